@@ -1,0 +1,55 @@
+import type { Node, Pod } from './kubernetes.js';
+import { getOrCreate } from './lookup.js';
+import { buildNodeColumns, type Residents, type UsageColumns } from './node-columns.js';
+import { NodeSet } from './node-set.js';
+import { groupPods } from './pod-groups.js';
+import { SparseAmounts } from './sparse-amounts.js';
+import { trimNode } from './trim.js';
+import { buildUsage } from './usage-columns.js';
+
+/** The per-node table: nodes and the pods on them, from one snapshot. It never changes once built. */
+export class NodeTable {
+  readonly requested: ReadonlyMap<string, SparseAmounts>;
+  readonly residents: readonly Residents[];
+  private readonly free = new Map<string, Float64Array>();
+
+  constructor(
+    readonly nodes: NodeSet,
+    usage: UsageColumns,
+  ) {
+    this.requested = SparseAmounts.byResource(usage.requested);
+    this.residents = usage.residents;
+  }
+
+  /** The table of whole Kubernetes objects. */
+  static of(nodes: Node[], pods: Pod[] = []): NodeTable {
+    const columns = buildNodeColumns(nodes.map(trimNode));
+    return new NodeTable(
+      new NodeSet(columns),
+      buildUsage(columns.names, groupPods(pods), 'per-container').columns,
+    );
+  }
+
+  /** Allocatable less requested, and never below zero. */
+  availableOn(node: number, resource: string): bigint {
+    const allocatable = this.nodes.allocatable.get(resource)?.at(node) ?? 0n;
+    const requested = this.requested.get(resource)?.at(node) ?? 0n;
+    return allocatable > requested ? allocatable - requested : 0n;
+  }
+
+  /** `availableOn` for every node, exact up to 2^53. The array is shared: do not write to it. */
+  available(resource: string): Float64Array {
+    const allocatable = this.nodes.allocatable.get(resource);
+    if (!allocatable) return new Float64Array(this.nodes.size);
+    return getOrCreate(this.free, resource, () => {
+      const free = new Float64Array(this.nodes.size);
+      const requested = this.requested.get(resource);
+      if (!allocatable.isSmall) return free.map((_zero, node) => Number(this.availableOn(node, resource)));
+      allocatable.nodes.forEach((node, index) => (free[node] = allocatable.numbers[index]!));
+      requested?.nodes.forEach(
+        (node, index) => (free[node] = Math.max(0, free[node]! - requested.numbers[index]!)),
+      );
+      return free;
+    });
+  }
+}
