@@ -1,0 +1,65 @@
+import type { ApiEnablementList, Cluster, ClusterList, NodeList, Registration } from '#contracts/cluster.js';
+import type { Receipt, Snapshot } from '#contracts/snapshot.js';
+import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
+import { type ClientOptions, Transport } from './transport.js';
+
+export type PageOptions = { labelSelector?: string; limit?: number; continue?: string };
+
+const clusterPath = (name: string): string => `v1/clusters/${encodeURIComponent(name)}`;
+
+/** One method for each route of the hub. Failures are thrown as HubError or HubUnreachable. */
+export class FleetgaugeClient {
+  private readonly http: Transport;
+
+  constructor(options: ClientOptions) {
+    this.http = new Transport(options);
+  }
+
+  listClusters(query: PageOptions = {}): Promise<ClusterList> {
+    return this.http.json('GET', 'v1/clusters', { query });
+  }
+
+  getCluster(name: string): Promise<Cluster> {
+    return this.http.json('GET', clusterPath(name));
+  }
+
+  /** Registers the cluster, or updates the fields that are given. */
+  putCluster(name: string, registration: Registration = {}): Promise<Cluster> {
+    return this.http.json('PUT', clusterPath(name), { body: registration });
+  }
+
+  deleteCluster(name: string): Promise<void> {
+    return this.http.json('DELETE', clusterPath(name));
+  }
+
+  /** Forgets the cluster's UID, so that the next snapshot binds the name anew. */
+  rebindCluster(name: string): Promise<void> {
+    return this.http.json('POST', `${clusterPath(name)}/rebind`);
+  }
+
+  listNodes(cluster: string, query: PageOptions = {}): Promise<NodeList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/nodes`, { query });
+  }
+
+  listApiEnablements(cluster: string): Promise<ApiEnablementList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/api-enablements`);
+  }
+
+  /** Takes a snapshot, or its JSON already gzipped. */
+  pushSnapshot(cluster: string, snapshot: Snapshot | Uint8Array, signal?: AbortSignal): Promise<Receipt> {
+    const headers = snapshot instanceof Uint8Array ? { 'content-encoding': 'gzip' } : undefined;
+    return this.http.json('POST', `${clusterPath(cluster)}/snapshots`, { body: snapshot, headers, signal });
+  }
+
+  createToken(request: TokenRequest): Promise<IssuedToken> {
+    return this.http.json('POST', 'v1/tokens', { body: request });
+  }
+
+  listTokens(): Promise<TokenList> {
+    return this.http.json('GET', 'v1/tokens');
+  }
+
+  revokeToken(id: string): Promise<void> {
+    return this.http.json('DELETE', `v1/tokens/${encodeURIComponent(id)}`);
+  }
+}

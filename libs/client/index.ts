@@ -1,0 +1,14 @@
+export { FleetgaugeClient, type PageOptions } from './client.js';
+export { HubError, HubUnreachable } from './errors.js';
+export type { ClientOptions } from './transport.js';
+export type {
+  ApiEnablementList,
+  Cluster,
+  ClusterList,
+  ClusterNode,
+  NodeList,
+  Registration,
+} from '#contracts/cluster.js';
+export type { Problem } from '#contracts/problem.js';
+export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
+export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { ROLES } from '#domain/roles.js';
+import { clusterName, maybe, timestamp } from './scalars.js';
+
+export const tokenRequestSchema = z
+  .strictObject({
+    role: z.enum(ROLES),
+    cluster: maybe(clusterName).describe('The one cluster that an agent token may report on.'),
+    expiresAt: maybe(timestamp),
+    description: maybe(z.string().max(256)),
+  })
+  .refine(({ role, cluster }) => (role === 'agent') === (cluster !== undefined), {
+    path: ['cluster'],
+    message: 'an agent token needs a cluster, and no other role takes one',
+  });
+
+export const tokenSchema = z.object({
+  id: z.string(),
+  role: z.enum(ROLES),
+  cluster: z.string().optional(),
+  description: z.string().optional(),
+  createdAt: timestamp,
+  expiresAt: timestamp.optional(),
+});
+
+export const issuedTokenSchema = tokenSchema.extend({ token: z.string().describe('Shown only here.') });
+export const tokenListSchema = z.object({ items: z.array(tokenSchema) });
+
+export type TokenRequest = z.input<typeof tokenRequestSchema>;
+export type Token = z.infer<typeof tokenSchema>;
+export type IssuedToken = z.infer<typeof issuedTokenSchema>;
+export type TokenList = z.infer<typeof tokenListSchema>;
