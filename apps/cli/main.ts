@@ -1,15 +1,21 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { addAgentCommand } from './commands/agent.js';
-import { addHubCommand } from './commands/hub.js';
+import { CommanderError } from 'commander';
+import { exitCodeOf } from './exit-codes.js';
+import { printable } from './output/terminal.js';
+import { createProgram } from './program.js';
 
-const program = new Command('fleetgauge');
-addHubCommand(program);
-addAgentCommand(program);
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(0);
+});
 
 try {
-  await program.parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
-  console.error(`fleetgauge: ${error instanceof Error ? error.message : String(error)}`);
-  process.exit(1);
+  // Commander has printed its own.
+  if (!(error instanceof CommanderError)) {
+    console.error(`fleetgauge: ${printable(error instanceof Error ? error.message : String(error))}`);
+  }
+  process.exit(exitCodeOf(error));
 }

@@ -7,12 +7,20 @@ import { freePort, scratchFolder, Service } from './service.js';
 export const BINARY = join(REPOSITORY, 'dist/apps/cli/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests-only';
 
-/** This process's environment, without the variables that would steer fleetgauge. */
+const home = scratchFolder('home');
+process.on('exit', home.remove);
+
+/** This process's environment, without the variables that would steer fleetgauge, and away from the user's files. */
 export function cleanEnvironment(variables: Record<string, string | undefined> = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(FLEETGAUGE_|KUBE|DATABASE_URL$|REDIS_URL$)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), ...variables };
+  return {
+    ...Object.fromEntries(inherited),
+    XDG_DATA_HOME: home.path,
+    XDG_STATE_HOME: home.path,
+    ...variables,
+  };
 }
 
 /** One `fleetgauge hub` process. */

@@ -1,0 +1,103 @@
+import type { Command } from 'commander';
+import type { Cluster } from '#contracts/cluster.js';
+import { parseAmount } from '#domain/quantity.js';
+import { percentage, readableQuantity } from '#domain/readable.js';
+import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
+import { UsageError } from '../exit-codes.js';
+import { examples } from '../flags.js';
+import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import { clusters, resourcesAgeCell, statusCell } from '../kinds/clusters.js';
+import { parseTarget } from '../kinds/index.js';
+import { ageOf, labelTexts, NONE, observedCell, taintTexts } from '../output/cells.js';
+import { alignRows, type Cell } from '../output/table.js';
+
+export function addDescribeCommand(program: Command): void {
+  const command = program
+    .command('describe')
+    .description("show a cluster's conditions, resources and properties")
+    .argument('<kind>', 'cluster')
+    .argument('[names...]', 'by default, all')
+    .option('-l, --selector <selector>', 'label selector, such as env=prod');
+  addConnectionFlags(command)
+    .addHelpText('after', examples({ 'Why its figures are stale': 'fleetgauge describe cluster prod-1' }))
+    .action(async (word: string, rest: string[], flags: ConnectionFlags & { selector?: string }) => {
+      const { names } = parseTarget([word, ...rest], [clusters]);
+      if (flags.selector && names.length > 0) throw new UsageError('give names or a selector, not both');
+      const client = await connect(flags);
+      const found =
+        names.length > 0
+          ? await Promise.all(names.map((name) => client.getCluster(name)))
+          : (await clusters.list(client, flags)).items;
+      if (found.length === 0) console.error('No clusters found.');
+      else console.log(found.map(describe).join('\n\n\n'));
+    });
+}
+
+function describe(cluster: Cluster): string {
+  const { lastHeartbeatTime } = cluster;
+  return [
+    ...alignRows([
+      ['Name:', cluster.name],
+      ['Status:', statusCell(cluster)],
+      ...field('Labels:', labelTexts(cluster.labels)),
+      ...field('Taints:', taintTexts(cluster.taints)),
+      ['Cluster UID:', cluster.clusterUid ?? NONE],
+      ['Heartbeat:', lastHeartbeatTime ? `${ageOf(lastHeartbeatTime)} ago (${lastHeartbeatTime})` : 'never'],
+      ['Resources observed:', resourcesAgeCell(cluster)],
+      ['Stale after:', cluster.staleAfter ?? "the hub's default"],
+      ['Revision:', cluster.revision],
+    ]),
+    ...section(
+      'Conditions:',
+      ['TYPE', 'STATUS', 'FOR', 'REASON', 'MESSAGE'],
+      cluster.conditions.map((it) => [
+        it.type,
+        it.status,
+        ageOf(it.lastTransitionTime),
+        it.reason,
+        it.message,
+      ]),
+    ),
+    ...section(
+      'Resources:',
+      ['RESOURCE', ...CLUSTER_FIGURES.map((name) => name.toUpperCase())],
+      resourceRows(cluster),
+    ),
+    ...section(
+      'Properties:',
+      ['NAME', 'VALUE', 'OBSERVED'],
+      Object.entries(cluster.properties).map(([name, property]) => [
+        name,
+        property.value,
+        observedCell(property),
+      ]),
+    ),
+  ].join('\n');
+}
+
+function resourceRows({ resources }: Cluster): Cell[][] {
+  return Object.entries(resources).map(([resource, figures]) => [
+    resource,
+    ...CLUSTER_FIGURES.map((figure) => {
+      const amount = readableQuantity(resource, figures[figure]);
+      if (!['requested', 'available', 'schedulable'].includes(figure)) return amount;
+      const share = percentage(
+        parseAmount(resource, figures[figure]),
+        parseAmount(resource, figures.allocatable),
+      );
+      return share === undefined ? amount : `${amount} (${share}%)`;
+    }),
+  ]);
+}
+
+function field(title: string, [first = NONE, ...rest]: string[]): Cell[][] {
+  return [[title, first], ...rest.map((text) => ['', text])];
+}
+
+function section(title: string, headers: string[], rows: Cell[][]): string[] {
+  return [
+    '',
+    title,
+    ...(rows.length > 0 ? alignRows([headers, ...rows]) : [NONE]).map((line) => `  ${line}`),
+  ];
+}

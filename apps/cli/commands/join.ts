@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import { FleetgaugeClient } from '#client/client.js';
+import { formatDuration } from '#domain/duration.js';
+import { editLabels } from '../cluster-edits.js';
+import { durationFlag, examples, repeated } from '../flags.js';
+import { clientOptions } from '../hub-connection.js';
+import { printData } from '../output/formats.js';
+import { shellWord } from '../output/shell.js';
+import { addIssueFlags, expiryOf, type IssueFlags } from './token.js';
+
+interface JoinFlags extends IssueFlags {
+  label?: string[];
+  staleAfter?: number;
+}
+
+export function addJoinCommand(program: Command): void {
+  const command = program
+    .command('join')
+    .summary("register a cluster, and print its agent's token and command")
+    .description(
+      'Register a cluster and issue its agent a token. Joining again adds a token and keeps the rest.',
+    )
+    .argument('<name>')
+    .option('--label <key=value>', 'label the cluster; repeatable', repeated)
+    .option('--stale-after <duration>', 'how long this cluster may stay silent', durationFlag);
+  addIssueFlags(command)
+    .addHelpText(
+      'after',
+      examples({
+        'A cluster with an agent': 'fleetgauge join prod-1 --label env=prod',
+        'One that is pushed every hour': 'fleetgauge join lab --stale-after 90m',
+      }),
+    )
+    .action(join);
+}
+
+async function join(name: string, flags: JoinFlags): Promise<void> {
+  const added = editLabels({}, flags.label?.flatMap((labels) => labels.split(',')) ?? []);
+  const options = await clientOptions(flags);
+  const client = new FleetgaugeClient(options);
+  const known = (await client.listClusters()).items.find((cluster) => cluster.name === name);
+  await client.putCluster(name, {
+    labels: { ...known?.labels, ...added },
+    staleAfter: flags.staleAfter === undefined ? undefined : formatDuration(flags.staleAfter),
+  });
+  const issued = await client.createToken({ role: 'agent', cluster: name, expiresAt: expiryOf(flags) });
+  if (flags.output) return printData(issued, flags.output);
+
+  const words = [
+    '--hub',
+    options.hub,
+    '--cluster',
+    name,
+    ...(flags.caFile ? ['--ca-file', flags.caFile] : []),
+  ];
+  console.error(
+    `cluster/${name} ${known ? 'was registered already' : 'registered'}. Its new token is shown only this once.\n` +
+      'Start the agent where kubectl reaches that cluster (add --context to choose one):\n',
+  );
+  console.log(
+    `FLEETGAUGE_TOKEN=${shellWord(issued.token)} fleetgauge agent ${words.map(shellWord).join(' ')}`,
+  );
+}

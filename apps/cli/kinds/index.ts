@@ -1,0 +1,39 @@
+import { quoted } from '#domain/invalid-input.js';
+import { UsageError } from '../exit-codes.js';
+import { clusters } from './clusters.js';
+import type { Kind } from './kind.js';
+import { nodes } from './nodes.js';
+import { tokens } from './tokens.js';
+
+export const KINDS: Kind[] = [clusters, nodes, tokens];
+
+export function kindNames(kinds: Kind[]): string {
+  return kinds.map(({ plural }) => plural).join(', ');
+}
+
+/** Reads `KIND NAME...`, or `KIND/NAME...` as `-o name` prints it. */
+export function parseTarget(words: string[], kinds: Kind[] = KINDS): { kind: Kind; names: string[] } {
+  const kindOf = (word: string): Kind => {
+    const spelled = word.split('/')[0]!.toLowerCase();
+    const kind = kinds.find(({ singular, plural, shortNames = [] }) =>
+      [singular, plural, ...shortNames].includes(spelled),
+    );
+    if (!kind) throw new UsageError(`expected a kind (${kindNames(kinds)}), not ${quoted(word)}`);
+    return kind;
+  };
+  const [first = '', ...rest] = words;
+  const kind = kindOf(first);
+  if (first.includes('/') && words.some((word) => kindOf(word) !== kind)) {
+    throw new UsageError('name one kind at a time');
+  }
+  const names = first.includes('/') ? words.map((word) => word.slice(word.indexOf('/') + 1)) : rest;
+  if (names.includes('')) throw new UsageError('a name must not be empty');
+  return { kind, names };
+}
+
+/** The names in `cluster NAME...`, of which there must be one at least. */
+export function clusterNames(words: string[]): string[] {
+  const { names } = parseTarget(words, [clusters]);
+  if (names.length === 0) throw new UsageError('name a cluster');
+  return names;
+}

@@ -1,0 +1,28 @@
+import type { FleetgaugeClient } from '#client/client.js';
+import type { Column } from '../output/table.js';
+
+/** The flags of `get` that narrow a list. */
+export interface Filters {
+  selector?: string;
+  cluster?: string;
+}
+
+export interface Listing<Item> {
+  items: Item[];
+  warnings?: string[];
+}
+
+/** Something that `get` lists and, if it has `remove`, `delete` removes. */
+export interface Kind<Item = unknown> {
+  singular: string;
+  plural: string;
+  shortNames?: string[];
+  /** The filters that `list` obeys. Any other is refused, not ignored. */
+  filters: (keyof Filters)[];
+  list(client: FleetgaugeClient, filters: Filters): Promise<Listing<Item>>;
+  /** Without this, a named item is picked from the list. */
+  get?(client: FleetgaugeClient, name: string): Promise<Item>;
+  remove?(client: FleetgaugeClient, name: string): Promise<void>;
+  nameOf(item: Item): string;
+  columns(items: Item[], filters: Filters): Column<Item>[];
+}

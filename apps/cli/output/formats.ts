@@ -1,0 +1,46 @@
+import { type Command, Option } from 'commander';
+import { type Column, renderTable } from './table.js';
+
+const FORMATS = ['json', 'yaml', 'wide', 'name'] as const;
+type Format = (typeof FORMATS)[number];
+
+export interface OutputFlags {
+  output?: Format;
+  /** False with --no-headers. */
+  headers?: boolean;
+}
+
+/** One answer, in the shapes that the formats need. */
+export interface View<Item> {
+  /** What JSON and YAML print: the API's exact values. */
+  data: unknown;
+  items: Item[];
+  columns: Column<Item>[];
+  nameOf: (item: Item) => string;
+  /** Said on standard error in place of an empty table. */
+  whenEmpty: string;
+}
+
+export function outputOption(formats: readonly Format[] = FORMATS): Option {
+  return new Option('-o, --output <format>', 'output format').choices(formats);
+}
+
+export function addOutputFlags(command: Command): Command {
+  return command.addOption(outputOption()).option('--no-headers', "leave out the table's header");
+}
+
+export async function printData(data: unknown, format: 'json' | 'yaml'): Promise<void> {
+  if (format === 'json') return console.log(JSON.stringify(data, null, 2));
+  const { dump } = await import('js-yaml');
+  process.stdout.write(dump(data, { lineWidth: -1, noRefs: true, skipInvalid: true }));
+}
+
+export async function printView<Item>(view: View<Item>, { output, headers }: OutputFlags): Promise<void> {
+  if (output === 'json' || output === 'yaml') return printData(view.data, output);
+  if (view.items.length === 0) return console.error(view.whenEmpty);
+  const lines =
+    output === 'name'
+      ? view.items.map(view.nameOf)
+      : renderTable(view.columns, view.items, { wide: output === 'wide', headers });
+  console.log(lines.join('\n'));
+}

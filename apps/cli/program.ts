@@ -1,0 +1,50 @@
+// Every run loads these files, so they import zod, YAML, the hub and the agent only inside their actions.
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { addAgentCommand } from './commands/agent.js';
+import { addDeleteCommand } from './commands/delete.js';
+import { addDescribeCommand } from './commands/describe.js';
+import { addGetCommand } from './commands/get.js';
+import { addHubCommand } from './commands/hub.js';
+import { addJoinCommand } from './commands/join.js';
+import { addLabelCommand } from './commands/label.js';
+import { addRebindCommand } from './commands/rebind.js';
+import { addTaintCommand } from './commands/taint.js';
+import { addTokenCommand } from './commands/token.js';
+import { EXIT_CODES_HELP } from './exit-codes.js';
+import { examples } from './flags.js';
+
+const COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  'Run:': [addHubCommand, addAgentCommand],
+  'Read:': [addGetCommand, addDescribeCommand],
+  'Manage:': [
+    addJoinCommand,
+    addLabelCommand,
+    addTaintCommand,
+    addRebindCommand,
+    addDeleteCommand,
+    addTokenCommand,
+  ],
+};
+
+export function createProgram(): Command {
+  const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
+  const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+  const program = new Command('fleetgauge')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .addHelpText(
+      'after',
+      examples({
+        'Look around a sample fleet': 'fleetgauge hub --demo',
+        'Follow every cluster in your kubeconfig': 'fleetgauge hub --all-contexts',
+        'In another terminal': 'fleetgauge get clusters',
+      }) + EXIT_CODES_HELP,
+    );
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program);
+  }
+  return program.commandsGroup('Help:').helpCommand(true);
+}
