@@ -8,6 +8,7 @@ import { addGetCommand } from './commands/get.js';
 import { addHubCommand } from './commands/hub.js';
 import { addJoinCommand } from './commands/join.js';
 import { addLabelCommand } from './commands/label.js';
+import { addPushCommand } from './commands/push.js';
 import { addRebindCommand } from './commands/rebind.js';
 import { addTaintCommand } from './commands/taint.js';
 import { addTokenCommand } from './commands/token.js';
@@ -15,7 +16,7 @@ import { EXIT_CODES_HELP } from './exit-codes.js';
 import { examples } from './flags.js';
 
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  'Run:': [addHubCommand, addAgentCommand],
+  'Run:': [addHubCommand, addAgentCommand, addPushCommand],
   'Read:': [addGetCommand, addDescribeCommand],
   'Manage:': [
     addJoinCommand,

@@ -1,9 +1,9 @@
 // Figures for people to read. They are rounded; the API's own strings are exact.
 import { parseAmount, type Quantity } from './quantity.js';
 
-const BYTE_RESOURCES = /(^|[-/.])(memory|storage)$|(^|\.)hugepages-/;
+const BYTE_RESOURCES = /^(requests\.|limits\.)?(memory|(ephemeral-)?storage|hugepages-.+)$/;
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-const GPU_RESOURCES = /\/(gpu|p?gpu\.shared)$|^gpu\.intel\.com\/(i915|xe)$/;
+const GPU_RESOURCES = /\/gpu$|^gpu\.intel\.com\/(i915|xe)$/;
 
 export function isGpu(resource: string): boolean {
   return GPU_RESOURCES.test(resource);

@@ -1,0 +1,47 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { examples } from '../flags.js';
+import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import type { PushedSection } from '../push/inventory.js';
+import type { PushOptions } from '../push/push.js';
+
+const SECTIONS: PushedSection[] = ['nodes', 'pods', 'resourceQuotas', 'limitRanges', 'hyperNodes'];
+
+function sectionList(value: string, earlier: PushedSection[] = []): PushedSection[] {
+  const named = value.split(',').map((word) => {
+    const section = SECTIONS.find((name) => name.toLowerCase() === word.toLowerCase());
+    if (!section) throw new InvalidArgumentError(`Expected some of ${SECTIONS.join(',')}.`);
+    return section;
+  });
+  return [...earlier, ...named];
+}
+
+export function addPushCommand(program: Command): void {
+  const command = program
+    .command('push')
+    .summary("send one snapshot from kubectl's output")
+    .description(
+      "Send one snapshot from kubectl's JSON or YAML, gzipped or not. Only scheduling fields are sent.",
+    )
+    .requiredOption('--cluster <name>', 'a registered cluster')
+    .requiredOption('-f, --filename <files...>', 'files to read; - is standard input')
+    .option('--kubernetes-version <version>', "the API server's, such as v1.34.3")
+    .option(
+      '--allow-empty <kinds>',
+      'kinds, such as pods, of which finding none means the cluster has none',
+      sectionList,
+    )
+    .option('--dry-run', 'read and check the files, without a hub');
+  addConnectionFlags(command)
+    .addHelpText(
+      'after',
+      examples({
+        'Straight from kubectl': 'kubectl get nodes,pods -A -o json | fleetgauge push --cluster lab -f -',
+        'From saved files': 'fleetgauge push --cluster lab -f nodes.yaml -f pods.json.gz',
+      }),
+    )
+    .action(async (flags: ConnectionFlags & PushOptions & { dryRun?: boolean }) => {
+      const client = flags.dryRun ? undefined : await connect(flags);
+      const { push } = await import('../push/push.js');
+      await push(client, flags);
+    });
+}

@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import type { Snapshot } from '#contracts/snapshot.js';
+import { groupPods } from '#domain/pod-groups.js';
+import type { Blueprint } from './blueprints.js';
+import { sampleHyperNodes, sampleNodes } from './sample-nodes.js';
+import { SamplePool } from './sample-pool.js';
+
+const POD_LIST_ERROR = {
+  reason: 'Timeout',
+  message: 'sample failure: the API server did not finish listing pods',
+};
+
+/** An endless series of snapshots, the same on every run. */
+export function* sampleSnapshots(blueprint: Blueprint): Generator<Snapshot, never> {
+  const random = seededRandom(blueprint.name);
+  const nodesByPool = blueprint.pools.map((pool) => sampleNodes(blueprint, pool));
+  const pools = blueprint.pools.map((pool, index) => new SamplePool(pool, nodesByPool[index]!, random));
+  const nodes = nodesByPool.flat();
+  const hyperNodes = sampleHyperNodes(nodes);
+  for (let step = 0; ; step++) {
+    for (const pool of pools) pool.advance(step);
+    // Good at first, so that there are figures to keep.
+    const failing = blueprint.flaky && step % 40 >= 2 && step % 40 < 20;
+    yield {
+      kubernetesVersion: blueprint.version,
+      nodes: { items: nodes },
+      pods: failing ? { error: POD_LIST_ERROR } : { items: groupPods(pools.flatMap((pool) => pool.pods())) },
+      hyperNodes: { items: hyperNodes },
+      resourceQuotas: { items: [] },
+      limitRanges: { items: [] },
+    };
+  }
+}
+
+/** A linear congruential generator, since Math.random takes no seed. */
+function seededRandom(seed: string): () => number {
+  let state = createHash('sha256').update(seed).digest().readUInt32BE();
+  return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
+}

@@ -1,0 +1,59 @@
+import type { Section, Snapshot } from '#contracts/snapshot.js';
+import type { Node } from '#domain/kubernetes.js';
+import { type PodGroup, UNBOUND } from '#domain/pod-groups.js';
+import type { Inventory, PushedSection } from './inventory.js';
+
+const LISTED_BY = { nodes: 'kubectl get nodes -o json', pods: 'kubectl get pods -A -o json' };
+
+/** The snapshot that the input supports, and what its user should know about it. */
+export function snapshotOf(inventory: Inventory): { snapshot: Snapshot; warnings: string[] } {
+  const { counts, nodes, repeats } = inventory;
+  if (!counts.has('nodes') && !counts.has('pods')) {
+    throw new Error(
+      'the input holds no nodes and no pods, so nothing was sent. Save them with "kubectl get nodes,pods -A -o json"; ' +
+        'if the cluster really has none, pass --allow-empty nodes,pods',
+    );
+  }
+  const warnings: string[] = [];
+  const required = <Item>(name: 'nodes' | 'pods', items: Item[]): Section<Item> => {
+    if (counts.has(name)) return { items };
+    warnings.push(
+      `the input holds no ${name}, so they are reported as failed and the resource figures are not updated. ` +
+        `Add the output of "${LISTED_BY[name]}"; if the cluster really has none, pass --allow-empty ${name}`,
+    );
+    return { error: { reason: 'NotGiven', message: `the pushed files held no ${name}` } };
+  };
+  const optional = <Item>(name: PushedSection, items: Item[]): Section<Item> | undefined =>
+    counts.has(name) ? { items } : undefined;
+
+  const groups = inventory.pods.groups();
+  const snapshot: Snapshot = {
+    nodes: required('nodes', nodes),
+    pods: required('pods', groups),
+    resourceQuotas: optional('resourceQuotas', inventory.resourceQuotas),
+    limitRanges: optional('limitRanges', inventory.limitRanges),
+    hyperNodes: optional('hyperNodes', inventory.hyperNodes),
+  };
+  if (repeats > 0) warnings.push(`${repeats} repeated object(s) were counted once, from the first copy`);
+  return { snapshot, warnings: [...warnings, ...doubtsAbout(nodes, groups)] };
+}
+
+/** Input that may be right, but more often is a slip that makes the cluster look too free. */
+function doubtsAbout(nodes: Node[], groups: PodGroup[]): string[] {
+  const doubts: string[] = [];
+  const [namespace, ...others] = new Set(groups.map(({ metadata }) => metadata?.namespace));
+  if (namespace && others.length === 0) {
+    doubts.push(
+      `every pod is in namespace ${namespace}: without kubectl's -A, the cluster looks freer than it is`,
+    );
+  }
+  const known = new Set([UNBOUND, ...nodes.map(({ metadata }) => metadata.name)]);
+  const strays = groups.flatMap(({ counts }) => counts.filter(([nodeName]) => !known.has(nodeName)));
+  if (nodes.length > 0 && strays.length > 0) {
+    const total = strays.reduce((sum, [, count]) => sum + count, 0);
+    doubts.push(
+      `${total} pod(s) count against nothing, since their node (such as ${strays[0]![0]}) is not in the input`,
+    );
+  }
+  return doubts;
+}
