@@ -11,6 +11,8 @@ import { buildUsage } from './usage-columns.js';
 export class NodeTable {
   readonly requested: ReadonlyMap<string, SparseAmounts>;
   readonly residents: readonly Residents[];
+  /** Those with host ports or anti-affinity, which every fit has to look at. */
+  readonly exclusiveResidents: readonly Residents[];
   private readonly free = new Map<string, Float64Array>();
 
   constructor(
@@ -19,6 +21,9 @@ export class NodeTable {
   ) {
     this.requested = SparseAmounts.byResource(usage.requested);
     this.residents = usage.residents;
+    this.exclusiveResidents = usage.residents.filter(
+      ({ hostPorts, antiAffinity }) => hostPorts.length + antiAffinity.length > 0,
+    );
   }
 
   /** The table of whole Kubernetes objects. */

@@ -1,0 +1,141 @@
+// A pod template as its author wrote it. What fit depends on is checked as an API server would check it.
+import { z } from 'zod';
+import type { TemplateSpec } from '#domain/fit/pod-template.js';
+import { quoted } from '#domain/invalid-input.js';
+import { boundedRecord, flag, integer, labelKey, labelValue, maybe, quantity, text } from './scalars.js';
+import { nodeSelectorTerm, strictLabelSelector } from './workload-selectors.js';
+
+const MAX_CONTAINERS = 100;
+const MAX_NODE_TERMS = 64;
+const MAX_POD_TERMS = 16;
+
+export const namespaceName = text.pipe(
+  z.string().regex(/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/, 'not a namespace name'),
+);
+
+/** Go writes an empty string for a field that is not set. */
+function oneOf<const Value extends string>(
+  ...values: Value[]
+): z.ZodOptional<z.ZodType<Value | '' | undefined>> {
+  return maybe(
+    z.enum(['', ...values], {
+      error: ({ input }) => `${quoted(String(input))} is not one of ${values.join(', ')}`,
+    }),
+  );
+}
+
+const amounts = maybe(boundedRecord(labelKey, quantity, 64));
+// Strict, since a misspelt `requests` would pass for a pod that asks for nothing.
+const resources = z
+  .strictObject({ requests: amounts, limits: amounts, claims: z.unknown().optional() })
+  .transform(({ requests, limits }) => ({ requests, limits }));
+const port = maybe(integer.pipe(z.number().min(0).max(65_535)));
+
+const container = z.object({
+  name: maybe(text),
+  restartPolicy: maybe(text),
+  resources: maybe(resources),
+  ports: maybe(
+    z
+      .array(
+        z.object({
+          containerPort: port,
+          hostPort: port,
+          hostIP: maybe(text),
+          protocol: oneOf('TCP', 'UDP', 'SCTP'),
+        }),
+      )
+      .max(256),
+  ),
+});
+
+const toleration = z
+  .object({
+    key: maybe(text),
+    operator: oneOf('Equal', 'Exists'),
+    value: maybe(text),
+    effect: oneOf('NoSchedule', 'PreferNoSchedule', 'NoExecute'),
+  })
+  .refine(({ key, operator }) => key || operator === 'Exists', {
+    path: ['operator'],
+    message: 'must be Exists when there is no key',
+  });
+
+const labelKeys = maybe(z.array(labelKey).max(32));
+const selecting = {
+  topologyKey: labelKey,
+  labelSelector: maybe(strictLabelSelector),
+  matchLabelKeys: labelKeys,
+};
+
+const podTerm = z.object({
+  ...selecting,
+  mismatchLabelKeys: labelKeys,
+  namespaces: maybe(z.array(namespaceName).max(256)),
+  namespaceSelector: maybe(strictLabelSelector),
+});
+
+const podAffinity = z.strictObject({
+  requiredDuringSchedulingIgnoredDuringExecution: maybe(z.array(podTerm).max(MAX_POD_TERMS)),
+  preferredDuringSchedulingIgnoredDuringExecution: maybe(
+    z.array(z.object({ podAffinityTerm: podTerm })).max(100),
+  ),
+});
+
+const nodeAffinity = z
+  .strictObject({
+    requiredDuringSchedulingIgnoredDuringExecution: maybe(
+      z.strictObject({ nodeSelectorTerms: maybe(z.array(nodeSelectorTerm).max(MAX_NODE_TERMS)) }),
+    ),
+    preferredDuringSchedulingIgnoredDuringExecution: z.unknown().optional(),
+  })
+  .transform(({ preferredDuringSchedulingIgnoredDuringExecution, ...required }) => required);
+
+const positive = integer.pipe(z.number().min(1));
+
+const spreadConstraint = z.object({
+  ...selecting,
+  maxSkew: positive,
+  whenUnsatisfiable: oneOf('DoNotSchedule', 'ScheduleAnyway'),
+  minDomains: maybe(positive),
+  nodeAffinityPolicy: oneOf('Honor', 'Ignore'),
+  nodeTaintsPolicy: oneOf('Honor', 'Ignore'),
+});
+
+const names = maybe(z.array(z.object({ name: text })).max(100));
+
+const volume = z.looseObject({ name: text }).transform(({ name, ...sources }) => ({
+  name,
+  sources: Object.keys(sources)
+    .filter((source) => sources[source] != null)
+    .slice(0, 1)
+    .map((source) => source.slice(0, 64)),
+}));
+
+export const templateLabels = boundedRecord(labelKey, labelValue, 256);
+
+export const templateSpec = z.object({
+  containers: z.array(container).min(1, 'a pod needs a container').max(MAX_CONTAINERS),
+  initContainers: maybe(z.array(container).max(MAX_CONTAINERS)),
+  resources: maybe(resources),
+  overhead: amounts,
+  nodeName: maybe(text),
+  nodeSelector: maybe(boundedRecord(labelKey, labelValue, 64)),
+  affinity: maybe(
+    z.strictObject({
+      nodeAffinity: maybe(nodeAffinity),
+      podAffinity: maybe(podAffinity),
+      podAntiAffinity: maybe(podAffinity),
+    }),
+  ),
+  tolerations: maybe(z.array(toleration).max(100)),
+  topologySpreadConstraints: maybe(z.array(spreadConstraint).max(MAX_POD_TERMS)),
+  hostNetwork: maybe(flag),
+  activeDeadlineSeconds: maybe(integer),
+  priorityClassName: maybe(text),
+  runtimeClassName: maybe(text),
+  schedulerName: maybe(text),
+  schedulingGates: names,
+  resourceClaims: names,
+  volumes: maybe(z.array(volume).max(256)),
+}) satisfies z.ZodType<TemplateSpec>;

@@ -1,0 +1,77 @@
+import type { NodeMask } from '../node-set.js';
+import { ceilingOf, type DomainLimit, foldLimits } from './domain-limits.js';
+import { filterHostPorts } from './host-ports.js';
+import { matchingTerms } from './node-affinity.js';
+import { emptiness, filterResources } from './node-resources.js';
+import type { Occupancy } from './occupancy.js';
+import {
+  filterAntiAffinity,
+  filterExistingAntiAffinity,
+  filterPodAffinity,
+  followFirstReplica,
+} from './pod-affinity.js';
+import type { NodeSelectorTerm } from './pod-template.js';
+import type { Admitted } from './quota.js';
+import { Room } from './room.js';
+import { filterTaints } from './taints.js';
+import { filterTopologySpread } from './topology-spread.js';
+
+/** A node group in one cluster's table. It acts as part of the workload's node affinity. */
+export interface NodeBound {
+  name: string;
+  mask: NodeMask;
+  /** Terms that match the nodes of `mask`. Absent when the group is every node. */
+  terms?: NodeSelectorTerm[];
+}
+
+export interface Filtered {
+  room: Room;
+  /** What still limits the replicas across nodes. */
+  limits: DomainLimit[];
+  /** Whether the first replica had a choice of topology domains for the rest to follow. */
+  firstReplicaChose: boolean;
+}
+
+/** Runs every rule. Their order decides only which reason a node is given. */
+export function runFilters(
+  occupancy: Occupancy,
+  { workload, demand }: Admitted,
+  within: NodeBound | undefined,
+  notEvaluated: Set<string>,
+): Filtered {
+  const { nodes } = occupancy;
+  const room = new Room(nodes.size);
+  const matching = workload.nodeTerms && matchingTerms(nodes, workload.nodeTerms);
+  if (within) room.keepOnly(within.mask, `outside node group ${within.name}`);
+  if (matching) room.keepOnly(matching, "didn't match the pod's node selector or affinity");
+  const selected = [within?.mask, matching].filter((mask) => mask !== undefined);
+  const tolerated = filterTaints(room, nodes, workload.tolerations);
+  filterHostPorts(room, occupancy, workload.hostPorts);
+  if (workload.isDaemon) room.capAll(1, 'a DaemonSet runs one pod on each node');
+  filterResources(room, occupancy, demand.requests);
+  if (!workload.bypassesScheduler) filterExistingAntiAffinity(room, occupancy, workload, notEvaluated);
+  const limits = [
+    ...filterTopologySpread(room, occupancy, workload, { selected, tolerated }),
+    ...filterAntiAffinity(room, occupancy, workload),
+  ];
+
+  let firstReplicaChose = false;
+  if (filterPodAffinity(room, occupancy, workload)) {
+    const candidates = admittedNow(room, limits);
+    const scores = emptiness(occupancy, demand.requests);
+    const first = candidates.reduce(
+      (best, node) => (scores[node]! > scores[best]! ? node : best),
+      candidates[0] ?? -1,
+    );
+    if (first >= 0) followFirstReplica(room, nodes, workload, first);
+    firstReplicaChose = candidates.some((node) => room.perNode[node] === 0);
+  }
+  return { room, limits: foldLimits(room, limits), firstReplicaChose };
+}
+
+function admittedNow(room: Room, limits: readonly DomainLimit[]): number[] {
+  return limits.reduce((open, limit) => {
+    const ceiling = ceilingOf(limit);
+    return open.filter((node) => (limit.counts[limit.codes[node]!] ?? 0) < ceiling);
+  }, room.open());
+}
