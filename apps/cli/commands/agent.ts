@@ -1,5 +1,58 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { examples } from '../flags.js';
+import { addConnectionFlags, clientOptions, type ConnectionFlags } from '../hub-connection.js';
+
+interface AgentFlags extends ConnectionFlags {
+  cluster: string;
+  kubeconfig?: string;
+  context?: string;
+  probeHost: string;
+  probePort: number;
+  logLevel: string;
+}
 
 export function addAgentCommand(program: Command): void {
-  program.command('agent');
+  addConnectionFlags(program.command('agent'))
+    .description("watch one cluster's nodes and pods, and report them to a hub")
+    .addOption(
+      new Option('--cluster <name>', 'the name under which the hub knows this cluster')
+        .env('FLEETGAUGE_CLUSTER')
+        .makeOptionMandatory(),
+    )
+    .option('--kubeconfig <file>', 'default: KUBECONFIG, ~/.kube/config, or in a pod its service account')
+    .option('--context <name>', "default: the kubeconfig's current context")
+    .option('--probe-host <address>', 'where /livez, /readyz and /metrics listen', '127.0.0.1')
+    .option('--probe-port <port>', 'their port; 0 takes a free one and logs it', parsePort, 0)
+    .addOption(
+      new Option('--log-level <level>', 'the least level that is logged')
+        .choices(['debug', 'info', 'warn', 'error', 'silent'])
+        .env('FLEETGAUGE_LOG_LEVEL')
+        .default('info'),
+    )
+    .addHelpText(
+      'after',
+      examples({
+        'Register a cluster, and get its token': 'fleetgauge join prod-1',
+        'Report it': 'FLEETGAUGE_TOKEN=... fleetgauge agent --hub https://hub.example.com --cluster prod-1',
+      }),
+    )
+    .action(runAgent);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) {
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  }
+  return Number(text);
+}
+
+async function runAgent(flags: AgentFlags): Promise<void> {
+  const { cluster, kubeconfig, context, probeHost: host, probePort: port, logLevel: level } = flags;
+  const hub = await clientOptions(flags);
+  const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
+  const [{ startAgent }, { pino }] = await Promise.all([import('#agent/agent.js'), import('pino')]);
+  const logger = pino({ level });
+  const agent = await startAgent({ cluster, hub, kubeconfig, context, logger, probes: { host, port } });
+  await signalled;
+  await agent.stop();
 }

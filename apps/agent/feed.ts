@@ -1,0 +1,58 @@
+import type { Logger } from 'pino';
+import type { SectionError, SectionName } from '#domain/sections.js';
+import type { Report, SectionStore } from './section-store.js';
+
+const STILL_LISTING = { reason: 'Listing', message: 'the first list has not finished' };
+
+/** What the agent has to say about one section: nothing yet, its content, or why there is none. */
+export class Feed {
+  store?: SectionStore;
+  error?: SectionError;
+  private rejection?: { error: SectionError; until: number };
+
+  constructor(
+    readonly name: SectionName,
+    private readonly logger: Logger,
+    /** Asks for a push. */
+    readonly changed: () => void,
+  ) {}
+
+  get isSettled(): boolean {
+    return this.store !== undefined || this.error !== undefined;
+  }
+
+  /** Why the next report will be a failure, if it will. */
+  get failure(): SectionError | undefined {
+    if (!this.store) return this.error ?? STILL_LISTING;
+    return this.rejection && performance.now() < this.rejection.until ? this.rejection.error : undefined;
+  }
+
+  serve(store: SectionStore): void {
+    if (!this.store) this.logger.info({ section: this.name, objects: store.size }, 'section collected');
+    this.store = store;
+    this.error = undefined;
+    this.changed();
+  }
+
+  fail({ reason, message }: SectionError): void {
+    const isNews = this.error?.reason !== reason;
+    this.store = undefined;
+    this.error = { reason, message };
+    if (!isNews) return;
+    this.logger.warn({ section: this.name, reason, detail: message }, 'section failed');
+    this.changed();
+  }
+
+  /** The hub finds the content invalid. Reporting that for a while lets the other sections through. */
+  reject(message: string, milliseconds: number): void {
+    this.logger.error({ section: this.name, detail: message }, 'the hub rejected a section');
+    this.rejection = { error: { reason: 'Rejected', message }, until: performance.now() + milliseconds };
+  }
+
+  report(): Report<unknown> {
+    const error = this.failure;
+    return error ? { section: { error } } : this.store!.report();
+  }
+}
+
+export type Feeds = Record<SectionName, Feed>;

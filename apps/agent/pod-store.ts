@@ -1,0 +1,107 @@
+import type { Pod } from '#domain/kubernetes.js';
+import { getOrCreate } from '#domain/lookup.js';
+import { type PodGroup, UNBOUND } from '#domain/pod-groups.js';
+import { isFinished } from '#domain/pod-requests.js';
+import { trimPod } from '#domain/trim.js';
+import type { Stored } from '#kube/core-messages.js';
+import { SectionStore } from './section-store.js';
+
+/** Nodes come and go, so the table of their names is emptied now and then. */
+const MAX_SHARED_NODE_NAMES = 50_000;
+
+interface Group {
+  id: string;
+  /** The trimmed pod, as JSON. */
+  shape: string;
+  placements: Map<string, Placement>;
+}
+
+/** The pods of one group on one node. */
+interface Placement {
+  group: Group;
+  nodeName: string;
+  count: number;
+}
+
+/** The pods section. Of each pod it keeps only the name, and which group and node it counts for. */
+export class PodStore extends SectionStore<Pod & Stored, PodGroup, Placement> {
+  private readonly pods = new Map<string, Placement>();
+  private readonly groups = new Map<string, Group>();
+  private readonly nodeNames = new Map<string, string>();
+  private groupsMade = 0;
+
+  get size(): number {
+    return this.pods.size;
+  }
+
+  put(pod: Pod & Stored): boolean {
+    if (isFinished(pod)) return this.delete(pod);
+    const key = keyOf(pod);
+    const before = this.pods.get(key);
+    const placement = this.placementOf(JSON.stringify(trimPod(pod)), pod.spec?.nodeName ?? UNBOUND);
+    if (placement === before) return false;
+    this.pods.set(key, placement);
+    placement.count++;
+    this.touch(placement);
+    if (before) this.leave(before);
+    return true;
+  }
+
+  delete(pod: Pod & Stored): boolean {
+    const key = keyOf(pod);
+    const placement = this.pods.get(key);
+    if (!placement) return false;
+    this.pods.delete(key);
+    this.leave(placement);
+    return true;
+  }
+
+  protected items(): PodGroup[] {
+    return Array.from(this.groups.values(), (group) => written(group, group.placements.keys()));
+  }
+
+  protected changes(placements: Iterable<Placement>): { changed: PodGroup[]; removed: string[] } {
+    const nodesByGroup = new Map<Group, Set<string>>();
+    for (const { group, nodeName } of placements) {
+      getOrCreate(nodesByGroup, group, () => new Set<string>()).add(nodeName);
+    }
+    const changed: PodGroup[] = [];
+    const removed: string[] = [];
+    for (const [group, nodeNames] of nodesByGroup) {
+      if (group.placements.size > 0) changed.push(written(group, nodeNames));
+      else removed.push(group.id);
+    }
+    return { changed, removed };
+  }
+
+  private placementOf(shape: string, node: string): Placement {
+    const group = getOrCreate(this.groups, shape, () => ({
+      id: (this.groupsMade++).toString(36),
+      shape,
+      placements: new Map<string, Placement>(),
+    }));
+    if (this.nodeNames.size > MAX_SHARED_NODE_NAMES) this.nodeNames.clear();
+    const nodeName = getOrCreate(this.nodeNames, node, () => node);
+    return getOrCreate(group.placements, nodeName, () => ({ group, nodeName, count: 0 }));
+  }
+
+  private leave(placement: Placement): void {
+    const { group, nodeName } = placement;
+    if (--placement.count === 0) group.placements.delete(nodeName);
+    if (group.placements.size === 0) this.groups.delete(group.shape);
+    this.touch(placement);
+  }
+}
+
+/** Joined, since `+` would give a string that keeps both of its parts alive. */
+function keyOf({ metadata }: Stored): string {
+  return [metadata.namespace, metadata.name].join('/');
+}
+
+function written({ id, shape, placements }: Group, nodeNames: Iterable<string>): PodGroup {
+  return {
+    ...(JSON.parse(shape) as Pod),
+    id,
+    counts: Array.from(nodeNames, (name) => [name, placements.get(name)?.count ?? 0]),
+  };
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import type { FleetgaugeClient } from '#client/client.js';
+import { HubError } from '#client/errors.js';
+import type { Snapshot } from '#contracts/snapshot.js';
+import type { Feeds } from './feed.js';
+import type { AgentContext } from './reflector.js';
+import { Backoff, pause } from './timing.js';
+
+const MAX_RETRY_AFTER_SECONDS = 3600;
+
+export interface PushTarget {
+  client: FleetgaugeClient;
+  cluster: string;
+}
+
+/** Sends snapshots, one at a time: soon after a change, and as a heartbeat when there is none. */
+export class Pusher {
+  /** Why the last push failed, if it did. */
+  failure?: string = 'no snapshot has been sent yet';
+  private readonly id = randomUUID();
+  private sequence = 0;
+  private hasNews = false;
+  private wake?: () => void;
+
+  constructor(
+    private readonly context: Omit<AgentContext, 'api'>,
+    private readonly target: PushTarget,
+  ) {}
+
+  readonly changed = (): void => {
+    this.hasNews = true;
+    this.wake?.();
+  };
+
+  /** Resolves at the next change, after `milliseconds`, or when the agent stops. */
+  async news(milliseconds: number): Promise<void> {
+    const { signal } = this.context;
+    if (!this.hasNews && !signal.aborted) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        timer = setTimeout(resolve, Math.max(0, milliseconds));
+        signal.addEventListener('abort', this.changed);
+      });
+      clearTimeout(timer);
+      signal.removeEventListener('abort', this.changed);
+    }
+    this.hasNews = false;
+  }
+
+  async run(feeds: Feeds, facts: () => Snapshot | undefined): Promise<void> {
+    const { logger, metrics, signal, timing } = this.context;
+    const backoff = new Backoff(timing);
+    while (!signal.aborted) {
+      const startedAt = performance.now();
+      const left = (period: number): number => startedAt + period - performance.now();
+      try {
+        await this.push(feeds, facts);
+        if (this.failure) logger.info('the hub is accepting snapshots');
+        this.failure = undefined;
+        backoff.reset();
+        await this.news(left(timing.heartbeat - timing.coalesce));
+        await pause(Math.max(timing.coalesce, left(timing.pushGap)), signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        const { message, status, retryAfterSeconds = 0 } = error as HubError;
+        metrics.pushes.inc({ result: 'failed' });
+        if (message !== this.failure) logger.warn({ status, detail: message }, 'push failed');
+        this.failure = message;
+        await pause(Math.min(retryAfterSeconds, MAX_RETRY_AFTER_SECONDS) * 1000 + backoff.next(), signal);
+      }
+    }
+  }
+
+  private async push(feeds: Feeds, facts: () => Snapshot | undefined): Promise<void> {
+    const { metrics, signal } = this.context;
+    const { client, cluster } = this.target;
+    // Each section can be asked for whole, or rejected, once; a hub that goes on asking gets the backoff.
+    for (let amendmentsLeft = Object.keys(feeds).length; ; amendmentsLeft--) {
+      const { text, acknowledgements } = this.compose(feeds, facts());
+      const body = await promisify(gzip)(text);
+      try {
+        metrics.pushedBytes.inc(body.length);
+        const { accepted } = await client.pushSnapshot(cluster, body, signal);
+        if (!accepted) throw new Error('the hub did not accept the snapshot');
+      } catch (error) {
+        if (amendmentsLeft === 0 || !(error instanceof HubError) || !this.amend(feeds, error)) throw error;
+        metrics.pushes.inc({ result: 'resent' });
+        continue;
+      }
+      for (const acknowledge of acknowledgements) acknowledge();
+      metrics.pushes.inc({ result: 'accepted' });
+      metrics.lastPush.setToCurrentTime();
+      return;
+    }
+  }
+
+  private compose(feeds: Feeds, facts?: Snapshot): { text: string; acknowledgements: (() => void)[] } {
+    this.hasNews = false;
+    const snapshot: Record<string, unknown> = { agent: { id: this.id, sequence: ++this.sequence }, ...facts };
+    const acknowledgements = Object.values(feeds).flatMap((feed) => {
+      const { section, acknowledge } = feed.report();
+      snapshot[feed.name] = section;
+      return acknowledge ?? [];
+    });
+    return { text: JSON.stringify(snapshot), acknowledgements };
+  }
+
+  /** Does what a refusal asks of particular sections, and tells whether it asked anything. */
+  private amend(feeds: Feeds, { status, problem: { resend = [], errors = [] } }: HubError): boolean {
+    let isAmended = false;
+    for (const feed of Object.values(feeds)) {
+      const fault = errors.find(({ field }) => field.split('.')[0] === feed.name);
+      if (status === 409 && resend.includes(feed.name)) feed.store?.startOver();
+      else if (status === 400 && fault)
+        feed.reject(`${fault.field}: ${fault.message}`, this.context.timing.rejection);
+      else continue;
+      isAmended = true;
+    }
+    return isAmended;
+  }
+}

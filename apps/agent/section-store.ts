@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import type { Section } from '#contracts/snapshot.js';
+
+/** Past this many changes, and more of them than the section has objects, the whole section is the cheaper one. */
+const MIN_CHANGES_KEPT = 1000;
+
+export interface Report<Item> {
+  section: Section<Item>;
+  /** To be called once the hub has stored the section. */
+  acknowledge?: () => void;
+}
+
+/** The content of one section, and which of its parts have changed since the hub last acknowledged it. */
+export abstract class SectionStore<Source = never, Item = unknown, Part = unknown> {
+  /** With the version it makes a digest that no other content has, in this process or any other. */
+  private readonly label = randomBytes(12).toString('base64url');
+  private version = 0;
+  private acknowledged?: number;
+  /** The version at which each part last changed. Absent while the next report will be whole anyway. */
+  private touched?: Map<Part, number>;
+
+  /** How many Kubernetes objects it holds. */
+  abstract readonly size: number;
+  /** These two tell whether the section changed. */
+  abstract put(object: Source): boolean;
+  abstract delete(object: Source): boolean;
+  protected abstract items(): Item[];
+  protected abstract changes(parts: Iterable<Part>): { changed: Item[]; removed: string[] };
+
+  report(): Report<Item> {
+    const { version, acknowledged } = this;
+    const digest = this.digest(version);
+    if (acknowledged === version) return { section: { digest } };
+
+    const touched = (this.touched ??= new Map<Part, number>());
+    return {
+      section:
+        acknowledged === undefined
+          ? { digest, items: this.items() }
+          : { digest, base: this.digest(acknowledged), ...this.changes(touched.keys()) },
+      acknowledge: () => {
+        if (this.touched !== touched) return;
+        this.acknowledged = version;
+        for (const [part, changedAt] of touched) if (changedAt <= version) touched.delete(part);
+      },
+    };
+  }
+
+  /** Makes the next report a whole one. */
+  startOver(): void {
+    this.acknowledged = undefined;
+    this.touched = undefined;
+  }
+
+  protected touch(part: Part): void {
+    this.version++;
+    if (!this.touched) return;
+    this.touched.set(part, this.version);
+    if (this.touched.size > Math.max(this.size, MIN_CHANGES_KEPT)) this.startOver();
+  }
+
+  private digest(version: number): string {
+    return `${this.label}.${version}`;
+  }
+}

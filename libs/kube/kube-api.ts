@@ -1,0 +1,160 @@
+import { setMaxListeners } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectionPool } from './connection-pool.js';
+import { Credentials } from './credentials.js';
+import { decodeStatus, statusError } from './encodings.js';
+import { KubeError } from './kube-error.js';
+import type { KubeconfigOptions } from './kubeconfig.js';
+
+const SILENCE_MS = 30_000;
+const MAX_ATTEMPTS = 4;
+const MAX_RETRY_AFTER_SECONDS = 60;
+
+export interface KubeCall {
+  query?: Record<string, string | number | boolean | undefined>;
+  /** Sent as JSON. */
+  body?: unknown;
+  /** For a patch, such as `application/apply-patch+yaml`. */
+  contentType?: string;
+  accept?: string;
+  /** The call fails once the server has sent nothing for this long. 30 s by default. */
+  silenceMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Takes each piece of a successful answer as it arrives. */
+export type BodyReader = (chunk: Buffer, contentType: string) => void;
+
+/** Requests to the API server of one kubeconfig context. Every failure is a KubeError. */
+export class KubeApi {
+  private readonly closing = new AbortController();
+  private readonly credentials: Credentials;
+  private readonly pool: Promise<http.Agent>;
+  /** Its address without any password, for messages. */
+  readonly origin: string;
+
+  /** Throws at once if the kubeconfig or the context is missing. */
+  constructor(options: KubeconfigOptions = {}) {
+    setMaxListeners(0, this.closing.signal);
+    this.credentials = new Credentials(options, this.closing.signal);
+    const { cluster } = this.credentials.access;
+    if (cluster.proxyUrl && !URL.canParse(cluster.proxyUrl)) {
+      throw new Error(`the proxy-url of cluster "${cluster.name}" is not a URL`);
+    }
+    this.origin = new URL(cluster.server).origin;
+    this.pool = connectionPool(cluster);
+  }
+
+  /** JSON in, JSON out. */
+  async request<Answer = unknown>(method: string, path: string, call: KubeCall = {}): Promise<Answer> {
+    const chunks: Buffer[] = [];
+    await this.stream(method, path, call, (chunk) => chunks.push(chunk));
+    try {
+      return JSON.parse(Buffer.concat(chunks).toString()) as Answer;
+    } catch {
+      throw new KubeError('InvalidResponse', `${this.origin} did not answer ${path} with JSON`);
+    }
+  }
+
+  /** Resolves when the whole answer has been read. */
+  async stream(method: string, path: string, call: KubeCall, read: BodyReader): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      const refusal = await this.attempt(method, path, call, read);
+      if (!refusal) return;
+      const { error, retryAfterSeconds } = refusal;
+      if (error.status === 401 && attempt === 1) {
+        this.credentials.discard();
+      } else if (error.status === 429 && attempt < MAX_ATTEMPTS) {
+        const seconds = Math.min(retryAfterSeconds || 1, MAX_RETRY_AFTER_SECONDS);
+        await sleep(seconds * 1000, undefined, { signal: this.closing.signal }).catch(() => undefined);
+      } else {
+        throw error;
+      }
+    }
+  }
+
+  /** Ends every call in progress. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    (await this.pool).destroy();
+  }
+
+  private async attempt(
+    method: string,
+    path: string,
+    call: KubeCall,
+    read: BodyReader,
+  ): Promise<{ error: KubeError; retryAfterSeconds: number } | undefined> {
+    const { silenceMs = SILENCE_MS } = call;
+    const ending = new AbortController();
+    const end = (): void => ending.abort(new KubeError('Cancelled', 'the request was cancelled'));
+    const silence = setTimeout(() => {
+      ending.abort(new KubeError('Timeout', `${this.origin} sent nothing for ${silenceMs / 1000} s`));
+      void this.dropIdleConnections();
+    }, silenceMs);
+    const signals = [this.closing.signal, ...(call.signal ? [call.signal] : [])];
+    for (const signal of signals) signal.addEventListener('abort', end);
+    if (signals.some(({ aborted }) => aborted)) end();
+
+    try {
+      const response = await this.open(method, path, call, ending.signal);
+      const { statusCode = 0, headers } = response;
+      const contentType = headers['content-type'] ?? '';
+      const refusal: Buffer[] = [];
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        silence.refresh();
+        if (statusCode >= 300) refusal.push(chunk);
+        else read(chunk, contentType);
+      }
+      if (statusCode < 300) return undefined;
+      const status = decodeStatus(Buffer.concat(refusal), contentType);
+      const message = status.message ?? `${this.origin} answered ${path} with ${statusCode}`;
+      return {
+        error: statusError({ reason: status.reason, message, code: statusCode }),
+        retryAfterSeconds: Number(headers['retry-after']),
+      };
+    } catch (error) {
+      if (ending.signal.aborted) throw ending.signal.reason;
+      if (error instanceof KubeError) throw error;
+      const { reason, message } = KubeError.from(error, 'Unreachable');
+      throw new KubeError(reason, `cannot reach ${this.origin}: ${message}`);
+    } finally {
+      clearTimeout(silence);
+      for (const signal of signals) signal.removeEventListener('abort', end);
+    }
+  }
+
+  private open(method: string, path: string, call: KubeCall, signal: AbortSignal): Promise<IncomingMessage> {
+    const { query = {}, body, accept = 'application/json', contentType = 'application/json' } = call;
+    // The server's address may have a path of its own, as behind Rancher.
+    const url = new URL(this.credentials.access.cluster.server + path);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(signal.reason as Error));
+      Promise.all([this.credentials.get(), this.pool])
+        .then(([signed, agent]) => {
+          const headers = {
+            ...signed.headers,
+            accept,
+            'user-agent': 'fleetgauge',
+            ...(body !== undefined && { 'content-type': contentType }),
+          };
+          (url.protocol === 'https:' ? https : http)
+            .request(url, { ...signed, method, headers, agent, signal }, resolve)
+            .on('error', reject)
+            .end(JSON.stringify(body));
+        })
+        .catch(reject);
+    });
+  }
+
+  /** Whatever silenced one connection has probably silenced the idle ones too. */
+  private async dropIdleConnections(): Promise<void> {
+    for (const socket of Object.values((await this.pool).freeSockets).flat()) socket?.destroy();
+  }
+}
