@@ -47,7 +47,7 @@ export async function* jsonFragments(chunks: AsyncIterable<string>): AsyncGenera
     try {
       tokenizer.write(chunk);
     } catch (cause) {
-      const reason = (cause as Error).message.replace(/( at position "\d+")? in state \w+/, '');
+      const reason = (cause as Error).message.replace(/ (at (chunk )?position|in state) .*/s, '');
       throw new Error(`invalid JSON after byte ${offset}: ${reason}`, { cause });
     }
     held = ready.length > 0 ? 0 : held + chunk.length;

@@ -99,6 +99,6 @@ export async function* yamlFragments(chunks: AsyncIterable<string>): AsyncGenera
     yield* cutter.ready.splice(0);
   }
   if (partial) cutter.add(partial);
-  cutter.endDocument(partial !== '');
+  cutter.endDocument(/[^\r]$/.test(partial));
   yield* cutter.ready;
 }

@@ -1,4 +1,8 @@
-import {
+import { createRequire } from 'node:module';
+import { MAX_DEPTH, numberAsWritten } from './fragment.js';
+
+// The package's CommonJS build parses more than twice as fast as its ES module.
+const {
   CORE_SCHEMA,
   defineScalarTag,
   floatCoreTag,
@@ -7,8 +11,7 @@ import {
   mergeTag,
   NOT_RESOLVED,
   YAMLException,
-} from 'js-yaml';
-import { MAX_DEPTH, numberAsWritten } from './fragment.js';
+} = createRequire(import.meta.url)('js-yaml') as typeof import('js-yaml');
 
 const MAX_ALIASED_VALUES = 1_000_000;
 

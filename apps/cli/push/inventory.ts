@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import * as schemas from '#contracts/kubernetes.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
+import { quoted } from '#domain/invalid-input.js';
 import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes.js';
 import { PodGrouper } from '#domain/pod-groups.js';
 import { trimHyperNode, trimLimitRange, trimNode, trimResourceQuota } from '#domain/trim.js';
@@ -16,6 +17,8 @@ const SECTION_OF = new Map([
   ['/HyperNode', 'hyperNodes'],
   ['topology.volcano.sh/HyperNode', 'hyperNodes'],
 ] as const) as ReadonlyMap<string, PushedSection>;
+
+const KIND = /^[A-Za-z][-A-Za-z0-9]*$/;
 
 export type PushedSection = 'nodes' | 'pods' | 'resourceQuotas' | 'limitRanges' | 'hyperNodes';
 
@@ -46,8 +49,8 @@ export class Inventory {
     const section = sectionOf(apiVersion, kind);
     if (!section) {
       // A misspelt pod must not quietly free its node.
-      if (/^(node|pod)s?$/i.test(kind.trim()) && (apiVersion ?? 'v1') === 'v1') {
-        throw new Error(`object ${called}: kind: expected Node or Pod, not "${kind}"`);
+      if (!KIND.test(kind) || (/^(node|pod)s?$/i.test(kind) && (apiVersion ?? 'v1') === 'v1')) {
+        throw new Error(`object ${called}: ${quoted(kind)} is not a kind (such as Node or Pod)`);
       }
       this.passedOver.set(detached(kind), (this.passedOver.get(kind) ?? 0) + 1);
       return;

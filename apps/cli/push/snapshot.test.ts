@@ -69,7 +69,8 @@ test.each([
     { kind: 'Status', status: 'Failure', message: 'pods is forbidden' },
   ],
   ['object shop/a has no kind', { metadata: aPod('a').metadata }],
-  ['expected Node or Pod, not "pod"', { ...aPod('a'), kind: 'pod' }],
+  ['"pod" is not a kind', { ...aPod('a'), kind: 'pod' }],
+  ['"Pod." is not a kind', { ...aPod('a'), kind: 'Pod.' }],
   [
     /file-\d+: Pod shop\/a: spec.containers\[0\].resources.requests.cpu: "1K" is not/,
     aPod('a', 'shop', '1K'),
