@@ -1,0 +1,56 @@
+import { ChangeFeed } from './change-feed.js';
+import { ClusterRegistry } from './clusters.js';
+import { Database } from './database.js';
+import type { Engine } from './engine.js';
+import { guarded } from './errors.js';
+import { InboxRepository } from './inboxes.js';
+import { migrate } from './migrate.js';
+import { NodeGroupRepository } from './node-groups.js';
+import { ReservationRepository } from './reservations.js';
+import { serverEngine } from './server-engine.js';
+import { SummaryRepository } from './summaries.js';
+import { TokenRepository } from './tokens.js';
+
+export type StoreLocation = { databaseUrl: string } | { dataDir: string };
+
+/** Everything that the hub keeps. Methods throw StoreUnavailable while the database is out of reach. */
+export class Store {
+  readonly clusters: ClusterRegistry;
+  readonly tokens: TokenRepository;
+  readonly inboxes: InboxRepository;
+  readonly summaries: SummaryRepository;
+  readonly nodeGroups: NodeGroupRepository;
+  readonly reservations: ReservationRepository;
+  readonly changes: ChangeFeed;
+
+  constructor(readonly engine: Engine) {
+    const database = new Database(engine);
+    this.clusters = new ClusterRegistry(database);
+    this.tokens = new TokenRepository(database);
+    this.inboxes = new InboxRepository(database);
+    this.summaries = new SummaryRepository(database);
+    this.nodeGroups = new NodeGroupRepository(database);
+    this.reservations = new ReservationRepository(database);
+    this.changes = new ChangeFeed(database);
+  }
+
+  /** Connects and migrates. */
+  static async open(location: StoreLocation): Promise<Store> {
+    const engine =
+      'databaseUrl' in location
+        ? serverEngine(location.databaseUrl)
+        : await (await import('./embedded-engine.js')).embeddedEngine(location.dataDir);
+    try {
+      await guarded(engine.pool.query('SELECT 1'));
+      await migrate(engine.pool);
+    } catch (error) {
+      await engine.close();
+      throw error;
+    }
+    return new Store(engine);
+  }
+
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+}
