@@ -70,6 +70,8 @@ export const clusterName = z
     'a cluster name has 1 to 253 lower-case letters, digits, "-" and ".", and starts and ends with a letter or digit',
   );
 
+export const idParams = z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not an id') });
+
 export const labelKey = z.string().regex(LABEL_KEY, 'not a label key (such as env or example.com/tier)');
 
 export const labelValue = text.pipe(

@@ -8,7 +8,7 @@ const MAX_NODES = 50_000;
 const MAX_PODS = 1_000_000;
 const MAX_OTHER_ITEMS = 100_000;
 
-const token = z.string().min(1).max(128);
+const token = z.string().regex(/^[ -~]{1,128}$/, 'expected 1 to 128 printable ASCII characters');
 
 /** A long message is cut rather than refused: the report of a failure must get through. */
 const clipped = (length: number): z.ZodType<string, string> =>
@@ -57,10 +57,13 @@ function section<Item>(
 }
 
 export const snapshotSchema = z.object({
+  items: z
+    .never('a list goes in a section: {"nodes": {"items": [...]}, "pods": {"items": [...]}}')
+    .optional(),
   agent: maybe(z.object({ id: token, sequence: z.int().min(0) })),
   clusterUid: maybe(token).describe('The uid of the kube-system namespace.'),
   kubernetesVersion: maybe(text.pipe(z.string().max(128))),
-  healthy: maybe(flag).describe("The member's /readyz. By default, whether nodes or pods are good."),
+  healthy: maybe(flag).describe("The member's /readyz. By default, whether any section is good."),
   nodes: section(k8s.node, MAX_NODES),
   pods: section(podOrGroup, MAX_PODS),
   apiEnablements: section(k8s.apiEnablement, MAX_OTHER_ITEMS),

@@ -7,7 +7,7 @@ export const tokenRequestSchema = z
     role: z.enum(ROLES),
     cluster: maybe(clusterName).describe('The one cluster that an agent token may report on.'),
     expiresAt: maybe(timestamp),
-    description: maybe(z.string().max(256)),
+    description: maybe(z.string().regex(/^\P{Cc}{0,256}$/u, 'one line of at most 256 characters')),
   })
   .refine(({ role, cluster }) => (role === 'agent') === (cluster !== undefined), {
     path: ['cluster'],

@@ -17,9 +17,9 @@ export class NodeTable {
 
   constructor(
     readonly nodes: NodeSet,
-    usage: UsageColumns,
+    usage: UsageColumns | NodeTable,
   ) {
-    this.requested = SparseAmounts.byResource(usage.requested);
+    this.requested = usage instanceof NodeTable ? usage.requested : SparseAmounts.byResource(usage.requested);
     this.residents = usage.residents;
     this.exclusiveResidents = usage.residents.filter(
       ({ hostPorts, antiAffinity }) => hostPorts.length + antiAffinity.length > 0,

@@ -82,7 +82,7 @@ export class ChangeFeed {
   constructor(private readonly database: Database) {}
 
   /** What has changed since the cursor, as of one instant. */
-  read(since: Cursor | undefined, parts: PartReceiver): Promise<Changes> {
+  read(since: Cursor | undefined, scope: 'everything' | 'tokens', parts: PartReceiver): Promise<Changes> {
     return this.database.transaction('ISOLATION LEVEL REPEATABLE READ READ ONLY', async (query) => {
       const { horizon, ...cursor } = (await query<Cursor & { horizon: number }>(POSITION, []))[0]!;
       // A cursor from the future means that the database was restored from a backup.
@@ -99,7 +99,7 @@ export class ChangeFeed {
         keyOf: (record: T) => string,
       ): Promise<Changed<T>[]> {
         const ofKind = changes.filter((change) => change.kind === kind);
-        if (ofKind.length === 0) return [];
+        if (ofKind.length === 0 || (scope === 'tokens' && kind !== 'token')) return [];
         const records = await query<T>(text, [ofKind.map(({ key }) => key)]);
         const byKey = new Map(records.map((record) => [keyOf(record), record]));
         return ofKind.map(({ key, revision }) => ({ key, revision, record: byKey.get(key) }));
@@ -115,7 +115,7 @@ export class ChangeFeed {
         tokens: await changed<TokenRecord>('token', TOKENS, ({ id }) => id),
         nodeGroups: await changed<NodeGroupRecord>('nodeGroup', NODE_GROUPS, ({ name }) => name),
         reservations: await changed<ReservationRecord>('reservation', RESERVATIONS_BY_ID, ({ id }) => id),
-        observations: await query(OBSERVATIONS, [from?.txid ?? 0]),
+        observations: scope === 'tokens' ? [] : await query(OBSERVATIONS, [from?.txid ?? 0]),
       };
     });
   }

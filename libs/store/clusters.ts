@@ -20,11 +20,12 @@ export class ClusterRegistry {
     const { count } = await guarded(cluster.updateMany({ where: { name }, data }));
     if (count > 0) return 'updated';
 
-    const defaults = { labels: {}, taints: [], properties: {}, createdAt: now };
+    const { labels = {}, taints = [], properties = {} } = data;
+    const created = { ...data, labels, taints, properties, createdAt: now };
     try {
       await guarded(
         cluster.create({
-          data: { ...defaults, ...data, inbox: { create: {} }, observation: { create: {} } },
+          data: { ...created, inbox: { create: {} }, observation: { create: {} } },
         }),
       );
       return 'created';

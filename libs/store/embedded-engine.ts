@@ -18,7 +18,13 @@ export async function embeddedEngine(dataDir: string): Promise<Engine> {
   await database.exec('SET search_path = public, bullmq');
 
   // PGlite is one session, so everything shares one connection, which the pool hands out in turn.
-  const pool = new pg.Pool({ max: 1, idleTimeoutMillis: 0, ssl: false, stream: () => socketTo(database) });
+  const pool = new pg.Pool({
+    user: 'postgres',
+    max: 1,
+    idleTimeoutMillis: 0,
+    ssl: false,
+    stream: () => socketTo(database),
+  });
   const notifications = new EventEmitter().setMaxListeners(0);
   pool.on('connect', (client) =>
     client.on('notification', (message) => notifications.emit('message', message)),

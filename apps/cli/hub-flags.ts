@@ -1,0 +1,131 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '#domain/duration.js';
+import { isQuantity, parseAmount } from '#domain/quantity.js';
+import type { HubRole, HubSettings } from '#hub/settings.js';
+import { durationFlag } from './flags.js';
+
+export interface HubFlags {
+  host: string;
+  port: number;
+  role: HubRole;
+  dataDir: string;
+  staleAfter: number;
+  readyAfter: number;
+  historyRetention: number;
+  maxSnapshotSize: number;
+  maxSnapshotRate: number;
+  tlsCertFile?: string;
+  tlsKeyFile?: string;
+  logLevel: string;
+}
+
+const MEBIBYTE = 1024 * 1024;
+
+/** Each flag can also be given as a variable: --stale-after as FLEETGAUGE_STALE_AFTER. */
+function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`FLEETGAUGE_${option.name().replaceAll('-', '_').toUpperCase()}`);
+}
+
+type Parser = (text: string) => number;
+
+function within(low: number, high: number, expected: string, parse: Parser): Parser {
+  return (text: string): number => {
+    const value = text.trim() === '' ? NaN : parse(text);
+    if (!(value >= low && value <= high)) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+}
+
+function duration(flags: string, description: string, fallback: string, least = '1s'): Option {
+  return setting(flags, description)
+    .argParser(within(parseDuration(least), Infinity, `at least ${least}`, durationFlag))
+    .default(parseDuration(fallback), fallback);
+}
+
+export function addHubFlags(command: Command): Command {
+  const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : NaN);
+  const bytes = (text: string): number => (isQuantity(text) ? Number(parseAmount('memory', text)) : NaN);
+  const dataHome = process.env.XDG_DATA_HOME || join(homedir(), '.local/share');
+  const options = [
+    setting('--host <address>', 'the address to listen on').default('127.0.0.1'),
+    // No variable: Kubernetes sets FLEETGAUGE_PORT to a URL in every pod beside a Service named fleetgauge.
+    new Option('--port <port>', 'the port to listen on; 0 picks a free one')
+      .argParser(within(0, 65_535, 'a port from 0 to 65535', wholeNumber))
+      .default(8080),
+    setting('--role <role>', 'the part of the hub to run').choices(['all', 'api', 'worker']).default('all'),
+    setting('--data-dir <folder>', 'where to keep data without DATABASE_URL').default(
+      join(dataHome, 'fleetgauge'),
+    ),
+    duration(
+      '--stale-after <duration>',
+      "the silence after which a cluster's figures are stale",
+      '40s',
+      '100ms',
+    ),
+    duration('--ready-after <duration>', 'how long health reports must agree to move Ready', '30s', '0s'),
+    duration('--history-retention <duration>', 'how long history is kept', '30d'),
+    setting('--max-snapshot-size <quantity>', 'the largest snapshot, counted after gunzip')
+      .argParser(within(1024, 500 * MEBIBYTE, 'a size from 1Ki to 500Mi', bytes))
+      .default(128 * MEBIBYTE, '128Mi'),
+    setting('--max-snapshot-rate <number>', 'snapshots a second that one cluster may send')
+      .argParser(within(0.001, 100_000, 'a number from 0.001 to 100000', Number))
+      .default(50),
+    setting('--tls-cert-file <file>', 'serve HTTPS with this PEM certificate chain'),
+    setting('--tls-key-file <file>', "the certificate's PEM private key"),
+    setting('--log-level <level>', 'the least that is logged')
+      .choices(['debug', 'info', 'warn', 'error', 'silent'])
+      .default('info'),
+  ];
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+export function hubSettings(flags: HubFlags, env: NodeJS.ProcessEnv): HubSettings {
+  const databaseUrl = urlVariable(env, 'DATABASE_URL', ['postgresql', 'postgres']);
+  const redisUrl = urlVariable(env, 'REDIS_URL', ['redis', 'rediss']);
+  const adminToken = env.FLEETGAUGE_ADMIN_TOKEN?.trim() || undefined;
+  const { host, port, role, dataDir, logLevel, maxSnapshotRate, tlsCertFile, tlsKeyFile } = flags;
+
+  if (databaseUrl && !adminToken) throw new Error('FLEETGAUGE_ADMIN_TOKEN is required with DATABASE_URL');
+  if (adminToken && !/^[!-~]+$/.test(adminToken)) {
+    throw new Error('FLEETGAUGE_ADMIN_TOKEN must be printable ASCII without spaces');
+  }
+  if (!databaseUrl && redisUrl) throw new Error('REDIS_URL needs DATABASE_URL: Redis holds only the queue');
+  if (!databaseUrl && role !== 'all') {
+    throw new Error(`--role ${role} needs DATABASE_URL: the embedded database serves one process`);
+  }
+  if (!tlsCertFile !== !tlsKeyFile) throw new Error('--tls-cert-file and --tls-key-file go together');
+
+  return {
+    host,
+    port,
+    role,
+    dataDir,
+    databaseUrl,
+    redisUrl,
+    adminToken,
+    logLevel,
+    maxSnapshotRate,
+    maxSnapshotBytes: flags.maxSnapshotSize,
+    staleAfterMs: flags.staleAfter,
+    readyAfterMs: flags.readyAfter,
+    historyRetentionMs: flags.historyRetention,
+    tls:
+      tlsCertFile && tlsKeyFile
+        ? { cert: readFileSync(tlsCertFile), key: readFileSync(tlsKeyFile) }
+        : undefined,
+  };
+}
+
+/** The value stays out of the message, since it may hold a password. */
+function urlVariable(env: NodeJS.ProcessEnv, name: string, schemes: string[]): string | undefined {
+  const value = env[name]?.trim();
+  if (value && !(schemes.some((scheme) => value.startsWith(`${scheme}://`)) && URL.canParse(value))) {
+    throw new Error(`${name} must be a URL that starts with ${schemes[0]}://`);
+  }
+  return value || undefined;
+}

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { ApiEnablementList, ClusterNode, NodeList, pageQuery } from '#contracts/cluster.js';
+import type { ResourceList } from '#domain/kubernetes.js';
+import { CORDONED, READY, VIRTUAL } from '#domain/node-columns.js';
+import type { NodeTable } from '#domain/node-table.js';
+import { formatAmount } from '#domain/quantity.js';
+import type { SparseAmounts } from '#domain/sparse-amounts.js';
+import { Fleet } from '../fleet/fleet.js';
+import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
+
+export type NodeListQuery = z.output<typeof pageQuery>;
+
+/** The lists that a cluster holds. One that has never been observed is empty, has no age, and says why. */
+@Injectable()
+export class ContentsService {
+  constructor(private readonly fleet: Fleet) {}
+
+  nodes(cluster: string, query: NodeListQuery): NodeList {
+    const after = decodeContinue(query.continue, z.string()) ?? '';
+    const { table: observed } = this.fleet.get(cluster).contents(Date.now());
+    if (!observed) return { items: [], warnings: ['No snapshot with both nodes and pods has arrived yet.'] };
+
+    const { value: table, ...age } = observed;
+    const { names } = table.nodes;
+    const mask = table.nodes.matching(query.labelSelector ?? []);
+    const matching = [...names.keys()].filter((node) => mask[node] && names[node]! > after);
+    const { page, last } = firstPage(matching, query.limit);
+    return {
+      items: page.map((node) => describeNode(table, node)),
+      continue: last === undefined ? undefined : encodeContinue(names[last]),
+      ...age,
+    };
+  }
+
+  apiEnablements(cluster: string): ApiEnablementList {
+    const { apiEnablements } = this.fleet.get(cluster).contents(Date.now());
+    if (!apiEnablements) return { items: [], warnings: ["The cluster's APIs have not been reported yet."] };
+    const { value: items, ...age } = apiEnablements;
+    return { items, ...age };
+  }
+}
+
+function describeNode(table: NodeTable, node: number): ClusterNode {
+  const { nodes } = table;
+  const flags = nodes.flags[node]!;
+  const present = (columns: ReadonlyMap<string, SparseAmounts>): string[] =>
+    [...columns.keys()].filter((resource) => columns.get(resource)?.at(node) !== undefined);
+  const amounts = (resources: string[], amountOf: (resource: string) => bigint | undefined): ResourceList =>
+    Object.fromEntries(
+      resources.map((resource) => [resource, formatAmount(resource, amountOf(resource) ?? 0n)]),
+    );
+  const offered = present(nodes.allocatable);
+  return {
+    name: nodes.names[node]!,
+    labels: nodes.labelsOf(node),
+    taints: nodes.taintsOf(node),
+    ready: (flags & READY) !== 0,
+    unschedulable: (flags & CORDONED) !== 0,
+    virtual: (flags & VIRTUAL) !== 0,
+    capacity: amounts(present(nodes.capacity), (resource) => nodes.capacity.get(resource)?.at(node)),
+    allocatable: amounts(offered, (resource) => nodes.allocatable.get(resource)?.at(node)),
+    requested: amounts([...offered, ...present(table.requested)], (resource) =>
+      table.requested.get(resource)?.at(node),
+    ),
+    available: amounts(offered, (resource) => table.availableOn(node, resource)),
+  };
+}

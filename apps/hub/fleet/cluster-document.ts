@@ -1,0 +1,34 @@
+import type { Cluster } from '#contracts/cluster.js';
+import { conditionsBeforeFirstSnapshot } from '#domain/conditions.js';
+import { formatDuration } from '#domain/duration.js';
+import { BUILT_IN_PROPERTIES } from '#domain/properties.js';
+import type { Member } from './member.js';
+
+/** A cluster as the API shows it. */
+export function clusterDocument(member: Member, now: number): Cluster {
+  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = member.record;
+  const { heartbeat } = member.observationTimes;
+
+  const properties: Cluster['properties'] = {};
+  for (const { name, aspect, read } of BUILT_IN_PROPERTIES) {
+    const value = summary ? read(summary) : undefined;
+    const age = member.ageOf(aspect, now);
+    if (value !== undefined && age) properties[name] = { value: String(value), ...age };
+  }
+  for (const [name, { value, setAt }] of Object.entries(custom)) {
+    properties[name] = { value, observationTime: setAt, stale: false };
+  }
+
+  return {
+    name,
+    labels,
+    taints,
+    staleAfter: staleAfterMs === null ? undefined : formatDuration(staleAfterMs),
+    clusterUid: summary?.clusterUid,
+    revision: String(member.revision),
+    lastHeartbeatTime: heartbeat === undefined ? undefined : new Date(heartbeat).toISOString(),
+    properties,
+    resources: summary?.resources ?? {},
+    conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
+  };
+}

@@ -1,0 +1,95 @@
+import { EventEmitter } from 'node:events';
+import { Injectable } from '@nestjs/common';
+import { sortedBy } from '#domain/ordering.js';
+import type { Changed, Changes, ClusterRecord } from '#store/change-feed.js';
+import type { NodeGroupRecord } from '#store/node-groups.js';
+import type { ReservationRecord } from '#store/reservations.js';
+import type { TokenRecord } from '#store/tokens.js';
+import { Refusal } from '../http/problem.js';
+import { HubSettings } from '../settings.js';
+import { Member } from './member.js';
+
+/** This process's copy of the database, from which every read is answered. The Follower keeps it up to date. */
+@Injectable()
+export class Fleet {
+  /** `applied` follows each batch of changes. */
+  readonly events = new EventEmitter<{ applied: [Changes] }>().setMaxListeners(0);
+  readonly members = new Map<string, Member>();
+  /** The revision at which each removed cluster went, back to `horizon`. */
+  readonly removals = new Map<string, number>();
+  readonly tokensByHash = new Map<string, TokenRecord>();
+  readonly reservations = new Map<string, ReservationRecord>();
+  /** Replaced on each change, so that what is derived from it can be cached by its identity. */
+  nodeGroups: ReadonlyMap<string, NodeGroupRecord> = new Map();
+  /** Of the latest change to a cluster. */
+  revision = 0;
+  horizon = 0;
+  private readonly tokens = new Map<string, TokenRecord>();
+  private sorted?: Member[];
+
+  constructor(private readonly settings: HubSettings) {}
+
+  /** In order of name. */
+  list(): readonly Member[] {
+    return (this.sorted ??= sortedBy(this.members.values(), ({ name }) => name));
+  }
+
+  /** Refuses with 404 if there is none. */
+  get(name: string): Member {
+    const member = this.members.get(name);
+    if (!member) throw Refusal.unknownCluster(name);
+    return member;
+  }
+
+  /** All in one turn of the event loop, so that no request sees half of a batch. */
+  apply(changes: Changes, partOf: (cluster: ClusterRecord, digest: string) => unknown): void {
+    const members = changes.clusters.map(({ key, revision, record }): Changed<Member> => {
+      const member =
+        record && new Member(record, revision, (digest) => partOf(record, digest), this.settings);
+      member?.observe(this.members.get(key)?.observationTimes ?? {});
+      return { key, revision, record: member };
+    });
+    if (changes.isWhole) this.clear();
+
+    update(this.members, members);
+    for (const { key, revision, record } of members) {
+      if (record) this.removals.delete(key);
+      else this.removals.set(key, revision);
+      this.revision = revision;
+      this.sorted = undefined;
+    }
+    for (const { name, times } of changes.observations) this.members.get(name)?.observe(times);
+
+    if (changes.horizon > this.horizon) {
+      this.horizon = changes.horizon;
+      for (const [name, revision] of this.removals) if (revision <= this.horizon) this.removals.delete(name);
+    }
+    // A list's revision is where a watch starts, so it must never be one that is too old to watch from.
+    this.revision = Math.max(this.revision, this.horizon);
+
+    for (const { key, record } of changes.tokens) {
+      this.tokensByHash.delete(this.tokens.get(key)?.hash ?? '');
+      if (record) this.tokensByHash.set(record.hash, record);
+    }
+    update(this.tokens, changes.tokens);
+    update(this.reservations, changes.reservations);
+    if (changes.nodeGroups.length > 0) this.nodeGroups = update(new Map(this.nodeGroups), changes.nodeGroups);
+    this.events.emit('applied', changes);
+  }
+
+  private clear(): void {
+    for (const map of [this.members, this.removals, this.tokens, this.tokensByHash, this.reservations])
+      map.clear();
+    this.nodeGroups = new Map();
+    this.sorted = undefined;
+    this.revision = this.horizon = 0;
+  }
+}
+
+function update<T>(records: Map<string, T>, changes: Changed<T>[]): Map<string, T> {
+  for (const { key, record } of changes) {
+    if (record) records.set(key, record);
+    else records.delete(key);
+  }
+  return records;
+}

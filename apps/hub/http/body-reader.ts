@@ -1,0 +1,64 @@
+import type { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { FastifyRequest } from 'fastify';
+import { checkJsonShape } from './json-shape.js';
+import { Refusal } from './problem.js';
+
+const MAX_OTHER_BYTES = 1024 * 1024;
+
+/** Reads every body as JSON, plain or gzipped, within a limit for each and a limit for all at once. */
+export class BodyReader {
+  private heldBytes = 0;
+
+  constructor(private readonly maxSnapshotBytes: number) {}
+
+  async read(request: FastifyRequest, payload: Readable): Promise<unknown> {
+    const limit =
+      request.routeOptions.config.permission === 'report' ? this.maxSnapshotBytes : MAX_OTHER_BYTES;
+    const tooLarge = (): Refusal =>
+      new Refusal(413, `the body is larger than ${limit} bytes, counted after gunzip`);
+    if (Number(request.headers['content-length']) > limit) throw tooLarge();
+
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const source = decoded(request.headers['content-encoding'], payload);
+    try {
+      for await (const chunk of source.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+        size += chunk.length;
+        this.heldBytes += chunk.length;
+        if (size > limit) throw tooLarge();
+        if (size > MAX_OTHER_BYTES && this.heldBytes > 2 * this.maxSnapshotBytes) {
+          throw new Refusal(503, 'too many large bodies are being read at once', { retryAfterSeconds: 2 });
+        }
+        chunks.push(chunk);
+      }
+    } catch (error) {
+      throw error instanceof Refusal
+        ? error
+        : new Refusal(400, `cannot read the body: ${(error as Error).message}`);
+    } finally {
+      this.heldBytes -= size;
+      payload.unpipe();
+      if (source !== payload) source.destroy();
+    }
+    return size === 0 ? undefined : parse(Buffer.concat(chunks.splice(0)));
+  }
+}
+
+function decoded(encoding = 'identity', payload: Readable): Readable {
+  if (encoding.toLowerCase() === 'identity') return payload;
+  if (encoding.toLowerCase() !== 'gzip') throw new Refusal(415, 'Content-Encoding must be gzip, or absent');
+  const gunzip = createGunzip({ chunkSize: 65_536 });
+  payload.on('error', (error) => gunzip.destroy(error));
+  return payload.pipe(gunzip);
+}
+
+function parse(bytes: Buffer): unknown {
+  checkJsonShape(bytes);
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch (error) {
+    const advice = 'send UTF-8 JSON, with "Content-Encoding: gzip" if it is gzipped';
+    throw new Refusal(400, `the body is not valid JSON (${advice}): ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,65 @@
+import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
+import { SummaryQueue } from '#queue/summary-queue.js';
+import { Store } from '#store/store.js';
+import { Access } from './auth/access.js';
+import { TokensController } from './auth/tokens.controller.js';
+import { TokensService } from './auth/tokens.service.js';
+import { Chores } from './chores.js';
+import { ClusterListService } from './clusters/cluster-list.service.js';
+import { ClustersController } from './clusters/clusters.controller.js';
+import { ContentsService } from './clusters/contents.service.js';
+import { RegistryService } from './clusters/registry.service.js';
+import { Fleet } from './fleet/fleet.js';
+import { Follower } from './fleet/follower.js';
+import { HealthController } from './health/health.controller.js';
+import { Admission } from './ingest/admission.js';
+import { IngestController } from './ingest/ingest.controller.js';
+import { IngestService } from './ingest/ingest.service.js';
+import { Log } from './log.js';
+import { HubMetrics } from './metrics/hub-metrics.js';
+import { MetricsController } from './metrics/metrics.controller.js';
+import { HubSettings } from './settings.js';
+import { SummaryProcessor } from './summaries/summary.processor.js';
+import { Sweep } from './summaries/sweep.js';
+import { Upkeep } from './upkeep/upkeep.js';
+
+interface Feature {
+  /** The role that runs it, besides `all`. By default every process does. */
+  role?: 'api' | 'worker';
+  controllers?: Type[];
+  providers?: Provider[];
+}
+
+const FEATURES: Feature[] = [
+  { providers: [Chores, Fleet, Follower, Access] },
+  { controllers: [HealthController] },
+  { controllers: [MetricsController], providers: [HubMetrics] },
+  { role: 'api', controllers: [TokensController], providers: [TokensService] },
+  {
+    role: 'api',
+    controllers: [ClustersController],
+    providers: [RegistryService, ClusterListService, ContentsService],
+  },
+  { role: 'api', controllers: [IngestController], providers: [IngestService, Admission] },
+  { role: 'worker', providers: [SummaryProcessor, Sweep, Upkeep] },
+];
+
+@Module({})
+export class HubModule {
+  static with(settings: HubSettings, store: Store, queue: SummaryQueue, log: Log): DynamicModule {
+    const features = FEATURES.filter(
+      ({ role }) => !role || settings.role === 'all' || settings.role === role,
+    );
+    return {
+      module: HubModule,
+      controllers: features.flatMap(({ controllers = [] }) => controllers),
+      providers: [
+        { provide: HubSettings, useValue: settings },
+        { provide: Store, useValue: store },
+        { provide: SummaryQueue, useValue: queue },
+        { provide: Log, useValue: log },
+        ...features.flatMap(({ providers = [] }) => providers),
+      ],
+    };
+  }
+}

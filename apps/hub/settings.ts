@@ -1,0 +1,20 @@
+export type HubRole = 'all' | 'api' | 'worker';
+
+/** Checked once, by the command line. docs/configuration.md describes each. */
+export abstract class HubSettings {
+  abstract readonly host: string;
+  abstract readonly port: number;
+  abstract readonly role: HubRole;
+  /** Used when there is no `databaseUrl`. */
+  abstract readonly dataDir: string;
+  abstract readonly databaseUrl?: string;
+  abstract readonly redisUrl?: string;
+  abstract readonly adminToken?: string;
+  abstract readonly staleAfterMs: number;
+  abstract readonly readyAfterMs: number;
+  abstract readonly maxSnapshotBytes: number;
+  abstract readonly maxSnapshotRate: number;
+  abstract readonly historyRetentionMs: number;
+  abstract readonly tls?: { cert: Buffer; key: Buffer };
+  abstract readonly logLevel: string;
+}

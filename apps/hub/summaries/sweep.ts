@@ -1,0 +1,28 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { SummaryQueue } from '#queue/summary-queue.js';
+import { Store } from '#store/store.js';
+import { Chores } from '../chores.js';
+import { HubSettings } from '../settings.js';
+
+const INTERVAL_MS = 1000;
+/** A snapshot younger than this most likely has its job on the way. */
+const HEAD_START_MS = 1000;
+
+/** Enqueues the clusters that need a job and may have none: after a lost job, and on silence. */
+@Injectable()
+export class Sweep implements OnApplicationBootstrap {
+  constructor(
+    private readonly store: Store,
+    private readonly queue: SummaryQueue,
+    private readonly settings: HubSettings,
+    private readonly chores: Chores,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.chores.every(INTERVAL_MS, 'sweeping', async () => {
+      const before = new Date(Date.now() - HEAD_START_MS);
+      const due = await this.store.summaries.findDue(this.settings.staleAfterMs, before);
+      if (due.length > 0) await this.queue.remind(due);
+    });
+  }
+}

@@ -1,0 +1,26 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Store } from '#store/store.js';
+import { Chores } from '../chores.js';
+
+const MINUTE = 60_000;
+/** How far behind a watcher may fall and still resume. */
+const REMOVALS_KEPT_MS = 60 * MINUTE;
+const ANSWERS_KEPT_MS = 24 * 60 * MINUTE;
+
+/** Keeps the database from growing without bound. Every worker does this; doing it twice is harmless. */
+@Injectable()
+export class Upkeep implements OnApplicationBootstrap {
+  constructor(
+    private readonly store: Store,
+    private readonly chores: Chores,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const ago = (milliseconds: number): Date => new Date(Date.now() - milliseconds);
+    this.chores.every(MINUTE, 'upkeep', async () => {
+      await this.store.reservations.removeEnded(ago(MINUTE), ago(ANSWERS_KEPT_MS));
+      await this.store.changes.forgetRemovals(ago(REMOVALS_KEPT_MS));
+      await this.store.engine.maintain?.();
+    });
+  }
+}
