@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { ConnectionOptions } from 'node:tls';
 import { type Command, Option } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
 import type { ClientOptions } from '#client/transport.js';
@@ -32,7 +33,7 @@ export async function clientOptions(flags: ConnectionFlags): Promise<ClientOptio
   const hub = flags.hub || onlyLocalHub();
   if (!/^https?:\/\//.test(hub) || !URL.canParse(hub))
     throw new Error(`--hub must be an http(s) URL, not ${hub}`);
-  const fetch = flags.caFile ? await fetchTrusting(await readFile(flags.caFile)) : undefined;
+  const fetch = flags.caFile ? await fetchTrusting({ ca: await readFile(flags.caFile) }) : undefined;
   const given = flags.tokenFile ? tokenIn(flags.tokenFile) : process.env.FLEETGAUGE_TOKEN?.trim();
   if (given) return { hub, token: given, fetch };
 
@@ -61,8 +62,8 @@ function tokenIn(file: string): () => Promise<string> {
   return async () => (await readFile(file, 'utf8')).trim();
 }
 
-async function fetchTrusting(ca: Buffer): Promise<typeof fetch> {
+export async function fetchTrusting(trust: ConnectionOptions): Promise<typeof fetch> {
   const undici = await import('undici');
-  const dispatcher = new undici.Agent({ connect: { ca } });
+  const dispatcher = new undici.Agent({ connect: trust });
   return (url, init) => undici.fetch(url, { ...(init as object), dispatcher });
 }

@@ -1,0 +1,77 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { FleetgaugeClient } from '#client/client.js';
+import type { HubSettings } from '#hub/settings.js';
+import type { ContextFlags } from './contexts/members.js';
+import { fetchTrusting } from './hub-connection.js';
+import { type HubFlags, hubSettings } from './hub-flags.js';
+import { recordLocalHub } from './local-hubs.js';
+import { startMessage } from './start-message.js';
+
+export type RunFlags = HubFlags & ContextFlags & { demo?: boolean };
+
+/** Runs the hub, and whatever feeds it from this process, until a signal comes. */
+export async function runHub(flags: RunFlags): Promise<void> {
+  const { demo, kubeconfig, tlsCertFile } = flags;
+  const settings = demo ? demoSettings(flags) : hubSettings(flags, process.env);
+  const choice =
+    flags.context || flags.allContexts || kubeconfig
+      ? (await import('./contexts/members.js')).chooseContexts(flags)
+      : undefined;
+  if (choice && settings.role === 'worker')
+    throw new Error('contexts need a hub that serves the API, not --role worker');
+
+  // Until the hub is up there is nothing to drain, but the exit handlers must still run.
+  let onSignal = (): void => process.exit(0);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => onSignal());
+  const hub = await (await import('#hub/hub.js')).startHub(settings);
+  const signalled = new Promise<void>((resolve) => (onSignal = resolve));
+
+  const { url, adminToken, logger } = hub;
+  const adminTokenFile = hub.adminTokenFile && resolve(hub.adminTokenFile);
+  const feeds: { stop(): Promise<unknown> }[] = [];
+  try {
+    try {
+      if (settings.role !== 'worker') recordLocalHub({ url, tokenFile: adminTokenFile });
+    } catch (error) {
+      logger.debug({ error: (error as Error).message }, 'client commands will need --hub to find this hub');
+    }
+    const self = { hub: url, token: adminToken, fetch: await fetchForOwnHub(settings) };
+    if (demo) {
+      const { startDemo } = await import('./demo/feed.js');
+      feeds.push(
+        await startDemo(new FleetgaugeClient(self), (cluster, error) =>
+          logger.warn({ cluster, error: (error as Error).message }, 'sample snapshot refused'),
+        ),
+      );
+    }
+    if (choice) {
+      const { startContextAgents } = await import('./contexts/agents.js');
+      feeds.push(await startContextAgents(choice, { hub: self, kubeconfig, logger }));
+    }
+    const interactive = process.stdin.isTTY && process.stderr.isTTY;
+    // A deployed hub's output stays pure JSON lines.
+    if (settings.role !== 'worker' && (interactive || !settings.databaseUrl)) {
+      console.error(startMessage({ url, adminToken, adminTokenFile, tlsCertFile, demo }, interactive));
+    }
+    await signalled;
+  } finally {
+    await Promise.all(feeds.map((feed) => feed.stop()));
+    await hub.stop();
+  }
+}
+
+/** Made-up clusters must never reach a real database. */
+function demoSettings(flags: HubFlags): HubSettings {
+  const dataDir = mkdtempSync(join(tmpdir(), 'fleetgauge-demo-'));
+  process.once('exit', () => rmSync(dataDir, { recursive: true, force: true }));
+  return hubSettings({ ...flags, dataDir }, { FLEETGAUGE_ADMIN_TOKEN: process.env.FLEETGAUGE_ADMIN_TOKEN });
+}
+
+/** The hub's certificate is for its public name, so over loopback it is known by the certificate itself. */
+async function fetchForOwnHub({ tls }: HubSettings): Promise<typeof fetch | undefined> {
+  return (
+    tls && fetchTrusting({ ca: tls.cert, allowPartialTrustChain: true, checkServerIdentity: () => undefined })
+  );
+}
