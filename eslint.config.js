@@ -62,6 +62,8 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      // It takes a constant that only a decorator uses for unused.
+      'no-useless-assignment': 'off',
       eqeqeq: ['error', 'always', { null: 'ignore' }],
     },
   },

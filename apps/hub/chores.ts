@@ -9,7 +9,7 @@ export class Chores implements BeforeApplicationShutdown {
 
   constructor(private readonly log: Log) {}
 
-  every(intervalMs: number, activity: string, work: () => Promise<unknown>): void {
+  every(intervalMs: number, activity: string, work: () => unknown): void {
     const { signal } = this.stopping;
     void (async () => {
       while (await sleep(intervalMs, true, { signal }).catch(() => false))

@@ -9,19 +9,26 @@ import { ClusterListService } from './clusters/cluster-list.service.js';
 import { ClustersController } from './clusters/clusters.controller.js';
 import { ContentsService } from './clusters/contents.service.js';
 import { RegistryService } from './clusters/registry.service.js';
+import { TotalsController } from './clusters/totals.controller.js';
 import { Fleet } from './fleet/fleet.js';
 import { Follower } from './fleet/follower.js';
 import { HealthController } from './health/health.controller.js';
+import { HistoryController } from './history/history.controller.js';
+import { HistoryService } from './history/history.service.js';
 import { Admission } from './ingest/admission.js';
 import { IngestController } from './ingest/ingest.controller.js';
 import { IngestService } from './ingest/ingest.service.js';
 import { Log } from './log.js';
+import { FleetMetrics } from './metrics/fleet-metrics.js';
+import { HealthMetrics } from './metrics/health-metrics.js';
 import { HubMetrics } from './metrics/hub-metrics.js';
 import { MetricsController } from './metrics/metrics.controller.js';
 import { HubSettings } from './settings.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
 import { Upkeep } from './upkeep/upkeep.js';
+import { WatchController } from './watch/watch.controller.js';
+import { WatchService } from './watch/watch.service.js';
 
 interface Feature {
   /** The role that runs it, besides `all`. By default every process does. */
@@ -33,14 +40,17 @@ interface Feature {
 const FEATURES: Feature[] = [
   { providers: [Chores, Fleet, Follower, Access] },
   { controllers: [HealthController] },
-  { controllers: [MetricsController], providers: [HubMetrics] },
+  { controllers: [MetricsController], providers: [HubMetrics, HealthMetrics] },
+  { role: 'api', providers: [FleetMetrics] },
   { role: 'api', controllers: [TokensController], providers: [TokensService] },
   {
     role: 'api',
-    controllers: [ClustersController],
+    controllers: [ClustersController, TotalsController],
     providers: [RegistryService, ClusterListService, ContentsService],
   },
   { role: 'api', controllers: [IngestController], providers: [IngestService, Admission] },
+  { role: 'api', controllers: [WatchController], providers: [WatchService] },
+  { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
   { role: 'worker', providers: [SummaryProcessor, Sweep, Upkeep] },
 ];
 

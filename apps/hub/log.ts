@@ -16,7 +16,7 @@ export class Log {
   }
 
   /** For work that repeats: logs when it starts to fail and when it recovers, not at every attempt. */
-  async attempt(activity: string, work: () => Promise<unknown>): Promise<boolean> {
+  async attempt(activity: string, work: () => unknown): Promise<boolean> {
     try {
       await work();
       if (this.failing.delete(activity)) this.logger.info({ activity }, 'working again');

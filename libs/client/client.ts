@@ -1,9 +1,13 @@
 import type { ApiEnablementList, Cluster, ClusterList, NodeList, Registration } from '#contracts/cluster.js';
+import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js';
+import type { EventList, History } from '#contracts/history.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
 import { type ClientOptions, Transport } from './transport.js';
+import { type ClusterEvent, watchClusters, type WatchOptions } from './watch.js';
 
 export type PageOptions = { labelSelector?: string; limit?: number; continue?: string };
+export type ClusterListOptions = PageOptions & ClusterSelectors & { sortBy?: string };
 
 const clusterPath = (name: string): string => `v1/clusters/${encodeURIComponent(name)}`;
 
@@ -15,7 +19,25 @@ export class FleetgaugeClient {
     this.http = new Transport(options);
   }
 
-  listClusters(query: PageOptions = {}): Promise<ClusterList> {
+  /** Lists, then follows changes, reconnecting and listing again as needed. */
+  watch(options: WatchOptions = {}): AsyncGenerator<ClusterEvent, void> {
+    return watchClusters(this.http, options);
+  }
+
+  getFleet(query: ClusterSelectors = {}): Promise<FleetTotals> {
+    return this.http.json('GET', 'v1/fleet', { query });
+  }
+
+  /** `since` is a time, or a duration such as 24h. */
+  getHistory(cluster: string, since?: string): Promise<History> {
+    return this.http.json('GET', `${clusterPath(cluster)}/history`, { query: { since } });
+  }
+
+  listEvents(cluster: string, since?: string): Promise<EventList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/events`, { query: { since } });
+  }
+
+  listClusters(query: ClusterListOptions = {}): Promise<ClusterList> {
     return this.http.json('GET', 'v1/clusters', { query });
   }
 

@@ -1,4 +1,4 @@
-export { FleetgaugeClient, type PageOptions } from './client.js';
+export { type ClusterListOptions, FleetgaugeClient, type PageOptions } from './client.js';
 export { HubError, HubUnreachable } from './errors.js';
 export type { ClientOptions } from './transport.js';
 export type {
@@ -9,6 +9,9 @@ export type {
   NodeList,
   Registration,
 } from '#contracts/cluster.js';
+export type { ClusterEvent, WatchOptions } from './watch.js';
+export type { ClusterSelectors, FleetTotals, WatchEvent } from '#contracts/cluster-query.js';
+export type { EventList, History } from '#contracts/history.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
 export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';

@@ -77,7 +77,8 @@ export class Transport {
     return { type: 'about:blank', status, title, detail: `${this.base.origin} answered ${status} ${title}` };
   }
 
-  private reach<T>(step: Promise<T>): Promise<T> {
+  /** Reports a network failure in `step` as HubUnreachable. */
+  reach<T>(step: Promise<T>): Promise<T> {
     return step.catch((cause: unknown) => {
       throw new HubUnreachable(this.base.origin, cause);
     });

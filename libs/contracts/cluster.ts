@@ -7,7 +7,7 @@ import {
   labelKey,
   labelSelectorText,
   labelValue,
-  text,
+  quantity,
   timestamp,
 } from './scalars.js';
 
@@ -67,7 +67,7 @@ export const registrationSchema = z
       )
       .max(100),
     staleAfter: duration.pipe(z.number().positive('must be longer than 0s')).nullable(),
-    properties: boundedRecord(labelKey, text.pipe(z.string().min(1)), 100).describe('Custom properties.'),
+    properties: boundedRecord(labelKey, quantity, 100).describe('Custom properties.'),
   })
   .partial()
   .describe('A field that is left out keeps its value.');

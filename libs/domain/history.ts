@@ -1,20 +1,11 @@
 import type { Condition } from './conditions.js';
+import { CLUSTER_FIGURES, type ClusterFigures } from './resource-figures.js';
 import type { Summary } from './summary.js';
 
 export interface HistoryFigures {
   nodeCount?: number;
-  /** Positional, since there are a thousand samples for each cluster. */
-  resources?: Record<
-    string,
-    [
-      total: string,
-      allocatable: string,
-      requested: string,
-      available: string,
-      schedulable: string,
-      pending: string,
-    ]
-  >;
+  /** In the order of CLUSTER_FIGURES, without names, since there are a thousand samples for each cluster. */
+  resources: Record<string, string[]>;
 }
 
 export type HistoryEvent = Omit<Condition, 'lastTransitionTime'>;
@@ -36,15 +27,14 @@ export interface HistoryEntry {
 /** What a new summary adds to the cluster's history. */
 export function historyEntry(before: Summary | undefined, after: Summary, now: number): HistoryEntry {
   const resources = Object.entries(after.resources ?? {}).map(
-    ([name, { total, allocatable, requested, available, schedulable, pending }]) =>
-      [name, [total, allocatable, requested, available, schedulable, pending]] as const,
+    ([name, figures]) => [name, CLUSTER_FIGURES.map((figure) => figures[figure])] as const,
   );
   return {
     sample: {
       time: now - (now % HISTORY_TIERS[0].periodMs),
       figures: {
         nodeCount: after.nodeCounts?.all,
-        resources: after.resources && (Object.fromEntries(resources) as HistoryFigures['resources']),
+        resources: Object.fromEntries(resources),
       },
       stale: after.stale.includes('table') || after.stale.includes('nodes'),
     },
@@ -55,4 +45,13 @@ export function historyEntry(before: Summary | undefined, after: Summary, now: n
       })
       .map(({ lastTransitionTime, ...event }) => event),
   };
+}
+
+export function resourcesOf({ resources }: HistoryFigures): Record<string, ClusterFigures> {
+  return Object.fromEntries(
+    Object.entries(resources).map(([name, amounts]) => [
+      name,
+      Object.fromEntries(CLUSTER_FIGURES.map((figure, index) => [figure, amounts[index]])) as ClusterFigures,
+    ]),
+  );
 }

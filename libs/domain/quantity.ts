@@ -71,3 +71,8 @@ export function parseAmount(resource: string, text: Quantity): bigint {
 export function formatAmount(resource: string, amount: bigint): Quantity {
   return resource === 'cpu' ? `${amount}m` : amount.toString();
 }
+
+/** Undoes `formatAmount`. A sum may be longer than any quantity that is taken as input. */
+export function parseFormatted(text: Quantity): bigint {
+  return BigInt(text.replace('m', ''));
+}

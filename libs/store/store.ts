@@ -3,6 +3,7 @@ import { ClusterRegistry } from './clusters.js';
 import { Database } from './database.js';
 import type { Engine } from './engine.js';
 import { guarded } from './errors.js';
+import { HistoryRepository } from './history.js';
 import { InboxRepository } from './inboxes.js';
 import { migrate } from './migrate.js';
 import { NodeGroupRepository } from './node-groups.js';
@@ -21,6 +22,7 @@ export class Store {
   readonly summaries: SummaryRepository;
   readonly nodeGroups: NodeGroupRepository;
   readonly reservations: ReservationRepository;
+  readonly history: HistoryRepository;
   readonly changes: ChangeFeed;
 
   constructor(readonly engine: Engine) {
@@ -31,6 +33,7 @@ export class Store {
     this.summaries = new SummaryRepository(database);
     this.nodeGroups = new NodeGroupRepository(database);
     this.reservations = new ReservationRepository(database);
+    this.history = new HistoryRepository(database);
     this.changes = new ChangeFeed(database);
   }
 

@@ -6,12 +6,13 @@ import { access } from './suites/access.js';
 import { badInput } from './suites/bad-input.js';
 import { failures } from './suites/failures.js';
 import { figures } from './suites/figures.js';
+import { queries } from './suites/queries.js';
 import { reading } from './suites/reading.js';
 import { restarts } from './suites/restarts.js';
 import { wire } from './suites/wire.js';
 
 const FLAGS = ['--stale-after', '10m', '--ready-after', '1s', '--max-snapshot-size', '8Mi'];
-const SUITES = { figures, failures, wire, reading, access, badInput, restarts };
+const SUITES = { figures, failures, wire, reading, queries, access, badInput, restarts };
 
 function everySuite(box: BlackBox) {
   for (const [title, define] of Object.entries(SUITES)) describe(title, () => define(box));

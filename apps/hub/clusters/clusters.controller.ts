@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { clusterListQuery } from '#contracts/cluster-query.js';
 import {
   apiEnablementListSchema,
   clusterListSchema,
@@ -29,7 +30,7 @@ export class ClustersController {
 
   @Get()
   @Route({ permission: 'read', summary: 'List clusters', answer: clusterListSchema })
-  list(@Query({ schema: pageQuery }) query: ClusterListQuery, @Res() reply: FastifyReply): void {
+  list(@Query({ schema: clusterListQuery }) query: ClusterListQuery, @Res() reply: FastifyReply): void {
     this.clusters.list(query).send(reply);
   }
 

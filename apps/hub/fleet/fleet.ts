@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { sortedBy } from '#domain/ordering.js';
+import type { Candidate } from '#domain/selection/candidate.js';
 import type { Changed, Changes, ClusterRecord } from '#store/change-feed.js';
 import type { NodeGroupRecord } from '#store/node-groups.js';
 import type { ReservationRecord } from '#store/reservations.js';
@@ -15,8 +16,6 @@ export class Fleet {
   /** `applied` follows each batch of changes. */
   readonly events = new EventEmitter<{ applied: [Changes] }>().setMaxListeners(0);
   readonly members = new Map<string, Member>();
-  /** The revision at which each removed cluster went, back to `horizon`. */
-  readonly removals = new Map<string, number>();
   readonly tokensByHash = new Map<string, TokenRecord>();
   readonly reservations = new Map<string, ReservationRecord>();
   /** Replaced on each change, so that what is derived from it can be cached by its identity. */
@@ -25,13 +24,26 @@ export class Fleet {
   revision = 0;
   horizon = 0;
   private readonly tokens = new Map<string, TokenRecord>();
+  /** The latest revision of each cluster, removed ones included back to `horizon`, in order of revision. */
+  private readonly revisions = new Map<string, number>();
   private sorted?: Member[];
+  private log?: { name: string; revision: number }[];
 
   constructor(private readonly settings: HubSettings) {}
 
   /** In order of name. */
   list(): readonly Member[] {
     return (this.sorted ??= sortedBy(this.members.values(), ({ name }) => name));
+  }
+
+  candidates(now: number): Candidate[] {
+    return this.list().map((member) => member.candidate(now));
+  }
+
+  /** The clusters that have changed or gone after the given revision, in order of revision. */
+  changedSince(since: number): { name: string; revision: number }[] {
+    this.log ??= Array.from(this.revisions, ([name, revision]) => ({ name, revision }));
+    return this.log.slice(this.log.findLastIndex(({ revision }) => revision <= since) + 1);
   }
 
   /** Refuses with 404 if there is none. */
@@ -52,17 +64,19 @@ export class Fleet {
     if (changes.isWhole) this.clear();
 
     update(this.members, members);
-    for (const { key, revision, record } of members) {
-      if (record) this.removals.delete(key);
-      else this.removals.set(key, revision);
+    for (const { key, revision } of members) {
+      this.revisions.delete(key);
+      this.revisions.set(key, revision);
       this.revision = revision;
-      this.sorted = undefined;
+      this.sorted = this.log = undefined;
     }
     for (const { name, times } of changes.observations) this.members.get(name)?.observe(times);
 
     if (changes.horizon > this.horizon) {
       this.horizon = changes.horizon;
-      for (const [name, revision] of this.removals) if (revision <= this.horizon) this.removals.delete(name);
+      for (const [name, revision] of this.revisions) {
+        if (revision <= this.horizon && !this.members.has(name)) this.revisions.delete(name);
+      }
     }
     // A list's revision is where a watch starts, so it must never be one that is too old to watch from.
     this.revision = Math.max(this.revision, this.horizon);
@@ -78,10 +92,10 @@ export class Fleet {
   }
 
   private clear(): void {
-    for (const map of [this.members, this.removals, this.tokens, this.tokensByHash, this.reservations])
+    for (const map of [this.members, this.revisions, this.tokens, this.tokensByHash, this.reservations])
       map.clear();
     this.nodeGroups = new Map();
-    this.sorted = undefined;
+    this.sorted = this.log = undefined;
     this.revision = this.horizon = 0;
   }
 }

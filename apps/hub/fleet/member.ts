@@ -4,10 +4,12 @@ import type { UsageColumns } from '#domain/node-columns.js';
 import type { NodeSet } from '#domain/node-set.js';
 import { NodeTable } from '#domain/node-table.js';
 import { OPTIONAL_SECTIONS } from '#domain/sections.js';
+import type { Candidate } from '#domain/selection/candidate.js';
 import type { Aspect, ObservationTimes } from '#domain/summary.js';
 import type { ClusterRecord } from '#store/change-feed.js';
 import { TaggedJson } from '../http/tagged-json.js';
 import type { HubSettings } from '../settings.js';
+import { candidateOf } from './candidate.js';
 import { clusterDocument } from './cluster-document.js';
 
 /** How long workers get to record a silence before this process marks the figures stale on its own. */
@@ -22,7 +24,13 @@ export class Member {
   readonly parts = new Map<string, unknown>();
   private readonly table?: NodeTable;
   private times: ObservationTimes = {};
-  private views?: { overdue: boolean; contents?: ClusterContents; document?: Cluster; json?: TaggedJson };
+  private views?: {
+    overdue: boolean;
+    contents?: ClusterContents;
+    candidate?: Candidate;
+    document?: Cluster;
+    json?: TaggedJson;
+  };
 
   constructor(
     readonly record: ClusterRecord,
@@ -54,8 +62,18 @@ export class Member {
   ageOf(aspect: Aspect, now: number): Age | undefined {
     const time = this.times[aspect];
     if (time === undefined) return undefined;
-    const stale = this.isOverdue(now) || (this.record.summary?.stale.includes(aspect) ?? true);
-    return { observationTime: new Date(time).toISOString(), stale };
+    return { observationTime: new Date(time).toISOString(), stale: this.isStale(aspect, now) };
+  }
+
+  isStale(aspect: Aspect, now: number): boolean {
+    return (
+      this.times[aspect] !== undefined &&
+      (this.isOverdue(now) || !!this.record.summary?.stale.includes(aspect))
+    );
+  }
+
+  candidate(now: number): Candidate {
+    return (this.viewsAt(now).candidate ??= candidateOf(this, now));
   }
 
   contents(now: number): ClusterContents {

@@ -5,8 +5,18 @@ import type { FastifyReply } from 'fastify';
 export class TaggedJson {
   readonly etag: string;
 
-  constructor(readonly json: string) {
-    this.etag = `"${createHash('sha1').update(json).digest('base64url')}"`;
+  constructor(
+    readonly json: string,
+    identity = json,
+  ) {
+    this.etag = `"${createHash('sha1').update(identity).digest('base64url')}"`;
+  }
+
+  /** `{items, ...rest}`, without serialising or hashing the items again. */
+  static ofList(items: TaggedJson[], rest: { revision: string }): TaggedJson {
+    const tail = JSON.stringify(rest).slice(1);
+    const json = `{"items":[${items.map((item) => item.json).join(',')}],${tail}`;
+    return new TaggedJson(json, items.map(({ etag }) => etag).join() + tail);
   }
 
   static of(value: unknown): TaggedJson {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Counter, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 const JOB_RESULTS = ['revised', 'unchanged', 'outdated', 'idle', 'failed'] as const;
 export type JobResult = (typeof JOB_RESULTS)[number];
@@ -36,6 +36,20 @@ export class HubMetrics {
     name: 'fleetgauge_queue_lag_seconds',
     help: "Time from a snapshot's arrival to its summary.",
     buckets: SECONDS,
+    registers: [this.registry],
+  });
+
+  readonly requestSeconds = new Histogram({
+    name: 'fleetgauge_http_request_duration_seconds',
+    help: 'Time taken to answer a request.',
+    labelNames: ['method', 'route', 'code'],
+    buckets: SECONDS,
+    registers: [this.registry],
+  });
+
+  readonly watchers = new Gauge({
+    name: 'fleetgauge_watchers',
+    help: 'Open watches.',
     registers: [this.registry],
   });
 

@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Store } from '#store/store.js';
 import { Chores } from '../chores.js';
+import { HubSettings } from '../settings.js';
 
 const MINUTE = 60_000;
 /** How far behind a watcher may fall and still resume. */
@@ -13,6 +14,7 @@ export class Upkeep implements OnApplicationBootstrap {
   constructor(
     private readonly store: Store,
     private readonly chores: Chores,
+    private readonly settings: HubSettings,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -22,5 +24,9 @@ export class Upkeep implements OnApplicationBootstrap {
       await this.store.changes.forgetRemovals(ago(REMOVALS_KEPT_MS));
       await this.store.engine.maintain?.();
     });
+    const retentionMs = this.settings.historyRetentionMs;
+    this.chores.every(Math.min(10 * MINUTE, retentionMs), 'thinning history', () =>
+      this.store.history.thin(Date.now(), retentionMs),
+    );
   }
 }

@@ -1,0 +1,18 @@
+import { Controller, Get, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { clusterFilterQuery, fleetTotalsSchema } from '#contracts/cluster-query.js';
+import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
+import { Route } from '../http/route.js';
+import { TaggedJson } from '../http/tagged-json.js';
+import { ClusterListService } from './cluster-list.service.js';
+
+@Controller('v1/fleet')
+export class TotalsController {
+  constructor(private readonly clusters: ClusterListService) {}
+
+  @Get()
+  @Route({ permission: 'read', summary: 'Sum the selected clusters', answer: fleetTotalsSchema })
+  get(@Query({ schema: clusterFilterQuery }) filter: ClusterFilter, @Res() reply: FastifyReply): void {
+    TaggedJson.of(this.clusters.totals(filter)).send(reply);
+  }
+}

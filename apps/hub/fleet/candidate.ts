@@ -1,0 +1,29 @@
+import type { ApiEnablement } from '#domain/kubernetes.js';
+import type { Candidate } from '#domain/selection/candidate.js';
+import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
+import type { Member } from './member.js';
+
+// These outlive heartbeats, and are worked out only if a selector asks.
+const properties = new WeakMap<Member, ReturnType<typeof propertyValues>>();
+const kinds = new WeakMap<ApiEnablement[], Set<string>>();
+
+export function candidateOf(member: Member, now: number): Candidate {
+  const { name, labels, taints, summary, properties: custom } = member.record;
+  return {
+    name,
+    labels,
+    taints,
+    ready: summary?.conditions.find(({ type }) => type === 'Ready')?.status ?? 'Unknown',
+    observedAt: member.observationTimes.table,
+    stale: member.isStale('table', now) || member.isStale('nodes', now),
+    property(property) {
+      if (!properties.has(member)) properties.set(member, propertyValues(summary, custom));
+      return properties.get(member)?.get(property);
+    },
+    get apiKinds() {
+      const enablements = member.contents(now).apiEnablements?.value;
+      if (enablements && !kinds.has(enablements)) kinds.set(enablements, apiKindsOf(enablements));
+      return enablements && kinds.get(enablements);
+    },
+  };
+}
