@@ -3,6 +3,7 @@ import type { NodeMask } from './node-set.js';
 import type { NodeTable } from './node-table.js';
 import type { Amounts } from './pod-requests.js';
 import { formatAmount, type Quantity } from './quantity.js';
+import type { SparseAmounts } from './sparse-amounts.js';
 
 export const NODE_FIGURES = ['total', 'allocatable', 'requested', 'available', 'schedulable'] as const;
 export const CLUSTER_FIGURES = [...NODE_FIGURES, 'pending'] as const;
@@ -14,34 +15,39 @@ export type ClusterFigures = Record<(typeof CLUSTER_FIGURES)[number], Quantity>;
 /** Listed even without nodes, so that an empty cluster reads zero rather than unknown. */
 const ALWAYS_LISTED = ['cpu', 'memory', 'pods'];
 
-/** Sums the nodes in the mask, or all. Virtual nodes advertise made-up capacity, so they are left out. */
-export function nodeFigures(table: NodeTable, mask?: NodeMask): Record<string, NodeFigures> {
-  const { flags, capacity, allocatable } = table.nodes;
-  const freeSlots = table.available('pods');
-  const counted = (node: number): boolean => !(flags[node]! & VIRTUAL) && mask?.[node] !== 0;
-  const open = (node: number): boolean =>
-    (flags[node]! & (READY | CORDONED)) === READY && freeSlots[node]! > 0;
+/** Ready, not cordoned, and with a free pod slot. */
+export function isSchedulable(table: NodeTable, node: number): boolean {
+  return (table.nodes.flags[node]! & (READY | CORDONED)) === READY && table.availableOn(node, 'pods') > 0n;
+}
 
-  const offered = [...capacity, ...allocatable].filter(([, { nodes }]) => nodes.some(counted));
+/** Sums the nodes in the mask, or all. */
+export function nodeFigures(table: NodeTable, mask?: NodeMask): Record<string, NodeFigures> {
+  return figuresOfNodes(table, [...table.nodes.flags.keys()].filter((node) => mask?.[node] !== 0));
+}
+
+/** Sums the nodes at these positions. Virtual nodes advertise made-up capacity, so they are left out. */
+export function figuresOfNodes(table: NodeTable, positions: readonly number[]): Record<string, NodeFigures> {
+  const { flags, capacity, allocatable } = table.nodes;
+  const counted = positions.filter((node) => !(flags[node]! & VIRTUAL));
+  const open = counted.filter((node) => isSchedulable(table, node));
+
+  const offered = [...capacity, ...allocatable].filter(([, amounts]) =>
+    counted.some((node) => amounts.at(node) !== undefined),
+  );
   const resources = new Set([...ALWAYS_LISTED, ...offered.map(([resource]) => resource)].sort());
 
   return Object.fromEntries(
     Array.from(resources, (resource) => {
-      let available = 0n;
-      let schedulable = 0n;
-      for (const node of allocatable.get(resource)?.nodes ?? []) {
-        if (!counted(node)) continue;
-        const free = table.availableOn(node, resource);
-        available += free;
-        if (open(node)) schedulable += free;
-      }
-      const format = (amount = 0n): Quantity => formatAmount(resource, amount);
+      const sum = (nodes: number[], amountOn: (node: number) => bigint | undefined): Quantity =>
+        formatAmount(resource, nodes.reduce((total, node) => total + (amountOn(node) ?? 0n), 0n));
+      const sumOf = (amounts?: SparseAmounts): Quantity => sum(counted, (node) => amounts?.at(node));
+      const free = (node: number): bigint => table.availableOn(node, resource);
       const figures: NodeFigures = {
-        total: format(capacity.get(resource)?.sum(counted)),
-        allocatable: format(allocatable.get(resource)?.sum(counted)),
-        requested: format(table.requested.get(resource)?.sum(counted)),
-        available: format(available),
-        schedulable: format(schedulable),
+        total: sumOf(capacity.get(resource)),
+        allocatable: sumOf(allocatable.get(resource)),
+        requested: sumOf(table.requested.get(resource)),
+        available: sum(counted, free),
+        schedulable: sum(open, free),
       };
       return [resource, figures];
     }),

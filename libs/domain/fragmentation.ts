@@ -1,0 +1,81 @@
+import { InvalidInput } from './invalid-input.js';
+import { VIRTUAL } from './node-columns.js';
+import type { NodeTable } from './node-table.js';
+import { formatAmount, parseAmount, type Quantity } from './quantity.js';
+import { isSchedulable } from './resource-figures.js';
+
+/** The least free CPU and memory of a node in one grade. */
+export interface Grade {
+  cpu: bigint;
+  memory: bigint;
+}
+
+/** Karmada's default resource model. */
+export const DEFAULT_GRADES = '0:0,1:4Gi,2:16Gi,4:32Gi,8:64Gi,16:128Gi,32:256Gi,64:512Gi,128:1024Gi';
+
+const MAX_GRADES = 32;
+
+export interface Fragmentation {
+  /** For each resource, the most that is available on one node. */
+  largestAvailable: Record<string, Quantity>;
+  /** The same, over the nodes that are Ready, not cordoned and have a free pod slot. */
+  largestSchedulable: Record<string, Quantity>;
+  grades: { grade: number; cpu: Quantity; memory: Quantity; nodeCount: number; schedulableNodeCount: number }[];
+}
+
+/** Reads lower bounds written as `CPU:MEMORY,CPU:MEMORY,...`. */
+export function parseGrades(text: string): Grade[] {
+  const grades = text.split(',').map((pair) => {
+    const [cpu, memory, ...rest] = pair.split(':').map((part) => part.trim());
+    if (!cpu || !memory || rest.length > 0) throw new InvalidInput('expected CPU:MEMORY pairs, as in 0:0,2:8Gi,8:32Gi');
+    return { cpu: parseAmount('cpu', cpu), memory: parseAmount('memory', memory) };
+  });
+  if (grades.length > MAX_GRADES) throw new InvalidInput(`at most ${MAX_GRADES} grades`);
+  grades.forEach(({ cpu, memory }, index) => {
+    const below = grades[index - 1];
+    if (!below && (cpu !== 0n || memory !== 0n)) throw new InvalidInput('the first grade must be 0:0');
+    if (below && (cpu <= below.cpu || memory <= below.memory)) {
+      throw new InvalidInput(`grade ${index} must have more CPU and more memory than grade ${index - 1}`);
+    }
+  });
+  return grades;
+}
+
+/** How the free room is cut up. Virtual nodes are left out, as from the other resource figures. */
+export function fragmentationOf(table: NodeTable, bounds: readonly Grade[]): Fragmentation {
+  const { flags, allocatable } = table.nodes;
+  const largestAvailable: [string, Quantity][] = [];
+  const largestSchedulable: [string, Quantity][] = [];
+  for (const [resource, { nodes }] of allocatable) {
+    let [available, schedulable] = [-1n, 0n];
+    for (const node of nodes) {
+      if (flags[node]! & VIRTUAL) continue;
+      const free = table.availableOn(node, resource);
+      if (free > available) available = free;
+      if (free > schedulable && isSchedulable(table, node)) schedulable = free;
+    }
+    if (available < 0n) continue;
+    largestAvailable.push([resource, formatAmount(resource, available)]);
+    largestSchedulable.push([resource, formatAmount(resource, schedulable)]);
+  }
+
+  const grades = bounds.map(({ cpu, memory }, grade) => ({
+    grade,
+    cpu: formatAmount('cpu', cpu),
+    memory: formatAmount('memory', memory),
+    nodeCount: 0,
+    schedulableNodeCount: 0,
+  }));
+  flags.forEach((flag, node) => {
+    if (flag & VIRTUAL) return;
+    const [cpu, memory] = [table.availableOn(node, 'cpu'), table.availableOn(node, 'memory')];
+    const grade = grades[bounds.findLastIndex((bound) => cpu >= bound.cpu && memory >= bound.memory)]!;
+    grade.nodeCount++;
+    if (isSchedulable(table, node)) grade.schedulableNodeCount++;
+  });
+  return {
+    largestAvailable: Object.fromEntries(largestAvailable),
+    largestSchedulable: Object.fromEntries(largestSchedulable),
+    grades,
+  };
+}

@@ -1,0 +1,81 @@
+import type { ClusterContents } from '../cluster-contents.js';
+import { InvalidInput } from '../invalid-input.js';
+import type { HyperNode } from '../kubernetes.js';
+import { getOrCreate } from '../lookup.js';
+import { READY } from '../node-columns.js';
+import type { NodeSet } from '../node-set.js';
+import { sortedBy } from '../ordering.js';
+import { figuresOfNodes, type NodeFigures } from '../resource-figures.js';
+import { hierarchyOf } from './group-fit.js';
+
+/** Stands for the nodes without the label. No label can have it as its value. */
+const UNLABELLED = '<none>';
+
+/** Whatever has not been observed, or cannot be counted, is absent. */
+export interface GroupFigures {
+  name: string;
+  tier?: number;
+  source?: 'hub' | 'cluster';
+  nodeCount?: number;
+  readyNodeCount?: number;
+  resources?: Record<string, NodeFigures>;
+  error?: string;
+}
+
+export interface GroupListing {
+  items: GroupFigures[];
+  warnings: string[];
+}
+
+/** The hub's groups and the cluster's own, counted in that cluster. */
+export function listGroups(contents: ClusterContents, defined: readonly HyperNode[]): GroupListing {
+  const hierarchy = hierarchyOf(contents, defined);
+  const fromHub = new Set(defined.map(({ metadata }) => metadata.name));
+  const warnings = (contents.hyperNodes?.value ?? [])
+    .filter(({ metadata }) => fromHub.has(metadata.name))
+    .map(({ metadata }) => `the hub's node group ${metadata.name} hides the cluster's HyperNode of that name`);
+
+  const items = sortedBy(hierarchy.groups.values(), ({ name }) => name).map((group): GroupFigures => {
+    const { name, tier } = group;
+    const item = { name, tier, source: fromHub.has(name) ? ('hub' as const) : ('cluster' as const) };
+    try {
+      const missing = hierarchy.missingFrom(group);
+      if (missing.length > 0) warnings.push(`${name} names groups that do not exist: ${missing.slice(0, 10).join(', ')}`);
+      return { ...item, ...figuresOf(contents, (nodes) => hierarchy.nodesOf(group, nodes)) };
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      return { ...item, error: error.message };
+    }
+  });
+  return { items, warnings };
+}
+
+/** One group for each value of a node label. */
+export function listByLabel(contents: ClusterContents, key: string): GroupListing {
+  const partitions = new Map<NodeSet, Map<string, number[]>>();
+  const partition = (nodes: NodeSet): Map<string, number[]> =>
+    getOrCreate(partitions, nodes, () => {
+      const { values, codes } = nodes.label(key);
+      const byValue = new Map<string, number[]>();
+      codes.forEach((code, node) => getOrCreate(byValue, values[code] ?? UNLABELLED, () => []).push(node));
+      return byValue;
+    });
+  const names = contents.nodes ? [...partition(contents.nodes.value).keys()].sort() : [];
+  return {
+    items: names.map((name) => ({ name, ...figuresOf(contents, (nodes) => partition(nodes).get(name) ?? []) })),
+    warnings: names.length === 1 && names[0] === UNLABELLED ? [`no node has the label ${key}`] : [],
+  };
+}
+
+function figuresOf({ nodes, table }: ClusterContents, membersIn: (nodes: NodeSet) => number[]): Partial<GroupFigures> {
+  if (!nodes) return {};
+  const members = membersIn(nodes.value);
+  const inTable = table && (table.value.nodes === nodes.value ? members : membersIn(table.value.nodes));
+  // A group whose nodes all came after the last good pod list has unknown resources, not none.
+  const isKnown = inTable && (inTable.length > 0 || members.length === 0);
+  return {
+    nodeCount: members.length,
+    readyNodeCount: members.filter((node) => nodes.value.flags[node]! & READY).length,
+    ...(isKnown && { resources: figuresOfNodes(table.value, inTable) }),
+  };
+}
