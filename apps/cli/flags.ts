@@ -6,14 +6,19 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** Parses a flag into milliseconds. */
-export function durationFlag(value: string): number {
-  try {
-    return parseDuration(value);
-  } catch (error) {
-    throw new InvalidArgumentError((error as Error).message);
-  }
+/** Makes a flag parser of a domain parser, so that its error names the flag. */
+export function parsedFlag<T>(parse: (value: string) => T): (value: string) => T {
+  return (value) => {
+    try {
+      return parse(value);
+    } catch (error) {
+      throw new InvalidArgumentError((error as Error).message);
+    }
+  };
 }
+
+/** Parses a flag into milliseconds. */
+export const durationFlag = parsedFlag(parseDuration);
 
 /** Help text from commands keyed by their purpose. */
 export function examples(commands: Record<string, string>): string {

@@ -3,9 +3,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#domain/duration.js';
+import { DEFAULT_GRADES, type Grade, parseGrades } from '#domain/fragmentation.js';
 import { isQuantity, parseAmount } from '#domain/quantity.js';
 import type { HubRole, HubSettings } from '#hub/settings.js';
-import { durationFlag } from './flags.js';
+import { durationFlag, parsedFlag } from './flags.js';
 
 export interface HubFlags {
   host: string;
@@ -17,6 +18,7 @@ export interface HubFlags {
   historyRetention: number;
   maxSnapshotSize: number;
   maxSnapshotRate: number;
+  grades: Grade[];
   tlsCertFile?: string;
   tlsKeyFile?: string;
   logLevel: string;
@@ -74,6 +76,9 @@ export function addHubFlags(command: Command): Command {
     setting('--max-snapshot-rate <number>', 'snapshots a second that one cluster may send')
       .argParser(within(0.001, 100_000, 'a number from 0.001 to 100000', Number))
       .default(50),
+    setting('--grades <cpu:memory,...>', 'the least free CPU and memory of each fragmentation grade')
+      .argParser(parsedFlag(parseGrades))
+      .default(parseGrades(DEFAULT_GRADES), DEFAULT_GRADES),
     setting('--tls-cert-file <file>', 'serve HTTPS with this PEM certificate chain'),
     setting('--tls-key-file <file>', "the certificate's PEM private key"),
     setting('--log-level <level>', 'the least that is logged')
@@ -113,6 +118,7 @@ export function hubSettings(flags: HubFlags, env: NodeJS.ProcessEnv): HubSetting
     maxSnapshotBytes: flags.maxSnapshotSize,
     staleAfterMs: flags.staleAfter,
     readyAfterMs: flags.readyAfter,
+    grades: flags.grades,
     historyRetentionMs: flags.historyRetention,
     tls:
       tlsCertFile && tlsKeyFile

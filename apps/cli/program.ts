@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addAgentCommand } from './commands/agent.js';
+import { addApplyCommand } from './commands/apply.js';
 import { addDeleteCommand } from './commands/delete.js';
 import { addDescribeCommand } from './commands/describe.js';
+import { addFitCommand } from './commands/fit.js';
 import { addGetCommand } from './commands/get.js';
 import { addHubCommand } from './commands/hub.js';
 import { addJoinCommand } from './commands/join.js';
@@ -17,9 +19,10 @@ import { examples } from './flags.js';
 
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Run:': [addHubCommand, addAgentCommand, addPushCommand],
-  'Read:': [addGetCommand, addDescribeCommand],
+  'Read:': [addGetCommand, addDescribeCommand, addFitCommand],
   'Manage:': [
     addJoinCommand,
+    addApplyCommand,
     addLabelCommand,
     addTaintCommand,
     addRebindCommand,

@@ -10,6 +10,8 @@ import { ClustersController } from './clusters/clusters.controller.js';
 import { ContentsService } from './clusters/contents.service.js';
 import { RegistryService } from './clusters/registry.service.js';
 import { TotalsController } from './clusters/totals.controller.js';
+import { FitController } from './fit/fit.controller.js';
+import { FitService } from './fit/fit.service.js';
 import { Fleet } from './fleet/fleet.js';
 import { Follower } from './fleet/follower.js';
 import { HealthController } from './health/health.controller.js';
@@ -23,6 +25,8 @@ import { FleetMetrics } from './metrics/fleet-metrics.js';
 import { HealthMetrics } from './metrics/health-metrics.js';
 import { HubMetrics } from './metrics/hub-metrics.js';
 import { MetricsController } from './metrics/metrics.controller.js';
+import { NodeGroupsController } from './node-groups/node-groups.controller.js';
+import { NodeGroupsService } from './node-groups/node-groups.service.js';
 import { HubSettings } from './settings.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
@@ -51,6 +55,8 @@ const FEATURES: Feature[] = [
   { role: 'api', controllers: [IngestController], providers: [IngestService, Admission] },
   { role: 'api', controllers: [WatchController], providers: [WatchService] },
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
+  { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },
+  { role: 'api', controllers: [FitController], providers: [FitService] },
   { role: 'worker', providers: [SummaryProcessor, Sweep, Upkeep] },
 ];
 

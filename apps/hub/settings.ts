@@ -1,3 +1,5 @@
+import type { Grade } from '#domain/fragmentation.js';
+
 export type HubRole = 'all' | 'api' | 'worker';
 
 /** Checked once, by the command line. docs/configuration.md describes each. */
@@ -15,6 +17,7 @@ export abstract class HubSettings {
   abstract readonly maxSnapshotBytes: number;
   abstract readonly maxSnapshotRate: number;
   abstract readonly historyRetentionMs: number;
+  abstract readonly grades: Grade[];
   abstract readonly tls?: { cert: Buffer; key: Buffer };
   abstract readonly logLevel: string;
 }

@@ -1,6 +1,8 @@
 import type { ApiEnablementList, Cluster, ClusterList, NodeList, Registration } from '#contracts/cluster.js';
 import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js';
 import type { EventList, History } from '#contracts/history.js';
+import type { FitAnswer, FitRequest } from '#contracts/fit.js';
+import type { CountedGroupList, NodeGroup, NodeGroupList, NodeGroupSpec } from '#contracts/node-group.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
 import { type ClientOptions, Transport } from './transport.js';
@@ -9,6 +11,7 @@ import { type ClusterEvent, watchClusters, type WatchOptions } from './watch.js'
 export type PageOptions = { labelSelector?: string; limit?: number; continue?: string };
 export type ClusterListOptions = PageOptions & ClusterSelectors & { sortBy?: string };
 
+const nodeGroupPath = (name: string): string => `v1/node-groups/${encodeURIComponent(name)}`;
 const clusterPath = (name: string): string => `v1/clusters/${encodeURIComponent(name)}`;
 
 /** One method for each route of the hub. Failures are thrown as HubError or HubUnreachable. */
@@ -65,6 +68,31 @@ export class FleetgaugeClient {
 
   listApiEnablements(cluster: string): Promise<ApiEnablementList> {
     return this.http.json('GET', `${clusterPath(cluster)}/api-enablements`);
+  }
+
+  fit(request: FitRequest): Promise<FitAnswer> {
+    return this.http.json('POST', 'v1/fit', { body: request });
+  }
+
+  /** The node groups as they stand in one cluster, or with `groupBy` one for each value of a node label. */
+  countNodeGroups(cluster: string, query: { groupBy?: string } = {}): Promise<CountedGroupList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/node-groups`, { query });
+  }
+
+  listNodeGroups(): Promise<NodeGroupList> {
+    return this.http.json('GET', 'v1/node-groups');
+  }
+
+  getNodeGroup(name: string): Promise<NodeGroup> {
+    return this.http.json('GET', nodeGroupPath(name));
+  }
+
+  putNodeGroup(name: string, spec: NodeGroupSpec): Promise<NodeGroup> {
+    return this.http.json('PUT', nodeGroupPath(name), { body: spec });
+  }
+
+  deleteNodeGroup(name: string): Promise<void> {
+    return this.http.json('DELETE', nodeGroupPath(name));
   }
 
   /** Takes a snapshot, or its JSON already gzipped. */

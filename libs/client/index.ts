@@ -12,6 +12,14 @@ export type {
 export type { ClusterEvent, WatchOptions } from './watch.js';
 export type { ClusterSelectors, FleetTotals, WatchEvent } from '#contracts/cluster-query.js';
 export type { EventList, History } from '#contracts/history.js';
+export type { ClusterFit, FitAnswer, FitRequest } from '#contracts/fit.js';
+export type {
+  CountedGroup,
+  CountedGroupList,
+  NodeGroup,
+  NodeGroupList,
+  NodeGroupSpec,
+} from '#contracts/node-group.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
 export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';

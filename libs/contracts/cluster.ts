@@ -30,6 +30,23 @@ export const conditionSchema = z.object({
 
 export const clusterResourcesSchema = z.record(z.string(), z.record(z.enum(CLUSTER_FIGURES), z.string()));
 
+const fragmentation = z.object({
+  largestAvailable: strings.describe('For each resource, the most that is available on one node.'),
+  largestSchedulable: strings.describe('The same, over Ready, uncordoned nodes with a free pod slot.'),
+  grades: z
+    .array(
+      z.object({
+        grade: z.int(),
+        cpu: z.string(),
+        memory: z.string(),
+        nodeCount: z.int(),
+        schedulableNodeCount: z.int(),
+      }),
+    )
+    .describe('Each node counts in the highest grade whose cpu and memory it has available.'),
+  ...age,
+});
+
 export const clusterSchema = z.object({
   name: z.string(),
   labels: strings,
@@ -42,6 +59,7 @@ export const clusterSchema = z.object({
   resources: clusterResourcesSchema.describe(
     'As old and as stale as the resources.kubernetes-fleet.io properties.',
   ),
+  fragmentation: fragmentation.optional(),
   conditions: z.array(conditionSchema),
 });
 

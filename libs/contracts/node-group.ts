@@ -44,13 +44,18 @@ export const nodeGroupSchema = z.object({
 export const nodeGroupListSchema = z.object({ items: z.array(nodeGroupSchema) });
 
 export const nodeGroupQuery = z.object({
-  groupBy: labelKey.optional().describe('One group for each value of this node label, in place of the defined ones.'),
+  groupBy: labelKey
+    .optional()
+    .describe('One group for each value of this node label, in place of the defined ones.'),
 });
 
 export const countedGroupSchema = z.object({
   name: z.string(),
   tier: z.int().optional(),
-  source: z.enum(['hub', 'cluster']).optional().describe("Defined in the hub, or the cluster's own HyperNode."),
+  source: z
+    .enum(['hub', 'cluster'])
+    .optional()
+    .describe("Defined in the hub, or the cluster's own HyperNode."),
   nodeCount: z.int().optional(),
   readyNodeCount: z.int().optional(),
   resources: z.record(z.string(), z.record(z.enum(NODE_FIGURES), z.string())).optional(),
@@ -60,11 +65,14 @@ export const countedGroupSchema = z.object({
 export const countedGroupListSchema = z.object({
   items: z.array(countedGroupSchema),
   ...age,
-  nodeCounts: z.object(age).optional().describe('The age of the counts alone, which outlive a failure to list pods.'),
+  nodeCounts: z
+    .object(age)
+    .optional()
+    .describe('The age of the counts alone, which outlive a failure to list pods.'),
   warnings: z.array(z.string()).optional(),
 });
 
-export type NodeGroupSpec = z.input<typeof nodeGroupSpecSchema>;
+export type NodeGroupSpec = { tier: number; members: HyperNodeMember[] };
 export type ParsedNodeGroupSpec = z.output<typeof nodeGroupSpecSchema>;
 export type NodeGroup = z.infer<typeof nodeGroupSchema>;
 export type NodeGroupList = z.infer<typeof nodeGroupListSchema>;

@@ -8,7 +8,10 @@ const metadata = { name: 'web', namespace: 'shop' };
 const deployment = { kind: 'Deployment', metadata, spec: { template: pod } };
 const service = { kind: 'Service', metadata, spec: { ports: [] } };
 const withTerms = (nodeSelectorTerms: object[]) =>
-  template({}, { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } } });
+  template(
+    {},
+    { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } } },
+  );
 
 it.each([
   ['a Pod', { kind: 'Pod', ...template({ cpu: '1' }, {}, metadata) }],
@@ -18,7 +21,11 @@ it.each([
   ['a List with other documents', { kind: 'List', items: [service, deployment] }],
   ['an array with other documents', [null, deployment, service]],
 ])('finds the template and the namespace in %s', (_what, manifest) => {
-  expect(workloadSchema.parse(manifest)).toMatchObject({ namespace: 'shop', labels: { app: 'web' }, spec: pod.spec });
+  expect(workloadSchema.parse(manifest)).toMatchObject({
+    namespace: 'shop',
+    labels: { app: 'web' },
+    spec: pod.spec,
+  });
 });
 
 it('keeps nothing that scheduling does not need', () => {
@@ -32,14 +39,20 @@ it.each([
   [[], 'no pod template in an empty manifest'],
   [[deployment, { ...deployment, kind: 'Job' }], '2 pod templates (Deployment web, Job web)'],
   [{ ...deployment, spec: {} }, 'spec.template: expected a pod template'],
-  [{ ...deployment, spec: { template: template({ memory: '1GB' }) } }, 'spec.template.spec.containers[0].resources.requests.memory: "1GB" is not a quantity'],
+  [
+    { ...deployment, spec: { template: template({ memory: '1GB' }) } },
+    'spec.template.spec.containers[0].resources.requests.memory: "1GB" is not a quantity',
+  ],
   [template({ cpu: -1 }), 'must not be negative'],
   [{ spec: { containers: [] } }, 'a pod needs a container'],
   [{ spec: { containers: [{ resources: { request: { cpu: 1 } } }] } }, '"request"'],
   [withTerms([{ matchExpressions: [{ key: 'a', operator: 'Like' }] }]), 'unknown operator "Like"'],
   [withTerms([{ matchExpressions: [{ key: 'a', operator: 'Gt', values: ['x'] }] }]), 'Gt needs one integer'],
   [withTerms(Array<object>(65).fill({})), 'nodeSelectorTerms: Too big'],
-  [template({}, { tolerations: [{ key: 'a', operator: 'In' }] }), 'operator: "In" is not one of Equal, Exists'],
+  [
+    template({}, { tolerations: [{ key: 'a', operator: 'In' }] }),
+    'operator: "In" is not one of Equal, Exists',
+  ],
 ])('refuses bad manifest %# and names the cause', (manifest, message) => {
   expect(describeFieldErrors(fieldErrors(workloadSchema.safeParse(manifest).error!))).toContain(message);
 });

@@ -18,3 +18,15 @@ export type ClusterContents = {
   /** Why sections of the latest snapshot failed. */
   errors: Partial<Record<keyof SectionItems, SectionError>>;
 } & { [Name in OptionalSectionName]?: Observed<SectionItems[Name][]> };
+
+/** The age of an answer drawn from several observations: as old as the oldest, and stale if any is. */
+export function oldestAge(
+  first: Observed<unknown>,
+  ...others: (Observed<unknown> | undefined)[]
+): Omit<Observed<never>, 'value'> {
+  const all = [first, ...others.filter((each) => each !== undefined)];
+  return {
+    observationTime: all.map(({ observationTime }) => observationTime).sort()[0]!,
+    stale: all.some(({ stale }) => stale),
+  };
+}

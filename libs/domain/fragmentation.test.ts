@@ -15,7 +15,12 @@ const table = NodeTable.of(
 
 it('finds the most that is free on one real node', () => {
   const { largestAvailable, largestSchedulable } = fragmentationOf(table, parseGrades(DEFAULT_GRADES));
-  expect(largestAvailable).toEqual({ cpu: '128000m', memory: String(2 ** 40), 'nvidia.com/gpu': '3', pods: '110' });
+  expect(largestAvailable).toEqual({
+    cpu: '128000m',
+    memory: String(2 ** 40),
+    'nvidia.com/gpu': '3',
+    pods: '110',
+  });
   expect(largestSchedulable).toMatchObject({ cpu: '64000m', memory: String(64 * 2 ** 30) });
 });
 

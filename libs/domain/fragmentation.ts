@@ -20,14 +20,21 @@ export interface Fragmentation {
   largestAvailable: Record<string, Quantity>;
   /** The same, over the nodes that are Ready, not cordoned and have a free pod slot. */
   largestSchedulable: Record<string, Quantity>;
-  grades: { grade: number; cpu: Quantity; memory: Quantity; nodeCount: number; schedulableNodeCount: number }[];
+  grades: {
+    grade: number;
+    cpu: Quantity;
+    memory: Quantity;
+    nodeCount: number;
+    schedulableNodeCount: number;
+  }[];
 }
 
 /** Reads lower bounds written as `CPU:MEMORY,CPU:MEMORY,...`. */
 export function parseGrades(text: string): Grade[] {
   const grades = text.split(',').map((pair) => {
     const [cpu, memory, ...rest] = pair.split(':').map((part) => part.trim());
-    if (!cpu || !memory || rest.length > 0) throw new InvalidInput('expected CPU:MEMORY pairs, as in 0:0,2:8Gi,8:32Gi');
+    if (!cpu || !memory || rest.length > 0)
+      throw new InvalidInput('expected CPU:MEMORY pairs, as in 0:0,2:8Gi,8:32Gi');
     return { cpu: parseAmount('cpu', cpu), memory: parseAmount('memory', memory) };
   });
   if (grades.length > MAX_GRADES) throw new InvalidInput(`at most ${MAX_GRADES} grades`);
@@ -44,38 +51,48 @@ export function parseGrades(text: string): Grade[] {
 /** How the free room is cut up. Virtual nodes are left out, as from the other resource figures. */
 export function fragmentationOf(table: NodeTable, bounds: readonly Grade[]): Fragmentation {
   const { flags, allocatable } = table.nodes;
-  const largestAvailable: [string, Quantity][] = [];
-  const largestSchedulable: [string, Quantity][] = [];
-  for (const [resource, { nodes }] of allocatable) {
-    let [available, schedulable] = [-1n, 0n];
-    for (const node of nodes) {
-      if (flags[node]! & VIRTUAL) continue;
-      const free = table.availableOn(node, resource);
-      if (free > available) available = free;
-      if (free > schedulable && isSchedulable(table, node)) schedulable = free;
-    }
-    if (available < 0n) continue;
-    largestAvailable.push([resource, formatAmount(resource, available)]);
-    largestSchedulable.push([resource, formatAmount(resource, schedulable)]);
-  }
+  const isReal = (node: number): boolean => !(flags[node]! & VIRTUAL);
+  const real = [...flags.keys()].filter(isReal);
+  const open = real.filter((node) => isSchedulable(table, node));
+  const free = new Map(
+    [...allocatable]
+      .filter(([, { nodes }]) => nodes.some(isReal))
+      .map(([resource]) => [resource, table.computeAvailable(resource)]),
+  );
 
-  const grades = bounds.map(({ cpu, memory }, grade) => ({
-    grade,
-    cpu: formatAmount('cpu', cpu),
-    memory: formatAmount('memory', memory),
-    nodeCount: 0,
-    schedulableNodeCount: 0,
-  }));
-  flags.forEach((flag, node) => {
-    if (flag & VIRTUAL) return;
-    const [cpu, memory] = [table.availableOn(node, 'cpu'), table.availableOn(node, 'memory')];
-    const grade = grades[bounds.findLastIndex((bound) => cpu >= bound.cpu && memory >= bound.memory)]!;
-    grade.nodeCount++;
-    if (isSchedulable(table, node)) grade.schedulableNodeCount++;
-  });
+  const largest = (nodes: number[]): Record<string, Quantity> =>
+    Object.fromEntries(
+      Array.from(free, ([resource, amounts]) => {
+        let best = nodes[0];
+        for (const node of nodes) if (amounts[node]! > amounts[best!]!) best = node;
+        return [
+          resource,
+          formatAmount(resource, best === undefined ? 0n : table.availableOn(best, resource)),
+        ];
+      }),
+    );
+
+  const [freeCpu, freeMemory] = [free.get('cpu'), free.get('memory')];
+  const least = bounds.map(({ cpu, memory }) => ({ cpu: Number(cpu), memory: Number(memory) }));
+  const graded = (nodes: number[]): number[] => {
+    const counts = least.map(() => 0);
+    for (const node of nodes) {
+      const [cpu, memory] = [freeCpu?.[node] ?? 0, freeMemory?.[node] ?? 0];
+      counts[least.findLastIndex((bound) => cpu >= bound.cpu && memory >= bound.memory)]!++;
+    }
+    return counts;
+  };
+
+  const [all, schedulable] = [graded(real), graded(open)];
   return {
-    largestAvailable: Object.fromEntries(largestAvailable),
-    largestSchedulable: Object.fromEntries(largestSchedulable),
-    grades,
+    largestAvailable: largest(real),
+    largestSchedulable: largest(open),
+    grades: bounds.map(({ cpu, memory }, grade) => ({
+      grade,
+      cpu: formatAmount('cpu', cpu),
+      memory: formatAmount('memory', memory),
+      nodeCount: all[grade]!,
+      schedulableNodeCount: schedulable[grade]!,
+    })),
   };
 }

@@ -57,9 +57,7 @@ export class NodeSet {
     const mask = new Uint8Array(this.size).fill(1);
     for (const requirement of requirements) {
       const { values, codes } = this.label(requirement.key);
-      const verdicts = new Uint8Array(
-        [undefined, ...values].map((value) => Number(satisfies(requirement, value))),
-      );
+      const verdicts = verdictsOn(requirement, values);
       for (let node = 0; node < mask.length; node++) mask[node]! &= verdicts[codes[node]! + 1]!;
     }
     return mask;
@@ -82,4 +80,20 @@ export class NodeSet {
   count(flag: number, mask?: NodeMask): number {
     return this.flags.reduce((sum, flags, node) => sum + (flags & flag && mask?.[node] !== 0 ? 1 : 0), 0);
   }
+}
+
+/** Whether the requirement holds for an absent label, and then for each of the values. */
+function verdictsOn(requirement: Requirement, values: readonly string[]): Uint8Array {
+  const { operator } = requirement;
+  // A list of hostnames can be as long as the cluster is large.
+  const listed = operator === 'In' || operator === 'NotIn' ? new Set(requirement.values) : undefined;
+  const verdicts = new Uint8Array(values.length + 1);
+  verdicts[0] = Number(satisfies(requirement, undefined));
+  for (let code = 0; code < values.length; code++) {
+    const value = values[code]!;
+    verdicts[code + 1] = Number(
+      listed ? listed.has(value) === (operator === 'In') : satisfies(requirement, value),
+    );
+  }
+  return verdicts;
 }

@@ -44,17 +44,24 @@ export class NodeTable {
 
   /** `availableOn` for every node, exact up to 2^53. The array is shared: do not write to it. */
   available(resource: string): Float64Array {
+    if (!this.nodes.allocatable.has(resource)) return this.computeAvailable(resource);
+    return getOrCreate(this.free, resource, () => this.computeAvailable(resource));
+  }
+
+  /** `available` without keeping the array, for a resource that is looked at once. */
+  computeAvailable(resource: string): Float64Array {
+    const free = new Float64Array(this.nodes.size);
     const allocatable = this.nodes.allocatable.get(resource);
-    if (!allocatable) return new Float64Array(this.nodes.size);
-    return getOrCreate(this.free, resource, () => {
-      const free = new Float64Array(this.nodes.size);
-      const requested = this.requested.get(resource);
-      if (!allocatable.isSmall) return free.map((_zero, node) => Number(this.availableOn(node, resource)));
-      allocatable.nodes.forEach((node, index) => (free[node] = allocatable.numbers[index]!));
-      requested?.nodes.forEach(
-        (node, index) => (free[node] = Math.max(0, free[node]! - requested.numbers[index]!)),
-      );
-      return free;
-    });
+    if (!allocatable) return free;
+    if (!allocatable.isSmall) return free.map((_zero, node) => Number(this.availableOn(node, resource)));
+    for (let index = 0; index < allocatable.nodes.length; index++) {
+      free[allocatable.nodes[index]!] = allocatable.numbers[index]!;
+    }
+    const requested = this.requested.get(resource);
+    for (let index = 0; requested && index < requested.nodes.length; index++) {
+      const node = requested.nodes[index]!;
+      free[node] = Math.max(0, free[node]! - requested.numbers[index]!);
+    }
+    return free;
   }
 }

@@ -1,5 +1,4 @@
 import { CORDONED, READY, VIRTUAL } from './node-columns.js';
-import type { NodeMask } from './node-set.js';
 import type { NodeTable } from './node-table.js';
 import type { Amounts } from './pod-requests.js';
 import { formatAmount, type Quantity } from './quantity.js';
@@ -17,16 +16,11 @@ const ALWAYS_LISTED = ['cpu', 'memory', 'pods'];
 
 /** Ready, not cordoned, and with a free pod slot. */
 export function isSchedulable(table: NodeTable, node: number): boolean {
-  return (table.nodes.flags[node]! & (READY | CORDONED)) === READY && table.availableOn(node, 'pods') > 0n;
-}
-
-/** Sums the nodes in the mask, or all. */
-export function nodeFigures(table: NodeTable, mask?: NodeMask): Record<string, NodeFigures> {
-  return figuresOfNodes(table, [...table.nodes.flags.keys()].filter((node) => mask?.[node] !== 0));
+  return (table.nodes.flags[node]! & (READY | CORDONED)) === READY && table.available('pods')[node]! > 0;
 }
 
 /** Sums the nodes at these positions. Virtual nodes advertise made-up capacity, so they are left out. */
-export function figuresOfNodes(table: NodeTable, positions: readonly number[]): Record<string, NodeFigures> {
+export function nodeFigures(table: NodeTable, positions: readonly number[]): Record<string, NodeFigures> {
   const { flags, capacity, allocatable } = table.nodes;
   const counted = positions.filter((node) => !(flags[node]! & VIRTUAL));
   const open = counted.filter((node) => isSchedulable(table, node));
@@ -39,7 +33,10 @@ export function figuresOfNodes(table: NodeTable, positions: readonly number[]): 
   return Object.fromEntries(
     Array.from(resources, (resource) => {
       const sum = (nodes: number[], amountOn: (node: number) => bigint | undefined): Quantity =>
-        formatAmount(resource, nodes.reduce((total, node) => total + (amountOn(node) ?? 0n), 0n));
+        formatAmount(
+          resource,
+          nodes.reduce((total, node) => total + (amountOn(node) ?? 0n), 0n),
+        );
       const sumOf = (amounts?: SparseAmounts): Quantity => sum(counted, (node) => amounts?.at(node));
       const free = (node: number): bigint => table.availableOn(node, resource);
       const figures: NodeFigures = {
@@ -56,7 +53,7 @@ export function figuresOfNodes(table: NodeTable, positions: readonly number[]): 
 
 export function clusterFigures(table: NodeTable, pending: Amounts): Record<string, ClusterFigures> {
   return Object.fromEntries(
-    Object.entries(nodeFigures(table)).map(([resource, figures]) => [
+    Object.entries(nodeFigures(table, [...table.nodes.flags.keys()])).map(([resource, figures]) => [
       resource,
       { ...figures, pending: formatAmount(resource, pending.get(resource) ?? 0n) },
     ]),

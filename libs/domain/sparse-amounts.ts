@@ -42,12 +42,4 @@ export class SparseAmounts {
     const index = this.nodes[node] === node ? node : positionIn(this.nodes, node);
     return index < 0 ? undefined : (this.large.get(index) ?? BigInt(this.numbers[index]!));
   }
-
-  sum(include: (node: number) => boolean): bigint {
-    let sum = 0n;
-    this.nodes.forEach((node, index) => {
-      if (include(node)) sum += this.large.get(index) ?? BigInt(this.numbers[index]!);
-    });
-    return sum;
-  }
 }

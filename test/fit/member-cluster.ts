@@ -1,7 +1,14 @@
 import type { Pod } from '#domain/kubernetes.js';
 import type { ControlPlane } from '../support/control-plane.js';
 import { until } from '../support/service.js';
-import { Dice, randomNamespaceRules, randomNode, randomRunningPod, randomTemplate, SHARED_NAMESPACES } from './random-cluster.js';
+import {
+  Dice,
+  randomNamespaceRules,
+  randomNode,
+  randomRunningPod,
+  randomTemplate,
+  SHARED_NAMESPACES,
+} from './random-cluster.js';
 
 type Template = ReturnType<typeof randomTemplate>;
 
@@ -10,7 +17,8 @@ const podsOf = (namespace: string) => `/api/v1/namespaces/${namespace}/pods`;
 /** Replaces the control plane's nodes and pods with those of the seed, and gives the seed's workloads. */
 export async function loadSeed(plane: ControlPlane, seed: number, workloadCount: number) {
   const dice = new Dice(seed);
-  const addNamespace = (name: string) => plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  const addNamespace = (name: string) =>
+    plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   for (const namespace of SHARED_NAMESPACES) {
     await addNamespace(namespace);
     await plane.request('DELETE', `${podsOf(namespace)}?gracePeriodSeconds=0`);
@@ -19,12 +27,15 @@ export async function loadSeed(plane: ControlPlane, seed: number, workloadCount:
 
   const nodeNames = dice.list(5, 12, (index) => `seed-${seed}-node-${index}`);
   for (const name of nodeNames) await plane.request('POST', '/api/v1/nodes', randomNode(dice, name));
-  const pods = dice.list(5, 25, (index) => randomRunningPod(dice, `running-${index}`, dice.pick(...nodeNames)));
+  const pods = dice.list(5, 25, (index) =>
+    randomRunningPod(dice, `running-${index}`, dice.pick(...nodeNames)),
+  );
   for (const { fate, ...pod } of pods) {
     const path = podsOf(pod.metadata.namespace);
     await plane.request('POST', path, pod);
     if (fate === 'terminating') await plane.request('DELETE', `${path}/${pod.metadata.name}`);
-    else if (fate) await plane.request('PATCH', `${path}/${pod.metadata.name}/status`, { status: { phase: fate } });
+    else if (fate)
+      await plane.request('PATCH', `${path}/${pod.metadata.name}/status`, { status: { phase: fate } });
   }
 
   const templates: Template[] = [];
@@ -50,7 +61,10 @@ export async function loadSeed(plane: ControlPlane, seed: number, workloadCount:
 export async function countBound(plane: ControlPlane, { metadata, spec }: Template) {
   const path = podsOf(metadata.namespace);
   const replicas = `${path}?labelSelector=replica`;
-  const pod = { metadata: { generateName: 'replica-', labels: { ...metadata.labels, replica: 'true' } }, spec };
+  const pod = {
+    metadata: { generateName: 'replica-', labels: { ...metadata.labels, replica: 'true' } },
+    spec,
+  };
   let [bound, stop] = [0, ''];
   for (let batch = 2; !stop; batch = Math.min(2 * batch, 16)) {
     for (let made = 0; made < batch && !stop; made++) {

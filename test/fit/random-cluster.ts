@@ -1,5 +1,4 @@
 // Seeded clusters and workloads, small enough to fill and dense enough that the rules collide.
-import type { Labels } from '#domain/kubernetes.js';
 
 const HOST = 'kubernetes.io/hostname';
 const ZONE = 'topology.kubernetes.io/zone';
@@ -68,7 +67,7 @@ export function randomNode(dice: Dice, name: string) {
   };
 }
 
-function podLabels(dice: Dice): Labels {
+function podLabels(dice: Dice) {
   return { app: dice.pick(...APPS), ...dice.maybe(60, () => ({ track: dice.pick('stable', 'canary') })) };
 }
 
@@ -77,7 +76,11 @@ function podSelector(dice: Dice, own: string) {
     ...Array<object>(5).fill({ matchLabels: { app: own } }),
     { matchLabels: { app: dice.pick(...APPS) } },
     { matchLabels: { app: dice.pick(...APPS) } },
-    { matchExpressions: [{ key: 'app', operator: dice.pick('In', 'NotIn'), values: [own, dice.pick(...APPS)] }] },
+    {
+      matchExpressions: [
+        { key: 'app', operator: dice.pick('In', 'NotIn'), values: [own, dice.pick(...APPS)] },
+      ],
+    },
     { matchExpressions: [{ key: 'app', operator: 'Exists' }] },
     dice.pick({}, undefined),
   );
@@ -89,9 +92,12 @@ function requiredTerms(dice: Dice, own: string, keys: string[]) {
     return {
       topologyKey: dice.pick(...keys),
       labelSelector,
-      ...(labelSelector && dice.maybe(20, () => ({ [dice.pick('matchLabelKeys', 'mismatchLabelKeys')]: ['track'] }))),
+      ...(labelSelector &&
+        dice.maybe(20, () => ({ [dice.pick('matchLabelKeys', 'mismatchLabelKeys')]: ['track'] }))),
       namespaces: dice.maybe(15, () => [dice.pick(...SHARED_NAMESPACES)]),
-      namespaceSelector: dice.maybe(20, () => dice.pick({}, { matchLabels: { 'kubernetes.io/metadata.name': 'team-b' } })),
+      namespaceSelector: dice.maybe(20, () =>
+        dice.pick({}, { matchLabels: { 'kubernetes.io/metadata.name': 'team-b' } }),
+      ),
     };
   });
   return { requiredDuringSchedulingIgnoredDuringExecution: terms };
@@ -124,20 +130,26 @@ function container(dice: Dice, name: string, portChance: number) {
 
 function containers(dice: Dice, portChance: number) {
   return {
-    containers: dice.list(1, dice.pick(1, 2), (index) => container(dice, `app-${index}`, index ? 0 : portChance)),
+    containers: dice.list(1, dice.pick(1, 2), (index) =>
+      container(dice, `app-${index}`, index ? 0 : portChance),
+    ),
     initContainers: dice.maybe(25, () =>
       dice.list(1, 2, (index) => ({
         ...container(dice, `init-${index}`, portChance),
         restartPolicy: dice.pick(undefined, 'Always'),
       })),
     ),
-    resources: dice.maybe(10, () => ({ [dice.pick('requests', 'limits')]: dice.pick({ cpu: '4' }, { memory: '8Gi' }) })),
+    resources: dice.maybe(10, () => ({
+      [dice.pick('requests', 'limits')]: dice.pick({ cpu: '4' }, { memory: '8Gi' }),
+    })),
   };
 }
 
 export function randomRunningPod(dice: Dice, name: string, nodeName: string) {
   const labels = podLabels(dice);
-  const podAntiAffinity = dice.maybe(8, () => requiredTerms(dice, labels.app!, [HOST, HOST, HOST, RACK, ZONE]));
+  const podAntiAffinity = dice.maybe(8, () =>
+    requiredTerms(dice, labels.app, [HOST, HOST, HOST, RACK, ZONE]),
+  );
   return {
     fate: dice.maybe(20, () => dice.pick('terminating', 'Succeeded', 'Failed')),
     metadata: { name, namespace: dice.pick(...SHARED_NAMESPACES), labels },
@@ -185,7 +197,11 @@ export function randomTemplate(dice: Dice, namespace: string, nodeNames: string[
     dice.pick<object>(
       { operator: 'Exists', effect: dice.pick(undefined, 'NoSchedule') },
       { key: 'dedicated', value: dice.pick('batch', 'infra'), effect: dice.pick(undefined, 'NoSchedule') },
-      { key: `node.kubernetes.io/${dice.pick('unschedulable', 'not-ready', 'unreachable')}`, operator: 'Exists', effect: 'NoSchedule' },
+      {
+        key: `node.kubernetes.io/${dice.pick('unschedulable', 'not-ready', 'unreachable')}`,
+        operator: 'Exists',
+        effect: 'NoSchedule',
+      },
     );
   const spec = {
     ...containers(dice, 12),
@@ -214,8 +230,12 @@ export function randomNamespaceRules(dice: Dice) {
     [dice.pick('memory', 'requests.memory', 'limits.memory')]: dice.maybe(40, () => dice.pick('5Gi', '12G')),
     [`requests.${GPU}`]: '3',
   };
-  const scopeName = dice.maybe(25, () => dice.pick('Terminating', 'NotTerminating', 'NotBestEffort', 'CrossNamespacePodAffinity'));
-  const used = Object.entries(hard).flatMap(([key, limit]) => (limit ? [[key, dice.pick('0', '1', '2')] as const] : []));
+  const scopeName = dice.maybe(25, () =>
+    dice.pick('Terminating', 'NotTerminating', 'NotBestEffort', 'CrossNamespacePodAffinity'),
+  );
+  const used = Object.entries(hard).flatMap(([key, limit]) =>
+    limit ? [[key, dice.pick('0', '1', '2')] as const] : [],
+  );
   const limits = [
     dice.maybe(75, () => ({
       type: 'Container',

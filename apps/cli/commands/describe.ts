@@ -60,9 +60,10 @@ function describe(cluster: Cluster): string {
     ),
     ...section(
       'Resources:',
-      ['RESOURCE', ...CLUSTER_FIGURES.map((name) => name.toUpperCase())],
+      ['RESOURCE', ...CLUSTER_FIGURES.map((name) => name.toUpperCase()), 'MOST ON ONE NODE'],
       resourceRows(cluster),
     ),
+    ...section('Fragmentation:', ['FREE ON ONE NODE', 'NODES', 'SCHEDULABLE'], gradeRows(cluster)),
     ...section(
       'Properties:',
       ['NAME', 'VALUE', 'OBSERVED'],
@@ -75,7 +76,7 @@ function describe(cluster: Cluster): string {
   ].join('\n');
 }
 
-function resourceRows({ resources }: Cluster): Cell[][] {
+function resourceRows({ resources, fragmentation }: Cluster): Cell[][] {
   return Object.entries(resources).map(([resource, figures]) => [
     resource,
     ...CLUSTER_FIGURES.map((figure) => {
@@ -87,7 +88,18 @@ function resourceRows({ resources }: Cluster): Cell[][] {
       );
       return share === undefined ? amount : `${amount} (${share}%)`;
     }),
+    readableQuantity(resource, fragmentation?.largestSchedulable[resource] ?? '0'),
   ]);
+}
+
+function gradeRows({ fragmentation }: Cluster): Cell[][] {
+  return (fragmentation?.grades ?? [])
+    .filter(({ nodeCount }) => nodeCount > 0)
+    .map(({ cpu, memory, nodeCount, schedulableNodeCount }) => [
+      `from ${readableQuantity('cpu', cpu)} cpu and ${readableQuantity('memory', memory)} memory`,
+      String(nodeCount),
+      String(schedulableNodeCount),
+    ]);
 }
 
 function field(title: string, [first = NONE, ...rest]: string[]): Cell[][] {

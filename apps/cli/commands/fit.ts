@@ -21,7 +21,9 @@ export function addFitCommand(program: Command): void {
   const command = program
     .command('fit')
     .summary('count how many replicas of a workload fit in each cluster')
-    .description('Count the further replicas that kube-scheduler would bind now, and say what keeps out one more.')
+    .description(
+      'Count the further replicas that kube-scheduler would bind now, and say what keeps out one more.',
+    )
     .requiredOption('-f, --filename <files...>', 'a workload manifest or pod template; - is standard input')
     .option('-n, --namespace <name>', "in place of the manifest's; its quota and defaults apply")
     .option('--cluster <name>', 'only this cluster; may be repeated', repeated)
@@ -43,7 +45,9 @@ async function run(flags: FitFlags): Promise<void> {
   const { readWorkload } = await import('../manifests/workload.js');
   const workload = await readWorkload(flags.filename);
   const { namespace, cluster: clusters, selector: labelSelector, nodeGroup, output } = flags;
-  const answer = await (await connect(flags)).fit({ workload, namespace, clusters, labelSelector, nodeGroup });
+  const answer = await (
+    await connect(flags)
+  ).fit({ workload, namespace, clusters, labelSelector, nodeGroup });
   const items = answer.clusters
     .filter(({ replicas }) => output !== 'name' || replicas)
     .sort((a, b) => (b.replicas ?? -1) - (a.replicas ?? -1));
@@ -72,7 +76,10 @@ function replicasCell({ replicas }: ClusterFit): Cell {
 
 function reasonsCell(reasons: string[], all: boolean): Cell {
   const hidden = all ? 0 : reasons.length - SHORT_REASONS;
-  return (hidden > 0 ? [...reasons.slice(0, SHORT_REASONS), `${hidden} more with -o wide`] : reasons).join('; ') || NONE;
+  return (
+    (hidden > 0 ? [...reasons.slice(0, SHORT_REASONS), `${hidden} more with -o wide`] : reasons).join('; ') ||
+    NONE
+  );
 }
 
 /** Each note once, with the clusters that it concerns. */

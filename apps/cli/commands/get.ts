@@ -19,7 +19,8 @@ export function addGetCommand(program: Command): void {
     .argument('<kind>', kindNames(KINDS))
     .argument('[names...]')
     .option('-l, --selector <selector>', 'label selector, such as env=prod,tier!=edge')
-    .option('--cluster <name>', 'only what belongs to this cluster');
+    .option('--cluster <name>', 'only what belongs to this cluster')
+    .option('--group-by <label>', 'node groups by the values of a node label, with no definition');
   addConnectionFlags(addOutputFlags(command))
     .addHelpText(
       'after',
@@ -27,6 +28,8 @@ export function addGetCommand(program: Command): void {
         'How full each production cluster is': 'fleetgauge get clusters -l env=prod',
         "One cluster's exact figures": 'fleetgauge get cluster prod-1 -o json',
         'Its nodes, with taints and labels': 'fleetgauge get nodes --cluster prod-1 -o wide',
+        'Its room in each zone':
+          'fleetgauge get node-groups --cluster prod-1 --group-by topology.kubernetes.io/zone',
       }),
     )
     .action((word: string, rest: string[], flags: GetFlags) => {
@@ -36,9 +39,9 @@ export function addGetCommand(program: Command): void {
 }
 
 export async function show(kind: Kind, names: string[], flags: GetFlags): Promise<void> {
-  for (const filter of ['selector', 'cluster'] as const) {
+  for (const filter of ['selector', 'cluster', 'groupBy'] as const) {
     if (flags[filter] !== undefined && !kind.filters.includes(filter)) {
-      throw new UsageError(`--${filter} does not apply to ${kind.plural}`);
+      throw new UsageError(`--${filter.replace('By', '-by')} does not apply to ${kind.plural}`);
     }
   }
   if (flags.selector && names.length > 0) throw new UsageError('give names or a selector, not both');

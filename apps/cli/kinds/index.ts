@@ -2,10 +2,11 @@ import { quoted } from '#domain/invalid-input.js';
 import { UsageError } from '../exit-codes.js';
 import { clusters } from './clusters.js';
 import type { Kind } from './kind.js';
+import { nodeGroups } from './node-groups.js';
 import { nodes } from './nodes.js';
 import { tokens } from './tokens.js';
 
-export const KINDS: Kind[] = [clusters, nodes, tokens];
+export const KINDS: Kind[] = [clusters, nodes, nodeGroups, tokens];
 
 export function kindNames(kinds: Kind[]): string {
   return kinds.map(({ plural }) => plural).join(', ');

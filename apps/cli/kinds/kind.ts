@@ -5,6 +5,7 @@ import type { Column } from '../output/table.js';
 export interface Filters {
   selector?: string;
   cluster?: string;
+  groupBy?: string;
 }
 
 export interface Listing<Item> {

@@ -29,6 +29,7 @@ export function clusterDocument(member: Member, now: number): Cluster {
     lastHeartbeatTime: heartbeat === undefined ? undefined : new Date(heartbeat).toISOString(),
     properties,
     resources: summary?.resources ?? {},
+    fragmentation: member.fragmentation(now),
     conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
   };
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterContents, Observed } from '#domain/cluster-contents.js';
+import { type Fragmentation, fragmentationOf } from '#domain/fragmentation.js';
 import type { UsageColumns } from '#domain/node-columns.js';
 import type { NodeSet } from '#domain/node-set.js';
 import { NodeTable } from '#domain/node-table.js';
@@ -23,6 +24,7 @@ export class Member {
   /** The summary's parts by digest: a NodeSet for nodes, the NodeTable for usage, and lists for the rest. */
   readonly parts = new Map<string, unknown>();
   private readonly table?: NodeTable;
+  private fragments?: Fragmentation;
   private times: ObservationTimes = {};
   private views?: {
     overdue: boolean;
@@ -78,6 +80,12 @@ export class Member {
 
   contents(now: number): ClusterContents {
     return (this.viewsAt(now).contents ??= this.buildContents(now));
+  }
+
+  fragmentation(now: number): Cluster['fragmentation'] {
+    const age = this.ageOf('table', now);
+    if (!this.table || !age) return undefined;
+    return { ...(this.fragments ??= fragmentationOf(this.table, this.settings.grades)), ...age };
   }
 
   document(now: number): Cluster {

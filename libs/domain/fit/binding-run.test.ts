@@ -9,12 +9,22 @@ type Key = (typeof KEYS)[number];
 
 const scenario = fc.record({
   nodes: fc
-    .array(fc.record({ zone: fc.nat(1), rack: fc.nat(2), room: fc.nat(7), running: fc.constantFrom(0, 0, 0, 1, 2) }), {
-      minLength: 2,
-      maxLength: 4,
-    })
+    .array(
+      fc.record({
+        zone: fc.nat(1),
+        rack: fc.nat(2),
+        room: fc.nat(7),
+        running: fc.constantFrom(0, 0, 0, 1, 2),
+      }),
+      {
+        minLength: 2,
+        maxLength: 4,
+      },
+    )
     .map((nodes) => nodes.map((each, host) => ({ ...each, host }))),
-  skews: fc.uniqueArray(fc.tuple(fc.constantFrom(...KEYS), fc.integer({ min: 1, max: 4 })), { selector: ([key]) => key }),
+  skews: fc.uniqueArray(fc.tuple(fc.constantFrom(...KEYS), fc.integer({ min: 1, max: 4 })), {
+    selector: ([key]) => key,
+  }),
   apart: fc.oneof(fc.constant<Key[]>([]), fc.subarray([...KEYS])),
   together: fc.oneof(fc.constant<Key[]>([]), fc.subarray([...KEYS], { maxLength: 1 })),
 });
@@ -27,14 +37,19 @@ function finalCounts({ nodes, skews, apart, together }: Scenario) {
     if (seen.has(String(placed))) return;
     seen.add(String(placed));
     const near = (key: Key, host: number) =>
-      nodes.reduce((sum, other) => sum + (other[key] === nodes[host]![key] ? other.running + placed[other.host]! : 0), 0);
+      nodes.reduce(
+        (sum, other) => sum + (other[key] === nodes[host]![key] ? other.running + placed[other.host]! : 0),
+        0,
+      );
     const isFirst = nodes.every(({ host }) => near('host', host) === 0);
     const open = nodes.filter(
       ({ host, room }) =>
         placed[host]! < room &&
         apart.every((key) => near(key, host) === 0) &&
         together.every((key) => isFirst || near(key, host) > 0) &&
-        skews.every(([key, skew]) => nodes.every((other) => near(key, host) + 1 - near(key, other.host) <= skew)),
+        skews.every(([key, skew]) =>
+          nodes.every((other) => near(key, host) + 1 - near(key, other.host) <= skew),
+        ),
     );
     if (open.length === 0) counts.add(placed.reduce((a, b) => a + b));
     for (const { host } of open) visit(placed.with(host, placed[host]! + 1));
@@ -46,18 +61,29 @@ function finalCounts({ nodes, skews, apart, together }: Scenario) {
 function setUp({ nodes, skews, apart, together }: Scenario) {
   const labelSelector = { matchLabels: { app: 'web' } };
   const terms = (keys: Key[]) => ({
-    requiredDuringSchedulingIgnoredDuringExecution: keys.map((topologyKey) => ({ topologyKey, labelSelector })),
+    requiredDuringSchedulingIgnoredDuringExecution: keys.map((topologyKey) => ({
+      topologyKey,
+      labelSelector,
+    })),
   });
   const contents = contentsOf(
     nodes.map((each) =>
-      node(`n${each.host}`, { cpu: String(each.room) }, { labels: Object.fromEntries(KEYS.map((key) => [key, String(each[key])])) }),
+      node(
+        `n${each.host}`,
+        { cpu: String(each.room) },
+        { labels: Object.fromEntries(KEYS.map((key) => [key, String(each[key])])) },
+      ),
     ),
     nodes.flatMap(({ host, running }) =>
       Array.from({ length: running }, () => pod(`n${host}`, {}, { metadata: { labels: { app: 'web' } } })),
     ),
   );
   const spec = {
-    topologySpreadConstraints: skews.map(([topologyKey, maxSkew]) => ({ topologyKey, maxSkew, labelSelector })),
+    topologySpreadConstraints: skews.map(([topologyKey, maxSkew]) => ({
+      topologyKey,
+      maxSkew,
+      labelSelector,
+    })),
     affinity: { podAntiAffinity: terms(apart), podAffinity: terms(together) },
   };
   return { contents, workload: prepared(template({ cpu: 1 }, spec)) };

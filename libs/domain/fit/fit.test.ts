@@ -5,13 +5,17 @@ import type { Node, Pod } from '../kubernetes.js';
 import { fit } from './fit.js';
 
 const HOST = 'kubernetes.io/hostname';
-const fitOn = (nodes: Node[], pods: Pod[], manifest: unknown) => fit(contentsOf(nodes, pods), prepared(manifest));
-const many = (length: number, cpu: string) => Array.from({ length }, (_, index) => node(`n${index}`, { cpu }));
+const fitOn = (nodes: Node[], pods: Pod[], manifest: unknown) =>
+  fit(contentsOf(nodes, pods), prepared(manifest));
+const many = (length: number, cpu: string) =>
+  Array.from({ length }, (_, index) => node(`n${index}`, { cpu }));
 const inZone = (name: string, zone: string, cpu = '4') => node(name, { cpu }, { labels: { zone } });
 const running = (nodeName: string, app: string, metadata = {}, spec = {}) =>
   pod(nodeName, {}, { metadata: { labels: { app }, ...metadata }, spec });
 const required = (topologyKey: string, app: string, rest = {}) => ({
-  requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey, labelSelector: { matchLabels: { app } }, ...rest }],
+  requiredDuringSchedulingIgnoredDuringExecution: [
+    { topologyKey, labelSelector: { matchLabels: { app } }, ...rest },
+  ],
 });
 const spreadBy = (topologyKey: string, rest = {}) => ({
   topologyKey,
@@ -67,7 +71,11 @@ describe('resources', () => {
   });
 
   it('counts virtual nodes, exactly past 2^53', () => {
-    const virtual = node('v', { memory: '27021597764222975', pods: '1M' }, { labels: { type: 'virtual-kubelet' } });
+    const virtual = node(
+      'v',
+      { memory: '27021597764222975', pods: '1M' },
+      { labels: { type: 'virtual-kubelet' } },
+    );
     expect(fitOn([virtual], [], template({ memory: '8Pi' })).replicas).toBe(2);
   });
 
@@ -89,18 +97,39 @@ describe('what is not known', () => {
 
   it('answers from kept figures, marked stale', () => {
     const table = observed(contentsOf([node('a')]).table!.value, true);
-    expect(fit({ table, errors: {} }, prepared(template({ cpu: 1 })))).toMatchObject({ replicas: 4, stale: true });
+    expect(fit({ table, errors: {} }, prepared(template({ cpu: 1 })))).toMatchObject({
+      replicas: 4,
+      stale: true,
+    });
   });
 
   it.each([
-    [{ volumes: [{ name: 'data', persistentVolumeClaim: {} }, { name: 'tmp', emptyDir: {} }] }, 'volume data'],
+    [
+      {
+        volumes: [
+          { name: 'data', persistentVolumeClaim: {} },
+          { name: 'tmp', emptyDir: {} },
+        ],
+      },
+      'volume data',
+    ],
     [{ resourceClaims: [{ name: 'gpu' }] }, 'DRA claim gpu'],
     [{ runtimeClassName: 'kata' }, 'RuntimeClass kata'],
     [{ schedulerName: 'volcano' }, 'volcano'],
     [{ schedulingGates: [{ name: 'example.com/wait' }] }, 'example.com/wait'],
     [{ nodeName: 'a' }, 'bypasses the scheduler'],
-    [{ affinity: { podAffinity: required(HOST, 'db', { namespaceSelector: { matchLabels: { team: 'x' } } }) } }, 'namespace label team'],
-    [{ topologySpreadConstraints: [spreadBy(HOST, { matchLabelKeys: ['apps.kubernetes.io/pod-index'] })] }, 'per-pod label'],
+    [
+      {
+        affinity: {
+          podAffinity: required(HOST, 'db', { namespaceSelector: { matchLabels: { team: 'x' } } }),
+        },
+      },
+      'namespace label team',
+    ],
+    [
+      { topologySpreadConstraints: [spreadBy(HOST, { matchLabelKeys: ['apps.kubernetes.io/pod-index'] })] },
+      'per-pod label',
+    ],
   ])('names %j in notEvaluated', (spec, note) => {
     expect(fitOn([node('a')], [], template({}, spec)).notEvaluated).toEqual([expect.stringContaining(note)]);
   });
@@ -146,7 +175,11 @@ describe('rules between pods', () => {
   });
 
   it('lets the first of replicas that seek each other choose the zone, and says so', () => {
-    const answer = fitOn(zones, [], template({ cpu: 1 }, { affinity: { podAffinity: required('zone', 'web') } }));
+    const answer = fitOn(
+      zones,
+      [],
+      template({ cpu: 1 }, { affinity: { podAffinity: required('zone', 'web') } }),
+    );
     expect(answer).toMatchObject({ replicas: 16, orderDependent: true });
     expect(answer.notEvaluated).toEqual([expect.stringContaining('order of binding')]);
   });
@@ -173,7 +206,8 @@ describe('rules between pods', () => {
 
   it('lets a tainted zone cap the others unless nodeTaintsPolicy honours taints', () => {
     const nodes = [inZone('a', 'a'), node('b', {}, { labels: { zone: 'b' }, unschedulable: true })];
-    const spread = (rest: object) => template({ cpu: 1 }, { topologySpreadConstraints: [spreadBy('zone', rest)] });
+    const spread = (rest: object) =>
+      template({ cpu: 1 }, { topologySpreadConstraints: [spreadBy('zone', rest)] });
     expect(fitOn(nodes, [], spread({})).replicas).toBe(1);
     expect(fitOn(nodes, [], spread({ nodeTaintsPolicy: 'Honor' })).replicas).toBe(4);
   });
@@ -184,7 +218,9 @@ describe('rules between pods', () => {
   });
 
   it('counts billions of replicas under two spread constraints', () => {
-    const nodes = ['a', 'b', 'c', 'd'].map((name, index) => node(name, { pods: '1G' }, { labels: { zone: `z${index % 2}` } }));
+    const nodes = ['a', 'b', 'c', 'd'].map((name, index) =>
+      node(name, { pods: '1G' }, { labels: { zone: `z${index % 2}` } }),
+    );
     const spec = { topologySpreadConstraints: [spreadBy('zone'), spreadBy(HOST)] };
     expect(fitOn(nodes, [], template({}, spec)).replicas).toBe(4e9);
   });

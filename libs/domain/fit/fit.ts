@@ -1,4 +1,4 @@
-import type { ClusterContents } from '../cluster-contents.js';
+import { type ClusterContents, oldestAge } from '../cluster-contents.js';
 import { compareText } from '../ordering.js';
 import { BindingRun } from './binding-run.js';
 import { countUnderLimit } from './domain-limits.js';
@@ -52,7 +52,7 @@ export function fit(
   }
 
   const notEvaluated = new Set(workload.notEvaluated);
-  const sources = [table, ...namespaceSources(contents, workload, notEvaluated)];
+  const age = oldestAge(table, ...namespaceSources(contents, workload, notEvaluated));
   const asked = admit(contents, workload);
   const holders = joinRuns(held).map((entry) => ({ ...entry, ...admit(contents, entry.workload) }));
   const caps = [
@@ -87,8 +87,7 @@ export function fit(
     ...(nodeSelectorTerms && {
       nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
     }),
-    stale: sources.some(({ stale }) => stale),
-    observationTime: sources.map(({ observationTime }) => observationTime).sort()[0],
+    ...age,
   };
 }
 

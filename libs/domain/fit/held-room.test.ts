@@ -5,9 +5,13 @@ import { fit } from './fit.js';
 
 const HOST = 'kubernetes.io/hostname';
 const three = contentsOf([node('a'), node('b'), node('c')]);
-const holding = (replicas: number, manifest: object) => ({ held: [{ workload: prepared(manifest), replicas }] });
+const holding = (replicas: number, manifest: object) => ({
+  held: [{ workload: prepared(manifest), replicas }],
+});
 const term = (app: string) => ({
-  requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: HOST, labelSelector: { matchLabels: { app } } }],
+  requiredDuringSchedulingIgnoredDuringExecution: [
+    { topologyKey: HOST, labelSelector: { matchLabels: { app } } },
+  ],
 });
 
 it('spreads held replicas of another shape, so that large replicas find less room', () => {
@@ -26,7 +30,8 @@ it('puts a held replica on the emptiest node', () => {
 
 it('counts the pod slots, host ports, labels and anti-affinity of held replicas', () => {
   const count = (spec: object, heldSpec: object) =>
-    fit(three, prepared(template({}, spec)), holding(2, template({}, heldSpec, { labels: { app: 'db' } }))).replicas;
+    fit(three, prepared(template({}, spec)), holding(2, template({}, heldSpec, { labels: { app: 'db' } })))
+      .replicas;
   const port = { containers: [{ ports: [{ hostPort: 80 }] }] };
   expect(count({}, {})).toBe(328);
   expect(count(port, port)).toBe(1);
@@ -34,7 +39,7 @@ it('counts the pod slots, host ports, labels and anti-affinity of held replicas'
   expect(count({}, { affinity: { podAntiAffinity: term('web') } })).toBe(110);
 });
 
-it("keeps held replicas to their own spread constraint", () => {
+it('keeps held replicas to their own spread constraint', () => {
   const zones = contentsOf(['a', 'a', 'b'].map((zone, index) => node(`n${index}`, {}, { labels: { zone } })));
   const spread = [{ topologyKey: 'zone', maxSkew: 1, labelSelector: { matchLabels: { app: 'web' } } }];
   const held = holding(6, template({ cpu: 1 }, { topologySpreadConstraints: spread }));
@@ -43,12 +48,17 @@ it("keeps held replicas to their own spread constraint", () => {
 
 it('gains no room from held replicas that no longer fit', () => {
   const follower = prepared(template({ cpu: 1 }, { affinity: { podAffinity: term('db') } }));
-  expect(fit(three, follower, holding(1, template({ cpu: 5 }, {}, { labels: { app: 'db' } }))).replicas).toBe(0);
+  expect(fit(three, follower, holding(1, template({ cpu: 5 }, {}, { labels: { app: 'db' } }))).replicas).toBe(
+    0,
+  );
   expect(fit(three, prepared(template({ cpu: 1 })), holding(99, template({ cpu: 1 }))).replicas).toBe(0);
 });
 
 it("charges held replicas to their own namespace's quota", () => {
-  const quota = { metadata: { name: 'q', namespace: 'a' }, status: { hard: { cpu: '5' }, used: { cpu: '0' } } };
+  const quota = {
+    metadata: { name: 'q', namespace: 'a' },
+    status: { hard: { cpu: '5' }, used: { cpu: '0' } },
+  };
   const contents = { ...three, resourceQuotas: observed([quota]) };
   const asked = prepared(template({ cpu: 1 }, {}, { namespace: 'a' }));
   expect(fit(contents, asked, holding(1, template({ cpu: 2 }, {}, { namespace: 'a' }))).replicas).toBe(3);

@@ -16,7 +16,9 @@ function merged(nodeSelector?: object, nodeSelectorTerms?: object[]) {
 
 it('ANDs the node selector into every term', () => {
   const matchFields = [among('metadata.name', 'a')];
-  expect(merged({ disk: 'ssd' }, [{ matchExpressions: [among('zone', 'b', 'a')] }, { matchFields }]).terms).toEqual([
+  expect(
+    merged({ disk: 'ssd' }, [{ matchExpressions: [among('zone', 'b', 'a')] }, { matchFields }]).terms,
+  ).toEqual([
     { matchExpressions: [among('disk', 'ssd'), among('zone', 'a', 'b')] },
     { matchExpressions: [among('disk', 'ssd')], matchFields },
   ]);
@@ -24,7 +26,10 @@ it('ANDs the node selector into every term', () => {
 
 it('gives identical bytes for any order of keys, values and terms', () => {
   const rack = { matchExpressions: [{ operator: 'Exists', key: 'rack' }] };
-  const one = merged({ a: '1', b: '2' }, [{ matchExpressions: [among('x', 'p', 'q'), among('y', 'r')] }, rack]);
+  const one = merged({ a: '1', b: '2' }, [
+    { matchExpressions: [among('x', 'p', 'q'), among('y', 'r')] },
+    rack,
+  ]);
   const other = merged({ b: 2, a: 1 }, [rack, { matchExpressions: [among('y', 'r'), among('x', 'q', 'p')] }]);
   expect(JSON.stringify(one)).toBe(JSON.stringify(other));
 });

@@ -11,14 +11,22 @@ const quota = (hard: ResourceList, used: ResourceList, spec: ResourceQuota['spec
 });
 const range = (...limits: LimitRangeItem[]) => ({ limitRanges: observed([{ metadata, spec: { limits } }]) });
 
-function fitUnder(rules: Partial<ClusterContents>, resources: object, spec = {}, namespace: string | null = 'team') {
+function fitUnder(
+  rules: Partial<ClusterContents>,
+  resources: object,
+  spec = {},
+  namespace: string | null = 'team',
+) {
   const sections = { resourceQuotas: observed([]), limitRanges: observed([]), ...rules };
   const manifest = { metadata: { namespace }, spec: { containers: [{ name: 'app', resources }], ...spec } };
   return fit(contentsOf([node('a', { cpu: '16' })], [], sections), prepared(manifest));
 }
 
 it('names limits.cpu when that is what the quota lacks', () => {
-  const rules = quota({ 'requests.cpu': '2', 'limits.cpu': '2' }, { 'requests.cpu': '0.8', 'limits.cpu': '1.1' });
+  const rules = quota(
+    { 'requests.cpu': '2', 'limits.cpu': '2' },
+    { 'requests.cpu': '0.8', 'limits.cpu': '1.1' },
+  );
   expect(fitUnder(rules, { requests: { cpu: 1 }, limits: { cpu: 1 } })).toMatchObject({
     replicas: 0,
     reasons: ['ResourceQuota team: limits.cpu has 900m left, and a replica takes 1000m'],
@@ -27,7 +35,9 @@ it('names limits.cpu when that is what the quota lacks', () => {
 });
 
 it.each(['pods', 'count/pods', 'cpu', 'requests.cpu'])('is capped by what is left of %s', (key) => {
-  expect(fitUnder(quota({ [key]: '5', services: '0' }, { [key]: '2' }), { requests: { cpu: 1 } }).replicas).toBe(3);
+  expect(
+    fitUnder(quota({ [key]: '5', services: '0' }, { [key]: '2' }), { requests: { cpu: 1 } }).replicas,
+  ).toBe(3);
 });
 
 it('applies no quota of another namespace, or without a namespace', () => {
@@ -38,8 +48,12 @@ it('applies no quota of another namespace, or without a namespace', () => {
 
 it('refuses a container that does not state what the quota counts, unless a LimitRange supplies it', () => {
   const rules = quota({ 'limits.memory': '3Gi' }, { 'limits.memory': '0' });
-  expect(fitUnder(rules, {}).reasons).toEqual(['ResourceQuota team: every container must specify limits.memory']);
-  expect(fitUnder({ ...rules, ...range({ type: 'Container', default: { memory: '1Gi' } }) }, {}).replicas).toBe(3);
+  expect(fitUnder(rules, {}).reasons).toEqual([
+    'ResourceQuota team: every container must specify limits.memory',
+  ]);
+  expect(
+    fitUnder({ ...rules, ...range({ type: 'Container', default: { memory: '1Gi' } }) }, {}).replicas,
+  ).toBe(3);
 });
 
 it("prefers a container's own limit to the default request", () => {
@@ -76,6 +90,14 @@ it('says so when quotas cannot be read, and still counts the nodes', () => {
 });
 
 it('is as old and as stale as a kept quota that it applies', () => {
-  const kept = { ...quota({ pods: '2' }, { pods: '0' }).resourceQuotas, stale: true, observationTime: '2025-01-01T00:00:00.000Z' };
-  expect(fitUnder({ resourceQuotas: kept }, {})).toMatchObject({ replicas: 2, stale: true, observationTime: kept.observationTime });
+  const kept = {
+    ...quota({ pods: '2' }, { pods: '0' }).resourceQuotas,
+    stale: true,
+    observationTime: '2025-01-01T00:00:00.000Z',
+  };
+  expect(fitUnder({ resourceQuotas: kept }, {})).toMatchObject({
+    replicas: 2,
+    stale: true,
+    observationTime: kept.observationTime,
+  });
 });

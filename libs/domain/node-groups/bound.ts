@@ -16,7 +16,10 @@ export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet):
   const selectors = inside.flatMap(({ members }) => members.selectors);
   if (selectors.some((requirements) => requirements.length === 0)) return { name: group.name, mask };
   const named = new Set(inside.flatMap((each) => each.nodesIn(nodes).named));
-  const terms = [...selectors.map((matchExpressions) => ({ matchExpressions })), ...termsNaming([...named], nodes)];
+  const terms = [
+    ...selectors.map((matchExpressions) => ({ matchExpressions })),
+    ...termsNaming([...named], nodes),
+  ];
   return { name: group.name, mask, terms };
 }
 
@@ -24,7 +27,13 @@ export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet):
 function termsNaming(named: number[], nodes: NodeSet): NodeSelectorTerm[] {
   const { values, codes } = nodes.label(HOSTNAME);
   if (named.length > 1 && values.length === nodes.size) {
-    return [{ matchExpressions: [{ key: HOSTNAME, operator: 'In', values: named.map((node) => values[codes[node]!]!) }] }];
+    return [
+      {
+        matchExpressions: [
+          { key: HOSTNAME, operator: 'In', values: named.map((node) => values[codes[node]!]!) },
+        ],
+      },
+    ];
   }
   return named.map((node) => ({ matchFields: [nameIs(nodes.names[node]!)] }));
 }

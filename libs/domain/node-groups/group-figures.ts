@@ -5,7 +5,7 @@ import { getOrCreate } from '../lookup.js';
 import { READY } from '../node-columns.js';
 import type { NodeSet } from '../node-set.js';
 import { sortedBy } from '../ordering.js';
-import { figuresOfNodes, type NodeFigures } from '../resource-figures.js';
+import { nodeFigures, type NodeFigures } from '../resource-figures.js';
 import { hierarchyOf } from './group-fit.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */
@@ -33,17 +33,24 @@ export function listGroups(contents: ClusterContents, defined: readonly HyperNod
   const fromHub = new Set(defined.map(({ metadata }) => metadata.name));
   const warnings = (contents.hyperNodes?.value ?? [])
     .filter(({ metadata }) => fromHub.has(metadata.name))
-    .map(({ metadata }) => `the hub's node group ${metadata.name} hides the cluster's HyperNode of that name`);
+    .map(
+      ({ metadata }) => `the hub's node group ${metadata.name} hides the cluster's HyperNode of that name`,
+    );
+
+  const failure = contents.hyperNodes && contents.errors.hyperNodes;
+  if (failure) warnings.push(`HyperNodes are not being collected: ${failure.reason}: ${failure.message}`);
 
   const items = sortedBy(hierarchy.groups.values(), ({ name }) => name).map((group): GroupFigures => {
     const { name, tier } = group;
     const item = { name, tier, source: fromHub.has(name) ? ('hub' as const) : ('cluster' as const) };
     try {
       const missing = hierarchy.missingFrom(group);
-      if (missing.length > 0) warnings.push(`${name} names groups that do not exist: ${missing.slice(0, 10).join(', ')}`);
+      if (missing.length > 0)
+        warnings.push(`${name} names groups that do not exist: ${missing.slice(0, 10).join(', ')}`);
       return { ...item, ...figuresOf(contents, (nodes) => hierarchy.nodesOf(group, nodes)) };
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
+      warnings.push(`${name} cannot be counted: ${error.message}`);
       return { ...item, error: error.message };
     }
   });
@@ -62,12 +69,18 @@ export function listByLabel(contents: ClusterContents, key: string): GroupListin
     });
   const names = contents.nodes ? [...partition(contents.nodes.value).keys()].sort() : [];
   return {
-    items: names.map((name) => ({ name, ...figuresOf(contents, (nodes) => partition(nodes).get(name) ?? []) })),
+    items: names.map((name) => ({
+      name,
+      ...figuresOf(contents, (nodes) => partition(nodes).get(name) ?? []),
+    })),
     warnings: names.length === 1 && names[0] === UNLABELLED ? [`no node has the label ${key}`] : [],
   };
 }
 
-function figuresOf({ nodes, table }: ClusterContents, membersIn: (nodes: NodeSet) => number[]): Partial<GroupFigures> {
+function figuresOf(
+  { nodes, table }: ClusterContents,
+  membersIn: (nodes: NodeSet) => number[],
+): Partial<GroupFigures> {
   if (!nodes) return {};
   const members = membersIn(nodes.value);
   const inTable = table && (table.value.nodes === nodes.value ? members : membersIn(table.value.nodes));
@@ -76,6 +89,6 @@ function figuresOf({ nodes, table }: ClusterContents, membersIn: (nodes: NodeSet
   return {
     nodeCount: members.length,
     readyNodeCount: members.filter((node) => nodes.value.flags[node]! & READY).length,
-    ...(isKnown && { resources: figuresOfNodes(table.value, inTable) }),
+    ...(isKnown && { resources: nodeFigures(table.value, inTable) }),
   };
 }

@@ -14,6 +14,10 @@ export interface GroupRequest {
   nodeGroup?: string;
 }
 
+export interface Hold extends GroupRequest {
+  replicas: number;
+}
+
 /** A cluster's own HyperNodes and the hub's groups, which win where a name is in both. */
 export function hierarchyOf(contents: ClusterContents, defined: readonly HyperNode[]): Hierarchy {
   return new Hierarchy([...(contents.hyperNodes?.value ?? []), ...defined]);
@@ -24,7 +28,7 @@ export function fitInGroup(
   contents: ClusterContents,
   defined: readonly HyperNode[],
   { workload, nodeGroup }: GroupRequest,
-  holds: readonly (GroupRequest & { replicas: number })[] = [],
+  holds: readonly Hold[] = [],
 ): Fit {
   const { table, hyperNodes, errors } = contents;
   if (!table) return fit(contents, workload);
@@ -51,9 +55,16 @@ export function fitInGroup(
   if (within instanceof InvalidInput) return { reasons: [within.message], notEvaluated };
   if (!within) {
     const error = errors.hyperNodes;
-    if (error) return { reasons: [`its HyperNodes are not known: ${error.reason}: ${error.message}`], notEvaluated };
+    if (error)
+      return { reasons: [`its HyperNodes are not known: ${error.reason}: ${error.message}`], notEvaluated };
     const { stale, observationTime } = table;
-    return { replicas: 0, reasons: [`the cluster has no node group ${nodeGroup}`], notEvaluated, stale, observationTime };
+    return {
+      replicas: 0,
+      reasons: [`the cluster has no node group ${nodeGroup}`],
+      notEvaluated,
+      stale,
+      observationTime,
+    };
   }
   const answer = fit(contents, workload, { within, held });
   if (!hyperNodes?.stale || defined.some(({ metadata }) => metadata.name === nodeGroup)) return answer;

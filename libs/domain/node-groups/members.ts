@@ -28,18 +28,26 @@ export function compileMembers(members: readonly HyperNodeMember[]): Members {
   if (members.filter(({ selector }) => selector?.regexMatch ?? selector?.labelMatch).length > MAX_SEARCHES) {
     throw new InvalidInput(`at most ${MAX_SEARCHES} members with a regexMatch or labelMatch`, 'members');
   }
-  const compiled: Members = { nodes: { exact: [], patterns: [] }, selectors: [], groups: { exact: [], patterns: [] } };
+  const compiled: Members = {
+    nodes: { exact: [], patterns: [] },
+    selectors: [],
+    groups: { exact: [], patterns: [] },
+  };
   members.forEach(({ type, selector: { exactMatch, regexMatch, labelMatch } = {} }, index) => {
     const field = `members[${index}]`;
     if (type !== 'Node' && type !== 'HyperNode') {
       throw new InvalidInput(`${quoted(type)} is neither Node nor HyperNode`, `${field}.type`);
     }
     if ([exactMatch, regexMatch, labelMatch].filter(Boolean).length !== 1) {
-      throw new InvalidInput('needs exactly one of exactMatch, regexMatch and labelMatch', `${field}.selector`);
+      throw new InvalidInput(
+        'needs exactly one of exactMatch, regexMatch and labelMatch',
+        `${field}.selector`,
+      );
     }
     const choice = type === 'Node' ? compiled.nodes : compiled.groups;
     if (exactMatch) choice.exact.push(exactMatch.name);
-    if (regexMatch) choice.patterns.push(compilePattern(regexMatch.pattern, `${field}.selector.regexMatch.pattern`));
+    if (regexMatch)
+      choice.patterns.push(compilePattern(regexMatch.pattern, `${field}.selector.regexMatch.pattern`));
     if (!labelMatch) return;
     if (type !== 'Node') throw new InvalidInput('selects nodes only', `${field}.selector.labelMatch`);
     compiled.selectors.push(requirementsOf(labelMatch));
@@ -58,5 +66,8 @@ function compilePattern(pattern: string, field: string): RE2JS {
     if (!(error instanceof RE2JSException)) throw error;
     throw new InvalidInput(`${quoted(pattern)} is not an RE2 pattern: ${error.message}`, field);
   }
-  throw new InvalidInput(`${quoted(pattern)} expands to more than ${MAX_PATTERN_INSTRUCTIONS} instructions`, field);
+  throw new InvalidInput(
+    `${quoted(pattern)} expands to more than ${MAX_PATTERN_INSTRUCTIONS} instructions`,
+    field,
+  );
 }

@@ -41,12 +41,15 @@ export class NodeGroup {
     let found = this.found.get(nodes);
     if (found) return found;
     const { nodes: choice, selectors } = this.members;
-    const named = new Set(choice.exact.map((name) => positionIn(nodes.names, name)).filter((node) => node >= 0));
+    const named = new Set(
+      choice.exact.map((name) => positionIn(nodes.names, name)).filter((node) => node >= 0),
+    );
     for (const pattern of choice.patterns) {
       nodes.names.forEach((name, node) => pattern.test(name) && named.add(node));
     }
     const all = new Set(named);
-    for (const selector of selectors) nodes.matching(selector).forEach((matches, node) => matches && all.add(node));
+    for (const selector of selectors)
+      nodes.matching(selector).forEach((matches, node) => matches && all.add(node));
     this.found.set(nodes, (found = { named: [...named], all: [...all] }));
     return found;
   }

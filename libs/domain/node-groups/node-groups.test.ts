@@ -10,10 +10,15 @@ const named = (name: string, type = 'Node') => ({ type, selector: { exactMatch: 
 const like = (pattern: string, type = 'Node') => ({ type, selector: { regexMatch: { pattern } } });
 const inRack = (rack: string) => ({ type: 'Node', selector: { labelMatch: { matchLabels: { rack } } } });
 const inner = (name: string) => named(name, 'HyperNode');
-const group = (name: string, ...members: HyperNodeMember[]) => ({ metadata: { name }, spec: { tier: 1, members } });
+const group = (name: string, ...members: HyperNodeMember[]) => ({
+  metadata: { name },
+  spec: { tier: 1, members },
+});
 
 const nodes = ['a', 'b'].flatMap((rack) =>
-  Array.from({ length: 8 }, (_, index) => node(`${rack}-${index}`, {}, { labels: { rack }, ready: index > 0 })),
+  Array.from({ length: 8 }, (_, index) =>
+    node(`${rack}-${index}`, {}, { labels: { rack }, ready: index > 0 }),
+  ),
 );
 const contents = contentsOf([...nodes, node('spare')], [pod('a-1', { cpu: '3' })]);
 const groups = [
@@ -27,8 +32,19 @@ const groups = [
 
 describe('counting', () => {
   it('counts the nodes that exist, each once, through all nesting', () => {
-    const counts = listGroups(contents, groups).items.map((each) => [each.name, each.nodeCount, each.readyNodeCount]);
-    expect(counts).toEqual([['ghost', 0, 0], ['overlap', 17, 15], ['rack-a', 8, 7], ['rack-b', 8, 7], ['single', 1, 1], ['spine', 16, 14]]);
+    const counts = listGroups(contents, groups).items.map((each) => [
+      each.name,
+      each.nodeCount,
+      each.readyNodeCount,
+    ]);
+    expect(counts).toEqual([
+      ['ghost', 0, 0],
+      ['overlap', 17, 15],
+      ['rack-a', 8, 7],
+      ['rack-b', 8, 7],
+      ['single', 1, 1],
+      ['spine', 16, 14],
+    ]);
   });
 
   it('sums the resources of each group', () => {
@@ -43,7 +59,11 @@ describe('counting', () => {
 
   it('gives the same figures by label', () => {
     const { items } = listByLabel(contents, 'rack');
-    expect(items.map(({ name, nodeCount }) => [name, nodeCount])).toEqual([['<none>', 1], ['a', 8], ['b', 8]]);
+    expect(items.map(({ name, nodeCount }) => [name, nodeCount])).toEqual([
+      ['<none>', 1],
+      ['a', 8],
+      ['b', 8],
+    ]);
     expect(items[1]?.resources).toEqual(listGroups(contents, groups.slice(0, 1)).items[0]?.resources);
   });
 
@@ -55,16 +75,23 @@ describe('counting', () => {
   });
 
   it('gives no count before the first node list', () => {
-    expect(listGroups({ errors: {} }, groups.slice(0, 1)).items).toEqual([{ name: 'rack-a', tier: 1, source: 'hub' }]);
+    expect(listGroups({ errors: {} }, groups.slice(0, 1)).items).toEqual([
+      { name: 'rack-a', tier: 1, source: 'hub' },
+    ]);
   });
 
   it("gives an error and no count for a cluster's own broken HyperNode, and for those that hold it", () => {
-    const broken = { ...contents, hyperNodes: observed([group('bad', like('(')), group('top', inner('bad'))]) };
+    const broken = {
+      ...contents,
+      hyperNodes: observed([group('bad', like('(')), group('top', inner('bad'))]),
+    };
     for (const item of listGroups(broken, []).items) {
       expect(item.error).toContain('node group bad: members[0].selector.regexMatch.pattern');
       expect(item.nodeCount).toBeUndefined();
     }
-    expect(fitInGroup(broken, [], { workload: prepared(template()), nodeGroup: 'top' }).replicas).toBeUndefined();
+    expect(
+      fitInGroup(broken, [], { workload: prepared(template()), nodeGroup: 'top' }).replicas,
+    ).toBeUndefined();
   });
 
   it('matches a pattern that makes a backtracking engine hang', () => {
@@ -88,19 +115,23 @@ it.each([
 describe('fit in a group', () => {
   const workload = prepared(template({ cpu: 2 }));
 
-  it.each([['rack-a', 12], ['rack-b', 14], ['overlap', 28], ['single', 2], ['ghost', 0]])(
-    'counts in %s, and its affinity pins the workload to the same nodes',
-    (nodeGroup, expected) => {
-      const { replicas, nodeAffinity } = fitInGroup(contents, groups, { workload, nodeGroup });
-      const pinned = prepared(template({ cpu: 2 }, { affinity: { nodeAffinity } }));
-      expect(replicas).toBe(expected);
-      expect(fitInGroup(contents, [], { workload: pinned }).replicas).toBe(expected);
-    },
-  );
+  it.each([
+    ['rack-a', 12],
+    ['rack-b', 14],
+    ['overlap', 28],
+    ['single', 2],
+    ['ghost', 0],
+  ])('counts in %s, and its affinity pins the workload to the same nodes', (nodeGroup, expected) => {
+    const { replicas, nodeAffinity } = fitInGroup(contents, groups, { workload, nodeGroup });
+    const pinned = prepared(template({ cpu: 2 }, { affinity: { nodeAffinity } }));
+    expect(replicas).toBe(expected);
+    expect(fitInGroup(contents, [], { workload: pinned }).replicas).toBe(expected);
+  });
 
   it('takes room held in one group from that group alone', () => {
     const holds = [{ workload, nodeGroup: 'rack-a', replicas: 5 }];
-    const count = (nodeGroup?: string) => fitInGroup(contents, groups, { workload, nodeGroup }, holds).replicas;
+    const count = (nodeGroup?: string) =>
+      fitInGroup(contents, groups, { workload, nodeGroup }, holds).replicas;
     expect([count('rack-a'), count('rack-b'), count()]).toEqual([7, 14, 23]);
   });
 });

@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import type { ClusterFit, FitAnswer, ParsedFitRequest } from '#contracts/fit.js';
+import { prepareWorkload } from '#domain/fit/workload.js';
+import { matchesLabels } from '#domain/label-selector.js';
+import { fitInGroup, type GroupRequest, type Hold } from '#domain/node-groups/group-fit.js';
+import { Fleet } from '../fleet/fleet.js';
+import type { Member } from '../fleet/member.js';
+import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+
+@Injectable()
+export class FitService {
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly nodeGroups: NodeGroupsService,
+  ) {}
+
+  inFleet({
+    workload: template,
+    namespace,
+    clusters,
+    labelSelector = [],
+    nodeGroup,
+  }: ParsedFitRequest): FitAnswer {
+    const now = Date.now();
+    const named = clusters
+      ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
+      : this.fleet.list();
+    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
+    return {
+      clusters: named
+        .filter(({ record }) => matchesLabels(labelSelector, record.labels))
+        .map((member) => this.inCluster(member, { workload, nodeGroup }, now)),
+    };
+  }
+
+  inCluster(member: Member, request: GroupRequest, now: number): ClusterFit {
+    const answer = fitInGroup(member.contents(now), this.nodeGroups.definitions, request, this.heldIn());
+    return { name: member.name, ...answer };
+  }
+
+  /** RESERVATIONS GO HERE: the room that is held in the cluster, in creation order. */
+  private heldIn(): Hold[] {
+    return [];
+  }
+}

@@ -1,0 +1,71 @@
+import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { clusterParams } from '#contracts/cluster.js';
+import {
+  countedGroupListSchema,
+  type NodeGroup,
+  type NodeGroupList,
+  nodeGroupListSchema,
+  nodeGroupParams,
+  nodeGroupQuery,
+  nodeGroupSchema,
+  nodeGroupSpecSchema,
+  type ParsedNodeGroupSpec,
+} from '#contracts/node-group.js';
+import { Route } from '../http/route.js';
+import { TaggedJson } from '../http/tagged-json.js';
+import { NodeGroupsService } from './node-groups.service.js';
+
+type Named = { name: string };
+
+@Controller('v1')
+export class NodeGroupsController {
+  constructor(private readonly groups: NodeGroupsService) {}
+
+  @Get('node-groups')
+  @Route({ permission: 'read', summary: "List the hub's node groups", answer: nodeGroupListSchema })
+  list(): NodeGroupList {
+    return this.groups.list();
+  }
+
+  @Get('node-groups/:name')
+  @Route({ permission: 'read', summary: "Get a node group's definition", answer: nodeGroupSchema })
+  get(@Param({ schema: nodeGroupParams }) { name }: Named): NodeGroup {
+    return this.groups.get(name);
+  }
+
+  @Put('node-groups/:name')
+  @Route({
+    permission: 'administer',
+    summary: 'Define (201) or replace a node group',
+    answer: nodeGroupSchema,
+  })
+  async put(
+    @Param({ schema: nodeGroupParams }) { name }: Named,
+    @Body({ schema: nodeGroupSpecSchema }) spec: ParsedNodeGroupSpec,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const outcome = await this.groups.put(name, spec);
+    await reply.status(outcome === 'created' ? 201 : 200).send({ name, ...spec });
+  }
+
+  @Delete('node-groups/:name')
+  @Route({ permission: 'administer', summary: 'Remove a node group' })
+  remove(@Param({ schema: nodeGroupParams }) { name }: Named): Promise<void> {
+    return this.groups.remove(name);
+  }
+
+  @Get('clusters/:name/node-groups')
+  @Route({
+    permission: 'read',
+    summary: 'Count the node groups in a cluster',
+    answer: countedGroupListSchema,
+  })
+  count(
+    @Param({ schema: clusterParams }) { name }: Named,
+    @Query({ schema: nodeGroupQuery }) { groupBy }: { groupBy?: string },
+    @Res() reply: FastifyReply,
+  ): void {
+    TaggedJson.of(this.groups.count(name, groupBy)).send(reply);
+  }
+}

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import type {
+  CountedGroupList,
+  NodeGroup,
+  NodeGroupList,
+  ParsedNodeGroupSpec,
+} from '#contracts/node-group.js';
+import { oldestAge } from '#domain/cluster-contents.js';
+import { InvalidInput } from '#domain/invalid-input.js';
+import type { HyperNode } from '#domain/kubernetes.js';
+import { listByLabel, listGroups } from '#domain/node-groups/group-figures.js';
+import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
+import type { NodeGroupRecord } from '#store/node-groups.js';
+import { Store } from '#store/store.js';
+import { Fleet } from '../fleet/fleet.js';
+import { Follower } from '../fleet/follower.js';
+import { Refusal } from '../http/problem.js';
+
+const MAX_GROUPS = 1000;
+
+const hyperNodeOf = ({ name, spec }: NodeGroupRecord): HyperNode => ({ metadata: { name }, spec });
+const unknownGroup = (name: string): Refusal => new Refusal(404, `no node group named "${name}" is defined`);
+
+@Injectable()
+export class NodeGroupsService {
+  private derived?: { from: Fleet['nodeGroups']; definitions: HyperNode[] };
+
+  constructor(
+    private readonly store: Store,
+    private readonly fleet: Fleet,
+    private readonly follower: Follower,
+  ) {}
+
+  /** The hub's groups: the same objects until one changes, so that their patterns are compiled and run once. */
+  get definitions(): readonly HyperNode[] {
+    const from = this.fleet.nodeGroups;
+    if (this.derived?.from !== from)
+      this.derived = { from, definitions: Array.from(from.values(), hyperNodeOf) };
+    return this.derived.definitions;
+  }
+
+  /** Refuses with 404 unless the hub defines the group or some cluster reports it. */
+  mustExist(name: string, now: number): void {
+    if (this.fleet.nodeGroups.has(name)) return;
+    const isReported = this.fleet
+      .list()
+      .some((member) =>
+        member.contents(now).hyperNodes?.value.some(({ metadata }) => metadata.name === name),
+      );
+    if (!isReported) throw unknownGroup(name);
+  }
+
+  list(): NodeGroupList {
+    return { items: [...this.fleet.nodeGroups.keys()].sort().map((name) => this.get(name)) };
+  }
+
+  get(name: string): NodeGroup {
+    const record = this.fleet.nodeGroups.get(name);
+    if (!record) throw unknownGroup(name);
+    const { tier = 0, members = [] } = record.spec;
+    return { name, tier, members };
+  }
+
+  async put(name: string, spec: ParsedNodeGroupSpec): Promise<'created' | 'updated'> {
+    const outcome = await this.store.nodeGroups.put({ name, spec }, (others) => {
+      if (others.length >= MAX_GROUPS)
+        throw new InvalidInput(`a hub holds at most ${MAX_GROUPS} node groups`);
+      checkHierarchy([{ name, spec }, ...others].map(hyperNodeOf));
+    });
+    await this.follower.catchUp();
+    return outcome;
+  }
+
+  async remove(name: string): Promise<void> {
+    if (!(await this.store.nodeGroups.remove(name))) throw unknownGroup(name);
+    await this.follower.catchUp();
+  }
+
+  count(cluster: string, groupBy: string | undefined): CountedGroupList {
+    const contents = this.fleet.get(cluster).contents(Date.now());
+    const { nodes, table } = contents;
+    const { items, warnings } = groupBy
+      ? listByLabel(contents, groupBy)
+      : listGroups(contents, this.definitions);
+    const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
+    if (!nodes) warnings.push('No list of nodes has arrived yet.');
+    return {
+      items,
+      ...(nodes && { ...oldestAge(nodes, table, reported), nodeCounts: oldestAge(nodes, reported) }),
+      ...(warnings.length > 0 && { warnings }),
+    };
+  }
+}
