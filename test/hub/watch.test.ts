@@ -8,13 +8,8 @@ import type { WatchEvent } from '#contracts/cluster-query.js';
 import type { Cluster } from '#contracts/cluster.js';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
 import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { sizedCluster } from '../support/objects.js';
 import { lacks } from '../support/programs.js';
-
-const sized = (size: number) => ({
-  nodes: { items: Array.from({ length: size }, (_, index) => node(`n${index}`)) },
-  pods: { items: [] },
-});
 
 async function connect(url: string, headers: Record<string, string> = {}) {
   const request = get(url, { headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...headers } });
@@ -49,10 +44,10 @@ describeHub('watch', !lacks('watch', 'initdb', 'redis-server') && start, (box) =
 
   it('emits changes and departures from the selection, and nothing for heartbeats', async () => {
     const name = await box.register({ labels: { test: 'events' } });
-    await box.push(name, sized(2));
+    await box.push(name, sizedCluster(2));
     const view = follow({ labelSelector: 'test=events', propertySelector: `${NODE_COUNT}>=2` });
     await expect.poll(() => view.clusters.has(name)).toBe(true);
-    for (const size of [2, 2, 2, 3, 1, 0, 2]) await box.push(name, sized(size));
+    for (const size of [2, 2, 2, 3, 1, 0, 2]) await box.push(name, sizedCluster(size));
     await box.admin.deleteCluster(name);
     await expect.poll(() => view.events).toEqual(['LISTED', 'UPDATED', 'REMOVED', 'UPDATED', 'REMOVED']);
   });
@@ -61,7 +56,7 @@ describeHub('watch', !lacks('watch', 'initdb', 'redis-server') && start, (box) =
     const name = await box.register({ labels: { test: 'age' } });
     const view = follow({ labelSelector: 'test=age', maxAge: '3s' });
     for (let round = 0; round < 2; round++) {
-      await box.push(name, sized(1));
+      await box.push(name, sizedCluster(1));
       await expect.poll(() => view.clusters.has(name)).toBe(true);
       if (round === 0) await expect.poll(() => view.clusters.has(name)).toBe(false);
     }
@@ -96,7 +91,7 @@ describeHub('watch', !lacks('watch', 'initdb', 'redis-server') && start, (box) =
         const writes = round.map(({ cluster, action, api, size }) => {
           const [{ admin }, name] = [box.hub.apis[api]!, `random-${seed}-${cluster}`];
           if (action === 0) return admin.deleteCluster(name);
-          if (action === 1) return admin.pushSnapshot(name, sized(size));
+          if (action === 1) return admin.pushSnapshot(name, sizedCluster(size));
           return admin.putCluster(name, {
             labels: { seed: action === 2 ? 'none' : String(seed), size: String(size) },
           });

@@ -28,3 +28,11 @@ export function pod(nodeName: string | undefined, requests: ResourceList = {}, r
     spec: { nodeName, containers: [{ name: 'app', resources: { requests } }], ...rest.spec },
   };
 }
+
+/** A snapshot of so many empty 4-CPU nodes. */
+export function sizedCluster(size: number) {
+  return {
+    nodes: { items: Array.from({ length: size }, (_, index) => node(`n${index}`)) },
+    pods: { items: [] },
+  };
+}

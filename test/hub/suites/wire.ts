@@ -2,16 +2,12 @@ import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import type { Snapshot } from '#contracts/snapshot.js';
 import { AVAILABLE_CPU, type BlackBox, NODE_COUNT } from '../../support/black-box.js';
-import { node, pod } from '../../support/objects.js';
+import { node, pod, sizedCluster } from '../../support/objects.js';
 
 const group = (id: string, cpu: string, counts: [string, number][]) => ({
   id,
   ...pod(undefined, { cpu }),
   counts,
-});
-const cluster = (size: number): Snapshot => ({
-  nodes: { items: Array.from({ length: size }, (_, index) => node(`n${index}`)) },
-  pods: { items: [] },
 });
 
 export function wire(box: BlackBox) {
@@ -77,7 +73,7 @@ export function wire(box: BlackBox) {
   it("ignores an agent's doubled and late snapshots, but not another agent's", async () => {
     const name = await box.register();
     const send = async (id: string, sequence: number, size: number) =>
-      (await box.admin.pushSnapshot(name, { ...cluster(size), agent: { id, sequence } })).accepted;
+      (await box.admin.pushSnapshot(name, { ...sizedCluster(size), agent: { id, sequence } })).accepted;
     const answers = [
       await send('x', 5, 1),
       await send('x', 5, 2),
@@ -93,7 +89,7 @@ export function wire(box: BlackBox) {
     const sizes = [3, 9, 1, 12, 7, 2, 11, 5];
     await Promise.all(
       sizes.map((size) =>
-        box.admin.pushSnapshot(name, { ...cluster(size), agent: { id: 'x', sequence: size } }),
+        box.admin.pushSnapshot(name, { ...sizedCluster(size), agent: { id: 'x', sequence: size } }),
       ),
     );
     expect((await box.push(name, {})).properties[NODE_COUNT]?.value).toBe('12');
@@ -102,7 +98,7 @@ export function wire(box: BlackBox) {
   it('binds a name to one cluster UID until an admin rebinds it', async () => {
     const [first, second] = [await box.register(), await box.register()];
     const send = (name: string, clusterUid: string) =>
-      box.admin.pushSnapshot(name, { ...cluster(1), clusterUid });
+      box.admin.pushSnapshot(name, { ...sizedCluster(1), clusterUid });
     const conflict = { problem: { status: 409, errors: [{ field: 'clusterUid' }] } };
     await send(first, 'uid-1');
     await expect(send(first, 'uid-2')).rejects.toMatchObject(conflict);
