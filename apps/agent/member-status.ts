@@ -1,4 +1,5 @@
 import type { Snapshot } from '#contracts/snapshot.js';
+import { wholeBody } from '#kube/body-parser.js';
 import type { KubeError } from '#kube/kube-error.js';
 import type { AgentContext } from './reflector.js';
 import { pause } from './timing.js';
@@ -43,7 +44,7 @@ export class MemberStatus {
   /** Undefined if the server will not say: the hub then judges by the sections. */
   private isReady(): Promise<boolean | undefined> {
     return this.context.api
-      .stream('GET', '/readyz', { accept: '*/*', silenceMs: SILENCE_MS }, () => undefined)
+      .stream('GET', '/readyz', { accept: '*/*', silenceMs: SILENCE_MS }, () => wholeBody(String))
       .then(
         () => true,
         ({ status = 0 }: KubeError) => (status >= 400 && status < 500 ? undefined : false),

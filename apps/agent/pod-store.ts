@@ -3,7 +3,7 @@ import { getOrCreate } from '#domain/lookup.js';
 import { type PodGroup, UNBOUND } from '#domain/pod-groups.js';
 import { isFinished } from '#domain/pod-requests.js';
 import { trimPod } from '#domain/trim.js';
-import type { Stored } from '#kube/core-messages.js';
+import type { StoredPod } from '#kube/core-messages.js';
 import { SectionStore } from './section-store.js';
 
 /** Nodes come and go, so the table of their names is emptied now and then. */
@@ -24,21 +24,25 @@ interface Placement {
 }
 
 /** The pods section. Of each pod it keeps only the name, and which group and node it counts for. */
-export class PodStore extends SectionStore<Pod & Stored, PodGroup, Placement> {
+export class PodStore extends SectionStore<StoredPod, PodGroup, Placement> {
   private readonly pods = new Map<string, Placement>();
   private readonly groups = new Map<string, Group>();
   private readonly nodeNames = new Map<string, string>();
   private groupsMade = 0;
+  private latest?: { template: Pod; shape: string };
 
   get size(): number {
     return this.pods.size;
   }
 
-  put(pod: Pod & Stored): boolean {
-    if (isFinished(pod)) return this.delete(pod);
+  put(pod: StoredPod): boolean {
+    const { template = pod } = pod;
+    if (isFinished(template)) return this.delete(pod);
     const key = keyOf(pod);
     const before = this.pods.get(key);
-    const placement = this.placementOf(JSON.stringify(trimPod(pod)), pod.spec?.nodeName ?? UNBOUND);
+    if (this.latest?.template !== template)
+      this.latest = { template, shape: JSON.stringify(trimPod(template)) };
+    const placement = this.placementOf(this.latest.shape, pod.spec?.nodeName ?? UNBOUND);
     if (placement === before) return false;
     this.pods.set(key, placement);
     placement.count++;
@@ -47,7 +51,7 @@ export class PodStore extends SectionStore<Pod & Stored, PodGroup, Placement> {
     return true;
   }
 
-  delete(pod: Pod & Stored): boolean {
+  delete(pod: StoredPod): boolean {
     const key = keyOf(pod);
     const placement = this.pods.get(key);
     if (!placement) return false;
@@ -94,7 +98,7 @@ export class PodStore extends SectionStore<Pod & Stored, PodGroup, Placement> {
 }
 
 /** Joined, since `+` would give a string that keeps both of its parts alive. */
-function keyOf({ metadata }: Stored): string {
+function keyOf({ metadata }: StoredPod): string {
   return [metadata.namespace, metadata.name].join('/');
 }
 

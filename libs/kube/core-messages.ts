@@ -1,27 +1,41 @@
 // The fields that libs/domain/trim.ts reads, by their numbers in k8s.io/api/core/v1/generated.proto.
 import type { Node, Pod } from '#domain/kubernetes.js';
-import { boolean, integer, message, string, text, wrapped } from './protobuf.js';
+import {
+  boolean,
+  decode,
+  type Fields,
+  integer,
+  message,
+  reusing,
+  string,
+  text,
+  wrapped,
+} from './protobuf.js';
 
 /** What the API server adds to every object. */
 export interface Stored {
   metadata: { name: string; namespace?: string; resourceVersion?: string };
 }
 
+export interface StoredPod extends Pod {
+  metadata: Pod['metadata'] & Stored['metadata'];
+  /** If present, it holds all but the pod's name and node, and replicas that are listed in a row share it. */
+  template?: Pod;
+}
+
 const quantity = wrapped(text);
 const time = wrapped((reader) => new Date(reader.readVarint(true) * 1000).toISOString().replace('.000', ''));
 
-const objectMeta = message({
+const identity = {
   1: ['name', string],
   3: ['namespace', string],
   6: ['resourceVersion', string],
-  9: ['deletionTimestamp', time],
-  11: ['labels', text, 'map'],
-});
+} satisfies Fields;
 
 const taint = message({ 1: ['key', string], 2: ['value', string], 3: ['effect', string] });
 
-export const nodeMessage = message<Node & Stored>({
-  1: ['metadata', objectMeta],
+const node = message<Node & Stored>({
+  1: ['metadata', message({ ...identity, 11: ['labels', text, 'map'] })],
   2: ['spec', message({ 4: ['unschedulable', boolean], 5: ['taints', taint, 'repeated'] })],
   3: [
     'status',
@@ -63,7 +77,6 @@ const podAntiAffinity = message({
 
 const podSpec = message({
   2: ['containers', container, 'repeated'],
-  10: ['nodeName', string],
   18: ['affinity', message({ 3: ['podAntiAffinity', podAntiAffinity] })],
   20: ['initContainers', container, 'repeated'],
   32: ['overhead', quantity, 'map'],
@@ -83,8 +96,26 @@ const podStatus = message({
   10: ['initContainerStatuses', containerStatus, 'repeated'],
 });
 
-export const podMessage = message<Pod & Stored>({
-  1: ['metadata', objectMeta],
-  2: ['spec', podSpec],
-  3: ['status', podStatus],
+const podMeta = message({
+  3: ['namespace', string],
+  9: ['deletionTimestamp', time],
+  11: ['labels', text, 'map'],
 });
+
+const decodeTemplate = reusing(
+  message<Pod>({ 1: ['metadata', podMeta], 2: ['spec', podSpec], 3: ['status', podStatus] }),
+);
+
+const podIdentity = message<StoredPod>({
+  1: ['metadata', message(identity)],
+  2: ['spec', message({ 10: ['nodeName', string] })],
+});
+
+export function decodeNode(encoded: Buffer): Node & Stored {
+  return decode(encoded, node);
+}
+
+export function decodePod(encoded: Buffer): StoredPod {
+  const { metadata, spec } = decode(encoded, podIdentity);
+  return { metadata, spec, template: decodeTemplate(encoded) };
+}

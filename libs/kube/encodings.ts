@@ -1,11 +1,15 @@
 // Lists, watch events and statuses in the two encodings that an API server answers in.
 import { STATUS_CODES } from 'node:http';
+import { PbfReader } from 'pbf';
+import { type BodyParser, framed, wholeBody } from './body-parser.js';
 import { KubeError } from './kube-error.js';
-import { bytes, decode, integer, message, type MessageDecoder, string, wrapped } from './protobuf.js';
+import { bytes, decode, integer, message, string, wrapped } from './protobuf.js';
 
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 const MAGIC = 'k8s\0';
 const FRAME_HEADER_BYTES = 4;
+/** A tag and the longest length. */
+const FIELD_HEADER_BYTES = 6;
 const NEWLINE = 0x0a;
 
 export interface Status {
@@ -23,55 +27,95 @@ export type WatchEvent<Item> =
   { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: Item } | { type: 'ERROR'; object: Status };
 
 export interface Encoding<Item> {
-  /** The items may be decoded only as they are iterated, from `body` itself. */
-  page(body: Buffer): { metadata?: ListMeta; items?: Iterable<Item> | null };
-  /** The length of the event that `received` starts with, once all of it is there. */
-  eventLength(received: Buffer): number | undefined;
-  event(frame: Buffer): WatchEvent<Item>;
+  page(take: (item: Item) => void): BodyParser<ListMeta | undefined>;
+  events(take: (event: WatchEvent<Item>) => void): BodyParser<void>;
 }
 
 const envelope = message<{ raw?: Buffer }>({ 2: ['raw', bytes] });
+const listMeta = message<ListMeta>({ 2: ['resourceVersion', string], 3: ['continue', string] });
 const status = message<Status>({ 3: ['message', string], 4: ['reason', string], 6: ['code', integer] });
 const event = message<{ type: 'ADDED' | 'ERROR'; object: Buffer }>({
   1: ['type', string],
   2: ['object', wrapped(bytes)],
 });
-const list = message<{ metadata?: ListMeta; items?: Buffer[] }>({
-  1: ['metadata', message({ 2: ['resourceVersion', string], 3: ['continue', string] })],
-  2: ['items', bytes, 'repeated'],
-});
 
-function unwrap<Value>(body: Buffer, decoder: MessageDecoder<Value>): Value {
+function unwrap(body: Buffer): Buffer {
   const isEnvelope = body.toString('latin1', 0, MAGIC.length) === MAGIC;
   const raw = isEnvelope && decode(body.subarray(MAGIC.length), envelope).raw;
   if (!raw) throw new Error('not a Kubernetes protobuf message');
-  return decode(raw, decoder);
+  return raw;
 }
 
-function protobuf<Item>(item: MessageDecoder<Item>): Encoding<Item> {
-  function* decodeEach(items: Buffer[]): Iterable<Item> {
-    for (const encoded of items) yield decode(encoded, item);
-  }
+/** A page is the magic, then an envelope whose field 2 is the list: its metadata as field 1, each item as field 2. */
+function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta | undefined> {
+  let hasBegun = false;
+  let listBytesLeft: number | undefined;
+  let metadata: ListMeta | undefined;
+  const fields = framed((received) => {
+    if (listBytesLeft === 0) return received.length;
+    if (received.length < FIELD_HEADER_BYTES) return 0;
+    if (!hasBegun) {
+      hasBegun = true;
+      return MAGIC.length;
+    }
+    const header = new PbfReader(received);
+    const [number, length, start] = [header.nextField(), header.readVarint(), header.pos];
+    if (listBytesLeft === undefined && number === 2) {
+      listBytesLeft = length;
+      return start;
+    }
+    const end = start + length;
+    if (end > received.length) return 0;
+    if (listBytesLeft === undefined) return end;
+    listBytesLeft -= end;
+    if (number === 1) metadata = decode(received.subarray(start, end), listMeta);
+    if (number === 2) takeItem(received.subarray(start, end));
+    return end;
+  });
   return {
-    page(body) {
-      const { metadata, items = [] } = unwrap(body, list);
-      return { metadata, items: decodeEach(items) };
-    },
-    eventLength(received) {
-      if (received.length < FRAME_HEADER_BYTES) return undefined;
-      const length = FRAME_HEADER_BYTES + received.readUInt32BE();
-      return length <= received.length ? length : undefined;
-    },
-    event(frame) {
-      const { type, object } = decode(frame.subarray(FRAME_HEADER_BYTES), event);
-      return type === 'ERROR'
-        ? { type, object: unwrap(object, status) }
-        : { type, object: unwrap(object, item) };
+    ...fields,
+    end() {
+      if (listBytesLeft !== 0) throw new Error('the list is cut short');
+      return metadata;
     },
   };
 }
 
-function parseJson<Value>(body: Buffer): Value {
+function protobuf<Item>(decodeItem: (encoded: Buffer) => Item): Encoding<Item> {
+  return {
+    page: (take) => protobufPage((encoded) => take(decodeItem(encoded))),
+    events: (take) =>
+      framed((received) => {
+        if (received.length < FRAME_HEADER_BYTES) return 0;
+        const end = FRAME_HEADER_BYTES + received.readUInt32BE();
+        if (end > received.length) return 0;
+        const { type, object } = decode(received.subarray(FRAME_HEADER_BYTES, end), event);
+        const raw = unwrap(object);
+        take(type === 'ERROR' ? { type, object: decode(raw, status) } : { type, object: decodeItem(raw) });
+        return end;
+      }),
+  };
+}
+
+function json<Item>(): Encoding<Item> {
+  return {
+    page: (take) =>
+      wholeBody((body) => {
+        const { metadata, items } = parseJson<{ metadata?: ListMeta; items?: Item[] | null }>(body);
+        if (items === undefined) return undefined;
+        for (const item of items ?? []) take(item);
+        return metadata;
+      }),
+    events: (take) =>
+      framed((received) => {
+        const end = received.indexOf(NEWLINE) + 1;
+        if (end > 0) take(parseJson(received.subarray(0, end)));
+        return end;
+      }),
+  };
+}
+
+export function parseJson<Value>(body: Buffer): Value {
   try {
     return JSON.parse(body.toString()) as Value;
   } catch {
@@ -80,19 +124,19 @@ function parseJson<Value>(body: Buffer): Value {
   }
 }
 
-export function encodingOf<Item>(contentType: string, item?: MessageDecoder<Item>): Encoding<Item> {
-  if (item && contentType.startsWith(PROTOBUF)) return protobuf(item);
-  return {
-    page: parseJson,
-    eventLength: (received) => received.indexOf(NEWLINE) + 1 || undefined,
-    event: parseJson,
-  };
+export function encodingOf<Item>(
+  contentType: string,
+  decodeItem?: (encoded: Buffer) => Item,
+): Encoding<Item> {
+  return decodeItem && contentType.startsWith(PROTOBUF) ? protobuf(decodeItem) : json();
 }
 
 /** Empty if the body is something else, such as a proxy's error page. */
 export function decodeStatus(body: Buffer, contentType: string): Status {
   try {
-    return contentType.startsWith(PROTOBUF) ? unwrap(body, status) : (parseJson<Status | null>(body) ?? {});
+    return contentType.startsWith(PROTOBUF)
+      ? decode(unwrap(body), status)
+      : (parseJson<Status | null>(body) ?? {});
   } catch {
     return {};
   }

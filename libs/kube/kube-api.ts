@@ -1,10 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type BodyParser, readBody, wholeBody } from './body-parser.js';
 import { connectionPool } from './connection-pool.js';
 import { Credentials } from './credentials.js';
-import { decodeStatus, statusError } from './encodings.js';
+import { decodeStatus, parseJson, statusError } from './encodings.js';
 import { KubeError } from './kube-error.js';
 import type { KubeconfigOptions } from './kubeconfig.js';
 
@@ -24,8 +26,10 @@ export interface KubeCall {
   signal?: AbortSignal;
 }
 
-/** Takes each piece of a successful answer as it arrives. */
-export type BodyReader = (chunk: Buffer, contentType: string) => void;
+/** Gives the parser for a successful answer. */
+type ParserFor<Result> = (contentType: string) => BodyParser<Result>;
+
+type Outcome<Result> = { result: Result } | { error: KubeError; retryAfterSeconds: number };
 
 /** Requests to the API server of one kubeconfig context. Every failure is a KubeError. */
 export class KubeApi {
@@ -48,22 +52,21 @@ export class KubeApi {
   }
 
   /** JSON in, JSON out. */
-  async request<Answer = unknown>(method: string, path: string, call: KubeCall = {}): Promise<Answer> {
-    const chunks: Buffer[] = [];
-    await this.stream(method, path, call, (chunk) => chunks.push(chunk));
-    try {
-      return JSON.parse(Buffer.concat(chunks).toString()) as Answer;
-    } catch {
-      throw new KubeError('InvalidResponse', `${this.origin} did not answer ${path} with JSON`);
-    }
+  request<Answer = unknown>(method: string, path: string, call: KubeCall = {}): Promise<Answer> {
+    return this.stream(method, path, call, () => wholeBody(parseJson<Answer>));
   }
 
   /** Resolves when the whole answer has been read. */
-  async stream(method: string, path: string, call: KubeCall, read: BodyReader): Promise<void> {
+  async stream<Result>(
+    method: string,
+    path: string,
+    call: KubeCall,
+    parserFor: ParserFor<Result>,
+  ): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
-      const refusal = await this.attempt(method, path, call, read);
-      if (!refusal) return;
-      const { error, retryAfterSeconds } = refusal;
+      const outcome = await this.attempt(method, path, call, parserFor);
+      if ('result' in outcome) return outcome.result;
+      const { error, retryAfterSeconds } = outcome;
       if (error.status === 401 && attempt === 1) {
         this.credentials.discard();
       } else if (error.status === 429 && attempt < MAX_ATTEMPTS) {
@@ -81,12 +84,12 @@ export class KubeApi {
     (await this.pool).destroy();
   }
 
-  private async attempt(
+  private async attempt<Result>(
     method: string,
     path: string,
     call: KubeCall,
-    read: BodyReader,
-  ): Promise<{ error: KubeError; retryAfterSeconds: number } | undefined> {
+    parserFor: ParserFor<Result>,
+  ): Promise<Outcome<Result>> {
     const { silenceMs = SILENCE_MS } = call;
     const ending = new AbortController();
     const end = (): void => ending.abort(new KubeError('Cancelled', 'the request was cancelled'));
@@ -102,14 +105,9 @@ export class KubeApi {
       const response = await this.open(method, path, call, ending.signal);
       const { statusCode = 0, headers } = response;
       const contentType = headers['content-type'] ?? '';
-      const refusal: Buffer[] = [];
-      for await (const chunk of response as AsyncIterable<Buffer>) {
-        silence.refresh();
-        if (statusCode >= 300) refusal.push(chunk);
-        else read(chunk, contentType);
-      }
-      if (statusCode < 300) return undefined;
-      const status = decodeStatus(Buffer.concat(refusal), contentType);
+      response.on('data', () => silence.refresh());
+      if (statusCode < 300) return { result: await readBody(response, parserFor(contentType), path) };
+      const status = decodeStatus(await buffer(response), contentType);
       const message = status.message ?? `${this.origin} answered ${path} with ${statusCode}`;
       return {
         error: statusError({ reason: status.reason, message, code: statusCode }),

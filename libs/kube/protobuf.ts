@@ -2,12 +2,19 @@
 import { PbfReader } from 'pbf';
 
 /** Reads one value. Undefined stands for a value that JSON leaves out. */
-export type Decoder<Value = unknown> = (reader: PbfReader) => Value;
+type Decoder<Value = unknown> = (reader: PbfReader) => Value;
 
-type Field = [name: string, decode: Decoder, cardinality?: 'repeated' | 'map'];
+type Field = [name: string, decode: Decoder | Message<unknown>, cardinality?: 'repeated' | 'map'];
 
-export function decode<Value>(bytes: Buffer, decoder: MessageDecoder<Value>): Value {
-  return decoder(new PbfReader(bytes), bytes.length);
+export type Fields = Record<number, Field>;
+
+export interface Message<Value> {
+  (reader: PbfReader, end?: number): Value;
+  fields: (Field | undefined)[];
+}
+
+export function decode<Value>(encoded: Buffer, decoder: Message<Value>): Value {
+  return decoder(new PbfReader(encoded), encoded.length);
 }
 
 function endOfValue(reader: PbfReader): number {
@@ -21,32 +28,21 @@ export const text: Decoder<string> = (reader) => {
   const end = endOfValue(reader);
   const start = reader.pos;
   reader.pos = end;
-  // Several times faster than the TextDecoder behind pbf's readString.
+  // Faster than the TextDecoder behind pbf's readString.
   return (reader.buf as Buffer).toString(undefined, start, end);
 };
 
 export const string: Decoder<string | undefined> = (reader) => text(reader) || undefined;
 export const integer: Decoder<number | undefined> = (reader) => reader.readVarint(true) || undefined;
 export const boolean: Decoder<true | undefined> = (reader) => reader.readBoolean() || undefined;
+export const bytes: Decoder<Buffer> = (reader) => reader.readBytes() as Buffer;
 
-/** A view of the input, not a copy. */
-export const bytes: Decoder<Buffer> = (reader) => {
-  const end = endOfValue(reader);
-  const start = reader.pos;
-  reader.pos = end;
-  return (reader.buf as Buffer).subarray(start, end);
-};
-
-export type MessageDecoder<Value> = (reader: PbfReader, end?: number) => Value;
-
-export function message<Value = object>(fields: Record<number, Field>): MessageDecoder<Value> {
-  const byNumber: (Field | undefined)[] = [];
-  for (const [number, field] of Object.entries(fields)) byNumber[Number(number)] = field;
-
-  return (reader, end = endOfValue(reader)) => {
+export function message<Value = object>(declared: Fields): Message<Value> {
+  const fields: (Field | undefined)[] = Object.assign([], declared);
+  function read(reader: PbfReader, end = endOfValue(reader)): Value {
     const result: Record<string, unknown> = {};
     for (let number; (number = reader.nextField(end));) {
-      const field = byNumber[number];
+      const field = fields[number];
       if (!field) continue;
       const name = field[0];
       if (field[2] === 'map') {
@@ -58,7 +54,8 @@ export function message<Value = object>(fields: Record<number, Field>): MessageD
       else if (value !== undefined) result[name] = value;
     }
     return result as Value;
-  };
+  }
+  return Object.assign(read, { fields });
 }
 
 function readEntry(reader: PbfReader, decodeValue: Decoder, map: Record<string, unknown>): void {
@@ -82,4 +79,57 @@ export function wrapped<Value>(decodeValue: Decoder<Value>): Decoder<Value | und
     }
     return value;
   };
+}
+
+/**
+ * Decodes as `decode` does, but gives the previous result itself when the named fields hold the same bytes.
+ * Comparing allocates nothing, and takes a fraction of the time.
+ */
+export function reusing<Value>(decoder: Message<Value>): (encoded: Buffer) => Value {
+  let previous: { encoded: Buffer; value: Value } | undefined;
+  return (encoded) => {
+    if (previous) {
+      const [a, b] = [new PbfReader(encoded), new PbfReader(previous.encoded)];
+      if (haveSameFields(decoder.fields, a, a.length, b, b.length)) return previous.value;
+    }
+    previous = { encoded, value: decode(encoded, decoder) };
+    return previous.value;
+  };
+}
+
+function haveSameFields(
+  fields: (Field | undefined)[],
+  a: PbfReader,
+  aEnd: number,
+  b: PbfReader,
+  bEnd: number,
+): boolean {
+  for (;;) {
+    const number = nextNamedField(fields, a, aEnd);
+    if (number !== nextNamedField(fields, b, bEnd)) return false;
+    if (number === 0) return true;
+    const field = fields[number]!;
+    const isSame =
+      'fields' in field[1] && field[2] !== 'map'
+        ? haveSameFields(field[1].fields, a, endOfValue(a), b, endOfValue(b))
+        : haveSameValue(a, b);
+    if (!isSame) return false;
+  }
+}
+
+function nextNamedField(fields: (Field | undefined)[], reader: PbfReader, end: number): number {
+  let number = reader.nextField(end);
+  while (number !== 0 && !fields[number]) number = reader.nextField(end);
+  return number;
+}
+
+function haveSameValue(a: PbfReader, b: PbfReader): boolean {
+  let [aAt, bAt] = [a.pos, b.pos];
+  a.skip(a.type);
+  b.skip(b.type);
+  const { buf: aBytes, pos: end } = a;
+  const bBytes = b.buf;
+  if (end - aAt !== b.pos - bAt || end > a.length) return false;
+  while (aAt < end) if (aBytes[aAt++] !== bBytes[bAt++]) return false;
+  return true;
 }

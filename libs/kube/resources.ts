@@ -1,21 +1,20 @@
-import type { HyperNode, LimitRange, Node, Pod, ResourceQuota } from '#domain/kubernetes.js';
-import { nodeMessage, podMessage, type Stored } from './core-messages.js';
-import type { MessageDecoder } from './protobuf.js';
+import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes.js';
+import { decodeNode, decodePod, type Stored, type StoredPod } from './core-messages.js';
 
 /** A collection that can be listed and watched across all namespaces. */
 export interface Resource<Item> {
   path: string;
   fieldSelector?: string;
   /** Without it, the collection is read as JSON. */
-  protobuf?: MessageDecoder<Item>;
+  protobuf?: (encoded: Buffer) => Item;
 }
 
-export const NODES: Resource<Node & Stored> = { path: '/api/v1/nodes', protobuf: nodeMessage };
+export const NODES: Resource<Node & Stored> = { path: '/api/v1/nodes', protobuf: decodeNode };
 
-export const UNFINISHED_PODS: Resource<Pod & Stored> = {
+export const UNFINISHED_PODS: Resource<StoredPod> = {
   path: '/api/v1/pods',
   fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
-  protobuf: podMessage,
+  protobuf: decodePod,
 };
 
 export const RESOURCE_QUOTAS: Resource<ResourceQuota & Stored> = { path: '/api/v1/resourcequotas' };

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { examples } from '../flags.js';
 import { addConnectionFlags, clientOptions, type ConnectionFlags } from '../hub-connection.js';
@@ -48,6 +49,8 @@ function parsePort(text: string): number {
 
 async function runAgent(flags: AgentFlags): Promise<void> {
   const { cluster, kubeconfig, context, probeHost: host, probePort: port, logLevel: level } = flags;
+  // fetch parses HTTP in WebAssembly, and optimising that code takes 30 MiB at the moment of the first push.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   const hub = await clientOptions(flags);
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   const [{ startAgent }, { pino }] = await Promise.all([import('#agent/agent.js'), import('pino')]);

@@ -1,0 +1,60 @@
+import { encodingOf, PROTOBUF, statusError, type WatchEvent } from './encodings.js';
+import type { KubeApi } from './kube-api.js';
+import { KubeError } from './kube-error.js';
+import type { Resource } from './resources.js';
+
+/** Few pages spare the API server; JSON pages are smaller because each is parsed whole. */
+const PAGE_SIZE = { protobuf: 5000, json: 500 };
+
+/** The API server itself gives up on a list after 60 s. */
+const PAGE_SILENCE_MS = 65_000;
+
+export interface WatchOptions {
+  resourceVersion: string;
+  /** The server ends the watch after this long. */
+  timeoutSeconds: number;
+  silenceMs: number;
+  signal?: AbortSignal;
+}
+
+function acceptedTypes({ protobuf }: Resource<unknown>): string {
+  return protobuf ? `${PROTOBUF}, application/json` : 'application/json';
+}
+
+/** Hands over every item, page by page, and gives the resourceVersion to watch from. Throws unless complete. */
+export async function list<Item>(
+  api: KubeApi,
+  resource: Resource<Item>,
+  take: (item: Item) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  const { path, fieldSelector, protobuf } = resource;
+  const limit = protobuf ? PAGE_SIZE.protobuf : PAGE_SIZE.json;
+  for (let next: string | undefined; ;) {
+    const query = { limit, fieldSelector, continue: next };
+    const call = { query, accept: acceptedTypes(resource), silenceMs: PAGE_SILENCE_MS, signal };
+    const metadata = await api.stream('GET', path, call, (type) => encodingOf(type, protobuf).page(take));
+    if (!metadata?.resourceVersion)
+      throw new KubeError('InvalidResponse', `the answer to ${path} is not a list`);
+    if (!metadata.continue) return metadata.resourceVersion;
+    if (metadata.continue === next) throw new KubeError('InvalidResponse', `${path} repeats one page`);
+    next = metadata.continue;
+  }
+}
+
+/** One watch request. Resolves when the server ends it in good order; an ERROR event is thrown. */
+export function watch<Item>(
+  api: KubeApi,
+  resource: Resource<Item>,
+  { resourceVersion, timeoutSeconds, silenceMs, signal }: WatchOptions,
+  take: (event: Exclude<WatchEvent<Item>, { type: 'ERROR' }>) => void,
+): Promise<void> {
+  const { path, fieldSelector, protobuf } = resource;
+  const query = { watch: true, allowWatchBookmarks: true, fieldSelector, resourceVersion, timeoutSeconds };
+  return api.stream('GET', path, { query, accept: acceptedTypes(resource), silenceMs, signal }, (type) =>
+    encodingOf(type, protobuf).events((event) => {
+      if (event.type === 'ERROR') throw statusError(event.object);
+      take(event);
+    }),
+  );
+}
