@@ -60,8 +60,8 @@ export class PodStore extends SectionStore<StoredPod, PodGroup, Placement> {
     return true;
   }
 
-  protected items(): PodGroup[] {
-    return Array.from(this.groups.values(), (group) => written(group, group.placements.keys()));
+  protected *items(): Iterable<PodGroup> {
+    for (const group of this.groups.values()) yield written(group, group.placements.keys());
   }
 
   protected changes(placements: Iterable<Placement>): { changed: PodGroup[]; removed: string[] } {

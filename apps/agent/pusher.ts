@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
 import type { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
 import type { Snapshot } from '#contracts/snapshot.js';
 import type { Feeds } from './feed.js';
 import type { AgentContext } from './reflector.js';
+import { snapshotBody } from './snapshot-body.js';
 import { Backoff, pause } from './timing.js';
 
 const MAX_RETRY_AFTER_SECONDS = 3600;
@@ -79,8 +78,12 @@ export class Pusher {
     const { client, cluster } = this.target;
     // Each section can be asked for whole, or rejected, once; a hub that goes on asking gets the backoff.
     for (let amendmentsLeft = Object.keys(feeds).length; ; amendmentsLeft--) {
-      const { text, acknowledgements } = this.compose(feeds, facts());
-      const body = await promisify(gzip)(text);
+      this.hasNews = false;
+      const reports = Object.values(feeds).map((feed) => ({ name: feed.name, ...feed.report() }));
+      const body = await snapshotBody(
+        { agent: { id: this.id, sequence: ++this.sequence }, ...facts() },
+        reports.map(({ name, section }) => [name, section]),
+      );
       try {
         metrics.pushedBytes.inc(body.length);
         const { accepted } = await client.pushSnapshot(cluster, body, signal);
@@ -90,22 +93,11 @@ export class Pusher {
         metrics.pushes.inc({ result: 'resent' });
         continue;
       }
-      for (const acknowledge of acknowledgements) acknowledge();
+      for (const { acknowledge } of reports) acknowledge?.();
       metrics.pushes.inc({ result: 'accepted' });
       metrics.lastPush.setToCurrentTime();
       return;
     }
-  }
-
-  private compose(feeds: Feeds, facts?: Snapshot): { text: string; acknowledgements: (() => void)[] } {
-    this.hasNews = false;
-    const snapshot: Record<string, unknown> = { agent: { id: this.id, sequence: ++this.sequence }, ...facts };
-    const acknowledgements = Object.values(feeds).flatMap((feed) => {
-      const { section, acknowledge } = feed.report();
-      snapshot[feed.name] = section;
-      return acknowledge ?? [];
-    });
-    return { text: JSON.stringify(snapshot), acknowledgements };
   }
 
   /** Does what a refusal asks of particular sections, and tells whether it asked anything. */

@@ -5,7 +5,8 @@ import type { Section } from '#contracts/snapshot.js';
 const MIN_CHANGES_KEPT = 1000;
 
 export interface Report<Item> {
-  section: Section<Item>;
+  /** `items` must be read before the store changes again. */
+  section: Exclude<Section<Item>, { items: Item[] }> | { digest: string; items: Iterable<Item> };
   /** To be called once the hub has stored the section. */
   acknowledge?: () => void;
 }
@@ -24,7 +25,7 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
   /** These two tell whether the section changed. */
   abstract put(object: Source): boolean;
   abstract delete(object: Source): boolean;
-  protected abstract items(): Item[];
+  protected abstract items(): Iterable<Item>;
   protected abstract changes(parts: Iterable<Part>): { changed: Item[]; removed: string[] };
 
   report(): Report<Item> {

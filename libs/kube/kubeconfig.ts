@@ -11,7 +11,7 @@ import {
   newUsers,
   type User,
 } from '@kubernetes/client-node/dist/config_types.js';
-import { parse, YAMLParseError } from 'yaml';
+import { parseAllDocuments, YAMLParseError } from 'yaml';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -120,8 +120,10 @@ function readAll(files: string[]): Kubeconfig {
 function readKubeconfig(file: string): Kubeconfig {
   const beside = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
   try {
-    const raw = (parse(readFileSync(file, 'utf8'), { merge: true, logLevel: 'error' }) ??
-      {}) as KubeconfigFile;
+    // kubectl too reads only the first document.
+    const [document] = parseAllDocuments(readFileSync(file, 'utf8'), { merge: true });
+    if (document?.errors[0]) throw document.errors[0];
+    const raw = (document?.toJS() ?? {}) as KubeconfigFile;
     return {
       currentContext: raw['current-context']?.toString(),
       contexts: newContexts(raw.contexts),

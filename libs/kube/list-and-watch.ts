@@ -3,9 +3,6 @@ import type { KubeApi } from './kube-api.js';
 import { KubeError } from './kube-error.js';
 import type { Resource } from './resources.js';
 
-/** Few pages spare the API server; JSON pages are smaller because each is parsed whole. */
-const PAGE_SIZE = { protobuf: 5000, json: 500 };
-
 /** The API server itself gives up on a list after 60 s. */
 const PAGE_SILENCE_MS = 65_000;
 
@@ -28,8 +25,7 @@ export async function list<Item>(
   take: (item: Item) => void,
   signal?: AbortSignal,
 ): Promise<string> {
-  const { path, fieldSelector, protobuf } = resource;
-  const limit = protobuf ? PAGE_SIZE.protobuf : PAGE_SIZE.json;
+  const { path, fieldSelector, protobuf, pageSize: limit = 500 } = resource;
   for (let next: string | undefined; ;) {
     const query = { limit, fieldSelector, continue: next };
     const call = { query, accept: acceptedTypes(resource), silenceMs: PAGE_SILENCE_MS, signal };

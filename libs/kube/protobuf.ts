@@ -86,13 +86,15 @@ export function wrapped<Value>(decodeValue: Decoder<Value>): Decoder<Value | und
  * Comparing allocates nothing, and takes a fraction of the time.
  */
 export function reusing<Value>(decoder: Message<Value>): (encoded: Buffer) => Value {
-  let previous: { encoded: Buffer; value: Value } | undefined;
+  let previous: { reader: PbfReader; value: Value } | undefined;
   return (encoded) => {
+    const reader = new PbfReader(encoded);
     if (previous) {
-      const [a, b] = [new PbfReader(encoded), new PbfReader(previous.encoded)];
-      if (haveSameFields(decoder.fields, a, a.length, b, b.length)) return previous.value;
+      const other = previous.reader;
+      other.pos = 0;
+      if (haveSameFields(decoder.fields, reader, reader.length, other, other.length)) return previous.value;
     }
-    previous = { encoded, value: decode(encoded, decoder) };
+    previous = { reader, value: decode(encoded, decoder) };
     return previous.value;
   };
 }

@@ -5,16 +5,26 @@ import { decodeNode, decodePod, type Stored, type StoredPod } from './core-messa
 export interface Resource<Item> {
   path: string;
   fieldSelector?: string;
+  /** 500 by default. */
+  pageSize?: number;
   /** Without it, the collection is read as JSON. */
   protobuf?: (encoded: Buffer) => Item;
 }
 
-export const NODES: Resource<Node & Stored> = { path: '/api/v1/nodes', protobuf: decodeNode };
+/** Protobuf is decoded as it arrives, so a large page costs no memory here, and few pages spare the API server. */
+const STREAMED_PAGE = 5000;
+
+export const NODES: Resource<Node & Stored> = {
+  path: '/api/v1/nodes',
+  protobuf: decodeNode,
+  pageSize: STREAMED_PAGE,
+};
 
 export const UNFINISHED_PODS: Resource<StoredPod> = {
   path: '/api/v1/pods',
   fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
   protobuf: decodePod,
+  pageSize: STREAMED_PAGE,
 };
 
 export const RESOURCE_QUOTAS: Resource<ResourceQuota & Stored> = { path: '/api/v1/resourcequotas' };

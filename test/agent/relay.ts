@@ -4,12 +4,11 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 /** Passes TCP on to a loopback port, counting what clients send, and going silent on demand. */
 export async function startRelay(targetPort: number) {
   const pairs = new Set<[client: Socket, target: Socket]>();
-  const state = { bytesSent: 0, connections: 0, dropsNewConnections: false };
+  const state = { bytesSent: 0, dropsNewConnections: false };
   const server = createServer({ noDelay: true }, (client) => {
     const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
     const pair: [Socket, Socket] = [client, target];
     pairs.add(pair);
-    state.connections++;
     client.on('error', () => undefined).on('close', () => pairs.delete(pair) && target.destroy());
     target.on('error', () => client.destroy());
     if (state.dropsNewConnections) return;

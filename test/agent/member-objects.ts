@@ -1,0 +1,125 @@
+import type { ResourceList } from '#domain/kubernetes.js';
+import type { ControlPlane } from '../support/control-plane.js';
+
+export const AGENT_ROLE = '/apis/rbac.authorization.k8s.io/v1/clusterroles/fleetgauge-agent';
+export const PODS = '/api/v1/namespaces/default/pods';
+
+export function createPod(plane: ControlPlane, name: string, nodeName: string, requests: ResourceList) {
+  const containers = [
+    { name: 'app', image: 'app', env: [{ name: 'KEY', value: 'hunter2' }], resources: { requests } },
+  ];
+  return plane.request('POST', PODS, { metadata: { name }, spec: { nodeName, containers } });
+}
+
+/** Takes one resource out of the documented permissions. Applying deploy/agent-rbac.yaml puts it back. */
+export async function withdrawPermission(plane: ControlPlane, resource: string) {
+  const role = await plane.request<{ rules: { resources?: string[] }[] }>('GET', AGENT_ROLE);
+  for (const rule of role.rules) rule.resources &&= rule.resources.filter((other) => other !== resource);
+  await plane.request('PUT', AGENT_ROLE, role);
+}
+
+export async function serveHyperNodes(plane: ControlPlane) {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await plane.request('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
+    metadata: { name: 'hypernodes.topology.volcano.sh' },
+    spec: {
+      group: 'topology.volcano.sh',
+      scope: 'Cluster',
+      names: { plural: 'hypernodes', kind: 'HyperNode' },
+      versions: [{ name: 'v1alpha1', served: true, storage: true, schema }],
+    },
+  });
+}
+
+/** Between them, these use every field that trimming keeps. */
+export async function createAwkwardObjects(plane: ControlPlane) {
+  await plane.request('POST', '/api/v1/nodes', {
+    metadata: { name: 'awkward', labels: { empty: '', constructor: 'x' } },
+    spec: {
+      unschedulable: true,
+      taints: [
+        { key: 'a', effect: 'NoSchedule' },
+        { key: 'b', value: 'c', effect: 'NoExecute' },
+      ],
+    },
+    status: {
+      capacity: { cpu: '8', 'nvidia.com/gpu': '0' },
+      allocatable: { cpu: '7500m', memory: '1e9' },
+      conditions: [
+        { type: 'DiskPressure', status: 'False' },
+        { type: 'Ready', status: 'Unknown' },
+      ],
+    },
+  });
+  await plane.request('POST', '/api/v1/nodes', { metadata: { name: 'bare' } });
+  const overhead = { cpu: '250m' };
+  await plane.request('POST', '/apis/node.k8s.io/v1/runtimeclasses', {
+    metadata: { name: 'vm' },
+    handler: 'vm',
+    overhead: { podFixed: overhead },
+  });
+
+  const container = (name: string, more = {}) => ({
+    name,
+    image: 'app',
+    resources: { requests: { cpu: '1' } },
+    ...more,
+  });
+  const terms = [
+    {
+      topologyKey: 'zone',
+      labelSelector: { matchLabels: { a: '' } },
+      namespaces: ['x'],
+      namespaceSelector: {},
+    },
+    {
+      topologyKey: 'zone',
+      labelSelector: {
+        matchExpressions: [
+          { key: 'a', operator: 'In', values: ['', 'b'] },
+          { key: 'c', operator: 'Exists' },
+        ],
+      },
+    },
+    { topologyKey: 'rack', labelSelector: {} },
+    { topologyKey: 'rack' },
+  ];
+  const ports = [
+    { containerPort: 53, hostPort: 53, protocol: 'UDP', hostIP: '10.0.0.1' },
+    { containerPort: 80, hostPort: 8080 },
+    { containerPort: 81 },
+  ];
+  const spec = {
+    nodeName: 'awkward',
+    runtimeClassName: 'vm',
+    resources: { requests: { cpu: '6' } },
+    initContainers: [container('sidecar', { restartPolicy: 'Always' }), container('init')],
+    containers: [container('app', { ports })],
+    affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } },
+  };
+  const held = (name: string, cpu: string) => [
+    { name, resources: { requests: { cpu } }, allocatedResources: { cpu: '3' } },
+  ];
+  const conditions = [{ type: 'PodResizePending', status: 'True', reason: 'Infeasible' }];
+  // Listed in this order, each differs from the one before it in one field at most.
+  const statuses = [
+    {},
+    {},
+    { containerStatuses: held('app', '2') },
+    { containerStatuses: held('app', '4') },
+    { containerStatuses: held('app', '4'), conditions },
+    { containerStatuses: held('app', '4'), conditions, initContainerStatuses: held('sidecar', '2') },
+    { phase: 'Succeeded' },
+    {},
+    {},
+  ];
+  for (const [index, status] of statuses.entries()) {
+    const metadata = { name: `awkward-${index}`, labels: { app: 'awkward' } };
+    await plane.request('POST', PODS, {
+      metadata,
+      spec: { ...spec, nodeName: index === 1 ? undefined : 'awkward' },
+    });
+    await plane.request('PATCH', `${PODS}/${metadata.name}/status`, { status });
+  }
+  await plane.request('DELETE', `${PODS}/awkward-8`);
+}

@@ -1,0 +1,163 @@
+// npx tsx test/bench/agent.ts [--full] [--seconds 60], after npm run build. Reads /proc, so Linux only.
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { agentProcess } from '../agent/agent-process.js';
+import { startRelay } from '../agent/relay.js';
+import { startEmbeddedHub } from '../support/hub.js';
+import { type Service, until } from '../support/service.js';
+import { CHANGES_PER_SECOND, churn } from './agent-churn.js';
+import { type ClusterSize, type LargeCluster, startLargeCluster } from './agent-cluster.js';
+
+export const QUICK_CLUSTER: ClusterSize = { nodes: 1000, pods: 30_000 };
+export const FULL_CLUSTER: ClusterSize = { nodes: 5000, pods: 150_000 };
+
+const NAME = 'bench';
+const MEMORY_SAMPLES = 10;
+const TICKS_PER_SECOND = 100;
+
+function usage({ pid }: Service) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const mebibytes = (field: string) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) / 1024;
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
+  return {
+    peak: mebibytes('VmHWM'),
+    resident: mebibytes('VmRSS'),
+    cpu: (Number(user) + Number(system)) / TICKS_PER_SECOND,
+  };
+}
+
+async function timedStart(service: Service) {
+  const startedAt = performance.now();
+  await service.start();
+  return { seconds: (performance.now() - startedAt) / 1000, ...usage(service) };
+}
+
+async function withAgent<Result>(cluster: LargeCluster, measure: (run: AgentRun) => Promise<Result>) {
+  const hub = await startEmbeddedHub();
+  const relay = await startRelay(hub.port);
+  await hub.admin.putCluster(NAME);
+  const { token } = await hub.admin.createToken({ role: 'agent', cluster: NAME });
+  const args = [
+    '--hub',
+    `http://127.0.0.1:${relay.port}`,
+    '--cluster',
+    NAME,
+    '--kubeconfig',
+    cluster.kubeconfig,
+  ];
+  const agent = agentProcess(args, token, 'the hub is accepting snapshots');
+  try {
+    const start = await timedStart(agent);
+    await until('every pod to be served', async () => {
+      const { resources } = await hub.admin.getCluster(NAME);
+      return Number(resources.pods?.requested) === cluster.size.pods;
+    });
+    return await measure({ hub, relay, agent, start });
+  } finally {
+    await agent.stop();
+    relay.close();
+    await hub.close();
+  }
+}
+
+interface AgentRun {
+  hub: Awaited<ReturnType<typeof startEmbeddedHub>>;
+  relay: Awaited<ReturnType<typeof startRelay>>;
+  agent: Service;
+  start: Awaited<ReturnType<typeof timedStart>>;
+}
+
+/** The agent and then kube-scheduler, each from its launch until it has read the whole cluster. */
+export async function benchAgentStart(cluster: LargeCluster) {
+  const { size, plane, podBytes } = cluster;
+  const ours = await withAgent(cluster, ({ start }) => Promise.resolve(start));
+  const theirs = await timedStart(plane.scheduler).finally(() => plane.scheduler.stop());
+  const isFull = size.pods >= FULL_CLUSTER.pods;
+  const row = (work: string, key: keyof typeof ours, unit: string, target?: string) => ({
+    work: `Agent, ${size.nodes} nodes and ${size.pods} pods of ${(podBytes / 1000).toFixed(1)} KB: ${work}`,
+    figure: `${ours[key].toFixed(1)} ${unit} (${(ours[key] / theirs[key]).toFixed(2)} of the baseline)`,
+    baseline: `kube-scheduler ${theirs[key].toFixed(1)} ${unit}`,
+    target,
+  });
+  return [
+    row('peak memory', 'peak', 'MiB', isFull ? 'at most 250 MiB and 0.1 of the baseline' : 'under 200 MiB'),
+    row('CPU to the first snapshot', 'cpu', 's', isFull ? 'at most 0.4 of the baseline' : undefined),
+    row('time to the first snapshot', 'seconds', 's', isFull ? 'at most the baseline' : undefined),
+  ];
+}
+
+/** Run it once on a cluster, and after `benchAgentStart`: it changes the pods. Bytes include HTTP headers. */
+export function benchAgentChanges(cluster: LargeCluster, seconds: number) {
+  return withAgent(cluster, async ({ hub, relay, agent }) => {
+    const sentBeforeHeartbeat = relay.bytesSent;
+    await until('a heartbeat', () => relay.bytesSent > sentBeforeHeartbeat);
+    await sleep(1000);
+    const before = { ...usage(agent), sent: relay.bytesSent, at: performance.now() };
+
+    const resident = [before.resident];
+    const sampler = setInterval(
+      () => resident.push(usage(agent).resident),
+      (seconds * 1000) / MEMORY_SAMPLES,
+    );
+    const { changesPerSecond, latencies } = await churn(
+      cluster,
+      { admin: hub.admin, name: NAME },
+      seconds,
+    ).finally(() => clearInterval(sampler));
+    const after = usage(agent);
+    const elapsed = (performance.now() - before.at) / 1000;
+    const percentile = (share: number) =>
+      latencies.toSorted((a, b) => a - b)[Math.ceil(share * latencies.length) - 1]!.toFixed(0);
+
+    const rate = `${changesPerSecond.toFixed(1)} of ${CHANGES_PER_SECOND} pod changes a second`;
+    const work = `Agent, ${cluster.size.pods} pods, ${rate} for ${seconds} s`;
+    return [
+      {
+        work: `${work}: CPU`,
+        figure: `${((100 * (after.cpu - before.cpu)) / elapsed).toFixed(1)}% of a core`,
+        target: 'under 5%',
+      },
+      {
+        work: `${work}: sent to the hub`,
+        figure: `${((relay.bytesSent - before.sent) / elapsed / 1000).toFixed(1)} KB/s`,
+        target: 'under 20 KB/s',
+      },
+      {
+        work: `${work}: change to served`,
+        figure: `p99 ${percentile(0.99)} ms, median ${percentile(0.5)} ms (${latencies.length} timed)`,
+        target: 'p99 within 2 s',
+      },
+      {
+        work: `${work}: memory at each tenth of the run`,
+        figure: `${resident.map(Math.round).join(', ')} MiB; peak ${Math.round(after.peak)}`,
+        target: 'flat',
+      },
+      {
+        work: 'Agent, idle: one heartbeat',
+        figure: `${before.sent - sentBeforeHeartbeat} bytes`,
+        target: 'under 1 KB',
+      },
+    ];
+  });
+}
+
+/** Both benchmarks on one cluster. */
+export async function benchAgent(size: ClusterSize, seconds: number) {
+  const cluster = await startLargeCluster(size);
+  try {
+    return [...(await benchAgentStart(cluster)), ...(await benchAgentChanges(cluster, seconds))];
+  } finally {
+    await cluster.plane.close();
+  }
+}
+
+if (process.argv[1] === import.meta.filename) {
+  const { values } = parseArgs({
+    options: { full: { type: 'boolean' }, seconds: { type: 'string', default: '60' } },
+  });
+  const seconds = Number(values.seconds);
+  if (!(Number.isInteger(seconds) && seconds >= 1 && seconds <= 7200))
+    throw new Error('--seconds is 1 to 7200');
+  console.table(await benchAgent(values.full ? FULL_CLUSTER : QUICK_CLUSTER, seconds));
+}
