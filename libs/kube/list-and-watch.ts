@@ -3,6 +3,11 @@ import type { KubeApi } from './kube-api.js';
 import { KubeError } from './kube-error.js';
 import type { Resource } from './resources.js';
 
+// Each page costs the API server a pass over its cache, so pages grow for as long as they arrive quickly.
+const FIRST_PAGE = 500;
+const PAGE_GROWTH = 4;
+const QUICK_PAGE_MS = 5000;
+
 /** The API server itself gives up on a list after 60 s. */
 const PAGE_SILENCE_MS = 65_000;
 
@@ -25,8 +30,10 @@ export async function list<Item>(
   take: (item: Item) => void,
   signal?: AbortSignal,
 ): Promise<string> {
-  const { path, fieldSelector, protobuf, pageSize: limit = 500 } = resource;
+  const { path, fieldSelector, protobuf, largestPage = FIRST_PAGE } = resource;
+  let limit = Math.min(FIRST_PAGE, largestPage);
   for (let next: string | undefined; ;) {
+    const startedAt = performance.now();
     const query = { limit, fieldSelector, continue: next };
     const call = { query, accept: acceptedTypes(resource), silenceMs: PAGE_SILENCE_MS, signal };
     const metadata = await api.stream('GET', path, call, (type) => encodingOf(type, protobuf).page(take));
@@ -35,6 +42,7 @@ export async function list<Item>(
     if (!metadata.continue) return metadata.resourceVersion;
     if (metadata.continue === next) throw new KubeError('InvalidResponse', `${path} repeats one page`);
     next = metadata.continue;
+    if (performance.now() - startedAt < QUICK_PAGE_MS) limit = Math.min(PAGE_GROWTH * limit, largestPage);
   }
 }
 

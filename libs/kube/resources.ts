@@ -6,25 +6,25 @@ export interface Resource<Item> {
   path: string;
   fieldSelector?: string;
   /** 500 by default. */
-  pageSize?: number;
+  largestPage?: number;
   /** Without it, the collection is read as JSON. */
   protobuf?: (encoded: Buffer) => Item;
 }
 
-/** Protobuf is decoded as it arrives, so a large page costs no memory here, and few pages spare the API server. */
-const STREAMED_PAGE = 5000;
+/** Protobuf is decoded as it arrives, so a large page costs no memory here. */
+const STREAMED_PAGE = 20_000;
 
 export const NODES: Resource<Node & Stored> = {
   path: '/api/v1/nodes',
   protobuf: decodeNode,
-  pageSize: STREAMED_PAGE,
+  largestPage: STREAMED_PAGE,
 };
 
 export const UNFINISHED_PODS: Resource<StoredPod> = {
   path: '/api/v1/pods',
   fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
   protobuf: decodePod,
-  pageSize: STREAMED_PAGE,
+  largestPage: STREAMED_PAGE,
 };
 
 export const RESOURCE_QUOTAS: Resource<ResourceQuota & Stored> = { path: '/api/v1/resourcequotas' };

@@ -96,7 +96,9 @@ describe('requests to an API server', () => {
   it('wait as long as a 429 asks', async () => {
     const arrivals: number[] = [];
     const { api } = await connect({}, (_, response) => {
-      response.writeHead(arrivals.push(performance.now()) === 1 ? 429 : 200, { 'retry-after': '2' }).end('{}');
+      response
+        .writeHead(arrivals.push(performance.now()) === 1 ? 429 : 200, { 'retry-after': '2' })
+        .end('{}');
     });
     await api.request('GET', '/version');
     expect(arrivals[1]! - arrivals[0]!).toBeGreaterThan(1900);

@@ -112,7 +112,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
     const whole: string[] = [];
     await list(api, UNFINISHED_PODS, ({ metadata }) => whole.push(metadata.name));
     const paged: string[] = [];
-    await list(api, { ...UNFINISHED_PODS, pageSize: 3 }, ({ metadata }) => paged.push(metadata.name));
+    await list(api, { ...UNFINISHED_PODS, largestPage: 3 }, ({ metadata }) => paged.push(metadata.name));
     expect(whole).toHaveLength(8);
     expect(paged).toEqual(whole);
   });
@@ -202,13 +202,11 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
 
     relay.dropsNewConnections = true;
     relay.silence();
-    await expect
-      .poll(hub.latest)
-      .toMatchObject({
-        healthy: false,
-        nodes: { error: { reason: 'Timeout' } },
-        pods: { error: { reason: 'Timeout' } },
-      });
+    await expect.poll(hub.latest).toMatchObject({
+      healthy: false,
+      nodes: { error: { reason: 'Timeout' } },
+      pods: { error: { reason: 'Timeout' } },
+    });
 
     relay.dropsNewConnections = false;
     relay.reset();
