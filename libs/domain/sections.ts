@@ -63,7 +63,7 @@ export function mergePieces<Item extends SectionItems[SectionName]>(pieces: Sect
     }
   }
   return Array.from(merged, ([key, item]) => {
-    const counts = changedCounts.get(key);
-    return counts ? { ...item, counts: [...counts].filter(([, count]) => count > 0) } : item;
+    if (!('counts' in item)) return item;
+    return { ...item, counts: [...(changedCounts.get(key) ?? item.counts)].filter(([, count]) => count > 0) };
   });
 }
