@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { parseQuantity } from '#domain/quantity.js';
 import { fleetgauge, run } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { startEmbeddedHub } from '../support/hub.js';
@@ -45,7 +46,7 @@ describe.skipIf(lacks('the agent end to end', 'etcd', 'kube-apiserver'))('the ag
   async function served() {
     const { properties } = await hub.admin.getCluster('member');
     const figure = (name: string, unit: string) =>
-      `${properties[name]?.value} ${unit}${properties[name]?.stale ? ' (stale)' : ''}`;
+      `${Number(parseQuantity(properties[name]!.value)) / 1e9} ${unit}${properties[name]?.stale ? ' (stale)' : ''}`;
     return `${figure(NODE_COUNT, 'nodes')}, ${figure(AVAILABLE_CPU, 'CPU')}`;
   }
 
