@@ -44,6 +44,13 @@ function importRules(folder, allowed) {
   if (own === 'domain') {
     patterns.push({ regex: '^(?!\\.|re2js$)', message: 'libs/domain is pure: no I/O, no framework.' });
   }
+  if (own === 'dashboard') {
+    patterns.push({
+      regex: '^#contracts/',
+      allowTypeImports: true,
+      message: 'Types only: a schema would bring zod into the page.',
+    });
+  }
   return {
     files: [`${folder}/**/*.{ts,tsx}`],
     ignores: ['**/*.test.ts'],

@@ -15,4 +15,6 @@ run('prisma/build/index.js', ['generate', '--no-hints'], {
   CHECKPOINT_DISABLE: '1',
 });
 run('typescript/bin/tsc', ['--project', 'tsconfig.build.json']);
+// After tsc, since the #aliases point at its output.
+run('vite/bin/vite.js', ['build', 'apps/dashboard', '--logLevel', 'warn']);
 chmodSync('dist/apps/cli/main.js', 0o755);

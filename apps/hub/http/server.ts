@@ -2,6 +2,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { serveDashboard } from '../dashboard/serve-dashboard.js';
 import type { Log } from '../log.js';
 import type { HubSettings } from '../settings.js';
 import { BodyReader } from './body-reader.js';
@@ -34,6 +35,9 @@ export async function createServer(
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', bodies.read.bind(bodies));
   app.useGlobalPipes(new ValidationPipe()).useGlobalFilters(problems);
-  if (settings.role !== 'worker') serveOpenApi(app);
+  if (settings.role !== 'worker') {
+    serveOpenApi(app);
+    serveDashboard(fastify);
+  }
   return app;
 }

@@ -1,0 +1,133 @@
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { readableAmount } from '#domain/readable.js';
+import { titleOf, type Usage, usageOf } from '../figures/gauges.js';
+import { useWidth } from '../parts/width.js';
+import type { Period } from './periods.js';
+
+const HEIGHT = 170;
+const MARGIN = { top: 10, bottom: 24, left: 48 };
+const FLOOR = HEIGHT - MARGIN.bottom;
+/** A minute of staleness in a month must still be seen. */
+const NARROWEST_BAND = 3;
+
+type Step = Period & { usage?: Usage };
+
+function timeText(time: number, span: number): string {
+  return new Date(time).toLocaleString(undefined, {
+    ...(span > 12 * 3_600_000 && { month: 'short', day: 'numeric' }),
+    hour: '2-digit',
+    minute: '2-digit',
+    ...(span < 300_000 && { second: '2-digit' }),
+    hourCycle: 'h23',
+  });
+}
+
+export function HistoryChart({ resource, periods }: { resource: string; periods: Period[] }): JSX.Element {
+  const [element, width] = useWidth();
+  const [pointedTime, point] = useState<number>();
+  const steps = useMemo(
+    () => periods.map((period): Step => ({ ...period, usage: usageOf(period.resources, resource) })),
+    [periods],
+  );
+  const [start, end] = [steps[0]!.start, steps.at(-1)!.end];
+  const top = steps
+    .flatMap(({ usage }) => (usage ? [usage.allocatable, usage.requested] : []))
+    .reduce((most, amount) => (amount > most ? amount : most), 0n);
+  const plotWidth = Math.max(1, width - MARGIN.left);
+  const x = (time: number): number => MARGIN.left + ((time - start) / (end - start)) * plotWidth;
+  const y = (amount: bigint): number => FLOOR - (Number(amount) / (Number(top) || 1)) * (FLOOR - MARGIN.top);
+
+  /** Steps that lack the resource leave a gap, rather than a line at zero. */
+  function line(figure: 'requested' | 'allocatable'): string {
+    return steps
+      .map(({ start, end, usage }, index) =>
+        usage ? `${steps[index - 1]?.usage ? 'L' : 'M'}${x(start)} ${y(usage[figure])}H${x(end)}` : '',
+      )
+      .join('');
+  }
+  const area = steps.map(({ start, end, usage }) =>
+    usage ? `M${x(start)} ${FLOOR}V${y(usage.requested)}H${x(end)}V${FLOOR}Z` : '',
+  );
+  const bandStart = ({ start, end }: Period): number => Math.min(x(start), x(end) - NARROWEST_BAND);
+  const bands = steps
+    .filter(({ stale }) => stale)
+    .map((step) => `M${bandStart(step)} 0H${x(step.end)}V${FLOOR}H${bandStart(step)}Z`);
+
+  const index = Math.max(
+    0,
+    steps.findLastIndex((step) => step.start <= (pointedTime ?? end)),
+  );
+  const { usage, stale } = steps[index]!;
+  const reading = [
+    pointedTime === undefined ? 'Now' : timeText(pointedTime, end - start),
+    usage
+      ? `${readableAmount(resource, usage.requested)} of ${readableAmount(resource, usage.allocatable)}`
+      : 'no figures',
+    ...(stale ? ['stale'] : []),
+  ].join(' · ');
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: steps.length - 1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    if (steps[to]) point(steps[to].start);
+  }
+
+  return (
+    <figure class="chart">
+      <figcaption>
+        <b>{titleOf(resource)}</b> <span class={stale ? 'stale-text' : 'muted'}>{reading}</span>
+      </figcaption>
+      <div
+        ref={element}
+        role="slider"
+        tabIndex={0}
+        aria-label={`${titleOf(resource)} over time`}
+        aria-valuemin={0}
+        aria-valuemax={steps.length - 1}
+        aria-valuenow={index}
+        aria-valuetext={reading}
+        onKeyDown={onKeyDown}
+        onPointerMove={({ clientX, currentTarget }) => {
+          const across = (clientX - currentTarget.getBoundingClientRect().left - MARGIN.left) / plotWidth;
+          point(start + Math.max(0, across) * (end - start));
+        }}
+        onPointerLeave={() => point(undefined)}
+        onBlur={() => point(undefined)}
+      >
+        <svg width="100%" height={HEIGHT} aria-hidden="true">
+          <pattern
+            id={`hatch-${resource}`}
+            width="7"
+            height="7"
+            patternUnits="userSpaceOnUse"
+            patternTransform="rotate(45)"
+          >
+            <rect class="hatch" width="2.5" height="7" />
+          </pattern>
+          {[...new Set([0n, top / 2n, top])].map((amount) => (
+            <g key={amount}>
+              <path class="grid" d={`M${MARGIN.left} ${y(amount)}h${plotWidth}`} />
+              <text x={MARGIN.left - 8} y={y(amount) + 4} text-anchor="end">
+                {readableAmount(resource, amount)}
+              </text>
+            </g>
+          ))}
+          {(['start', 'middle', 'end'] as const).map((anchor, half) => (
+            <text key={anchor} x={MARGIN.left + (plotWidth * half) / 2} y={HEIGHT - 5} text-anchor={anchor}>
+              {timeText(start + ((end - start) * half) / 2, end - start)}
+            </text>
+          ))}
+          <path class="area" d={area.join('')} />
+          {bands.length > 0 && (
+            <path class="stale-band" fill={`url(#hatch-${resource})`} d={bands.join('')} />
+          )}
+          <path class="line allocatable" d={line('allocatable')} />
+          <path class="line requested" d={line('requested')} />
+          {pointedTime !== undefined && <path class="cursor" d={`M${x(pointedTime)} 0V${FLOOR}`} />}
+        </svg>
+      </div>
+    </figure>
+  );
+}

@@ -1,0 +1,51 @@
+import { parseFormatted } from '#domain/quantity.js';
+import { isGpu, percentage } from '#domain/readable.js';
+
+/** What gets a bar. `gpu` stands for every vendor's resource. */
+export const GAUGES = ['cpu', 'memory', 'gpu'] as const;
+
+const TITLES = new Map([
+  ['cpu', 'CPU'],
+  ['memory', 'Memory'],
+  ['gpu', 'GPUs'],
+  ['pods', 'Pod slots'],
+]);
+
+export const NEARLY_FULL_PERCENT = 90;
+
+export interface Share {
+  resource: string;
+  allocatable: bigint;
+  requested: bigint;
+  /** Requested of allocatable. Absent if nothing is allocatable. */
+  percent?: number;
+}
+
+export interface Usage extends Share {
+  schedulable: bigint;
+  pending: bigint;
+}
+
+export type Resources = Record<string, Partial<Record<Exclude<keyof Usage, 'resource' | 'percent'>, string>>>;
+
+export const titleOf = (resource: string): string => TITLES.get(resource) ?? resource;
+
+export const isOfGauge = (name: string, resource: string): boolean =>
+  resource === 'gpu' ? isGpu(name) : name === resource;
+
+/** Undefined if the resource is not offered, or has never been observed. */
+export function usageOf(resources: Resources | undefined, resource: string): Usage | undefined {
+  const parts = Object.entries(resources ?? {}).filter(([name]) => isOfGauge(name, resource));
+  if (parts.length === 0) return undefined;
+  const sum = (figure: keyof Resources[string]): bigint =>
+    parts.reduce((total, [, figures]) => total + parseFormatted(figures[figure] ?? '0'), 0n);
+  const [allocatable, requested] = [sum('allocatable'), sum('requested')];
+  return {
+    resource,
+    allocatable,
+    requested,
+    schedulable: sum('schedulable'),
+    pending: sum('pending'),
+    percent: percentage(requested, allocatable),
+  };
+}

@@ -1,0 +1,70 @@
+// Controls whose state is a parameter of the URL.
+import type { JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { setParams, useParam } from '../data/route.js';
+
+interface ChoiceProps {
+  label: string;
+  param: string;
+  options: readonly string[];
+  value: string;
+  titleOf?: (option: string) => string;
+}
+
+export function Choice({ label, param, options, value, titleOf = String }: ChoiceProps): JSX.Element {
+  return (
+    <div class="choice" role="group" aria-label={label}>
+      {options.map((option) => (
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === value}
+          onClick={() => setParams({ [param]: option })}
+        >
+          {titleOf(option)}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  param: string;
+  example: string;
+  /** Applies each keystroke. Otherwise Enter or leaving does, since half a selector is an error. */
+  instant?: boolean;
+  suggestions?: string[];
+}
+
+export function Field({ label, param, example, instant, suggestions }: FieldProps): JSX.Element {
+  const applied = useParam(param) ?? '';
+  const [draft, setDraft] = useState(applied);
+  useLayoutEffect(() => setDraft(applied), [applied]);
+  const apply = (text: string): void => setParams({ [param]: text, page: undefined });
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        type="search"
+        value={draft}
+        placeholder={example}
+        spellcheck={false}
+        autocapitalize="off"
+        list={suggestions && `${param}-suggestions`}
+        onInput={({ currentTarget: { value } }) => {
+          setDraft(value);
+          if (instant || value === '' || suggestions?.includes(value)) apply(value);
+        }}
+        onChange={({ currentTarget }) => apply(currentTarget.value.trim())}
+      />
+      {suggestions && (
+        <datalist id={`${param}-suggestions`}>
+          {suggestions.map((suggestion) => (
+            <option key={suggestion} value={suggestion} />
+          ))}
+        </datalist>
+      )}
+    </label>
+  );
+}

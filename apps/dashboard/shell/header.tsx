@@ -1,0 +1,56 @@
+import type { JSX } from 'preact';
+import type { LiveFleet } from '../data/live-fleet.js';
+import { signOut } from '../data/token.js';
+import icon from '../icon.svg';
+import { Badge } from '../parts/badge.js';
+import { switchTheme } from './theme.js';
+
+export function Brand(): JSX.Element {
+  return (
+    <>
+      <img src={icon} alt="" width={26} height={26} />
+      fleetgauge
+    </>
+  );
+}
+
+export function Header({ path, fleet }: { path: string; fleet: LiveFleet }): JSX.Element {
+  const link = (to: string, title: string): JSX.Element => (
+    <a href={`#${to}`} aria-current={path === to ? 'page' : undefined}>
+      {title}
+    </a>
+  );
+  return (
+    <header class="top">
+      <button type="button" class="skip" onClick={() => document.querySelector('main')?.focus()}>
+        Skip to content
+      </button>
+      <a class="brand" href="#/">
+        <Brand />
+      </a>
+      <nav aria-label="Pages">
+        {link('/', 'Fleet')}
+        {link('/fit', 'Will it fit?')}
+        <a href="docs">API</a>
+      </nav>
+      <div class="controls">
+        {fleet.outage ? <Badge tone="bad">Offline</Badge> : fleet.clusters && <Badge tone="good">Live</Badge>}
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Switch theme"
+          title="Switch theme"
+          onClick={switchTheme}
+        >
+          <svg width="16" height="16" viewBox="0 0 16 16" aria-hidden="true">
+            <circle cx="8" cy="8" r="6.5" fill="none" stroke="currentColor" stroke-width="1.5" />
+            <path d="M8 1.5a6.5 6.5 0 0 1 0 13z" fill="currentColor" />
+          </svg>
+        </button>
+        <button type="button" class="quiet" onClick={() => signOut()}>
+          Sign out
+        </button>
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,52 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { clientWith } from '../data/hub-client.js';
+import { signIn } from '../data/token.js';
+import { sentence } from '../figures/words.js';
+import { Notice } from '../parts/panel.js';
+import { Brand } from './header.js';
+
+export function SignIn({ endedBecause }: { endedBecause?: string }): JSX.Element {
+  const [error, setError] = useState(endedBecause);
+  useEffect(() => void (document.title = 'Sign in · fleetgauge'), []);
+
+  async function submit(form: FormData): Promise<void> {
+    const token = (form.get('token') as string).trim();
+    // fetch would refuse such a header, in words that blame the network.
+    if (!/^[!-~]+$/.test(token)) return setError('A token is one word of ASCII characters.');
+    try {
+      await clientWith(token).listClusters({ limit: 1 });
+      signIn(token, form.has('remember'));
+    } catch (refusal) {
+      setError((refusal as Error).message);
+    }
+  }
+
+  return (
+    <main class="sign-in">
+      <p class="brand">
+        <Brand />
+      </p>
+      <form
+        class="panel"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void submit(new FormData(event.currentTarget));
+        }}
+      >
+        <h1>Sign in</h1>
+        <label class="field">
+          <span>Token</span>
+          <input name="token" type="password" autocomplete="off" required autofocus />
+        </label>
+        <label class="check">
+          <input name="remember" type="checkbox" /> Stay signed in on this device
+        </label>
+        {error && <Notice tone="bad">{sentence(error)}</Notice>}
+        <button class="primary">Sign in</button>
+        <p class="muted">Open the link that the hub printed when it started, or make a read-only token:</p>
+        <pre>fleetgauge token create --role reader</pre>
+      </form>
+    </main>
+  );
+}
