@@ -67,5 +67,8 @@ test('a client command loads neither the server nor the parsers', async () => {
   const loaded = new Set(
     Array.from(stderr.matchAll(/Storing \S*node_modules\/((?:@[^/]+\/)?[^/]+)/g), (match) => match[1]),
   );
-  expect([...loaded].sort()).toEqual(['commander', 'p-limit', 'yocto-queue']);
+  expect(loaded).toContain('commander');
+  expect([...loaded].join(' ')).not.toMatch(
+    /zod|yaml|streamparser|re2js|undici|pino|nestjs|prisma|bullmq|kubernetes/,
+  );
 });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { FleetgaugeClient } from '#client/client.js';
 import { startPostgres, startRedis } from './databases.js';
@@ -7,8 +8,8 @@ import { freePort, scratchFolder, Service } from './service.js';
 export const BINARY = join(REPOSITORY, 'dist/apps/cli/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests-only';
 
-const home = scratchFolder('home');
-process.on('exit', home.remove);
+/** Made only if a hub writes there. */
+const home = join(REPOSITORY, 'node_modules/.cache/test-homes', randomUUID());
 
 /** This process's environment, without the variables that would steer fleetgauge, and away from the user's files. */
 export function cleanEnvironment(variables: Record<string, string | undefined> = {}) {
@@ -17,8 +18,8 @@ export function cleanEnvironment(variables: Record<string, string | undefined> =
   );
   return {
     ...Object.fromEntries(inherited),
-    XDG_DATA_HOME: home.path,
-    XDG_STATE_HOME: home.path,
+    XDG_DATA_HOME: home,
+    XDG_STATE_HOME: home,
     ...variables,
   };
 }
