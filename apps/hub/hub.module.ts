@@ -27,6 +27,12 @@ import { HubMetrics } from './metrics/hub-metrics.js';
 import { MetricsController } from './metrics/metrics.controller.js';
 import { NodeGroupsController } from './node-groups/node-groups.controller.js';
 import { NodeGroupsService } from './node-groups/node-groups.service.js';
+import { PlacementsController } from './placements/placements.controller.js';
+import { PlacementsService } from './placements/placements.service.js';
+import { Grants } from './reservations/grants.js';
+import { Holds } from './reservations/holds.js';
+import { ReservationsController } from './reservations/reservations.controller.js';
+import { ReservationsService } from './reservations/reservations.service.js';
 import { HubSettings } from './settings.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
@@ -57,6 +63,8 @@ const FEATURES: Feature[] = [
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
   { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },
   { role: 'api', controllers: [FitController], providers: [FitService] },
+  { role: 'api', controllers: [ReservationsController], providers: [ReservationsService, Grants, Holds] },
+  { role: 'api', controllers: [PlacementsController], providers: [PlacementsService] },
   { role: 'worker', providers: [SummaryProcessor, Sweep, Upkeep] },
 ];
 

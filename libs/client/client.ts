@@ -3,6 +3,8 @@ import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js'
 import type { EventList, History } from '#contracts/history.js';
 import type { FitAnswer, FitRequest } from '#contracts/fit.js';
 import type { CountedGroupList, NodeGroup, NodeGroupList, NodeGroupSpec } from '#contracts/node-group.js';
+import type { Placement, PlacementRequest } from '#contracts/placement.js';
+import type { Reservation, ReservationList, ReservationRequest } from '#contracts/reservation.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
 import { type ClientOptions, Transport } from './transport.js';
@@ -12,6 +14,13 @@ export type PageOptions = { labelSelector?: string; limit?: number; continue?: s
 export type ClusterListOptions = PageOptions & ClusterSelectors & { sortBy?: string };
 
 const nodeGroupPath = (name: string): string => `v1/node-groups/${encodeURIComponent(name)}`;
+export type ReservationListOptions = { cluster?: string; limit?: number; continue?: string };
+/** With a key, a request that got no answer can be sent again without reserving twice. */
+export type ReserveOptions = { idempotencyKey?: string };
+
+const keyed = ({ idempotencyKey }: ReserveOptions): Record<string, string> =>
+  idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey };
+const reservationPath = (id: string): string => `v1/reservations/${encodeURIComponent(id)}`;
 const clusterPath = (name: string): string => `v1/clusters/${encodeURIComponent(name)}`;
 
 /** One method for each route of the hub. Failures are thrown as HubError or HubUnreachable. */
@@ -72,6 +81,31 @@ export class FleetgaugeClient {
 
   fit(request: FitRequest): Promise<FitAnswer> {
     return this.http.json('POST', 'v1/fit', { body: request });
+  }
+
+  place(request: PlacementRequest, options: ReserveOptions = {}): Promise<Placement> {
+    return this.http.json('POST', 'v1/placements', { body: request, headers: keyed(options) });
+  }
+
+  /** Throws a HubError with status 409 if the cluster has no room or is not eligible. */
+  reserve(request: ReservationRequest, options: ReserveOptions = {}): Promise<Reservation> {
+    return this.http.json('POST', 'v1/reservations', { body: request, headers: keyed(options) });
+  }
+
+  listReservations(query: ReservationListOptions = {}): Promise<ReservationList> {
+    return this.http.json('GET', 'v1/reservations', { query });
+  }
+
+  getReservation(id: string): Promise<Reservation> {
+    return this.http.json('GET', reservationPath(id));
+  }
+
+  renewReservation(id: string, ttlSeconds?: number): Promise<Reservation> {
+    return this.http.json('POST', `${reservationPath(id)}/renew`, { body: { ttlSeconds } });
+  }
+
+  releaseReservation(id: string): Promise<void> {
+    return this.http.json('DELETE', reservationPath(id));
   }
 
   /** The node groups as they stand in one cluster, or with `groupBy` one for each value of a node label. */

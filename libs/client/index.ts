@@ -1,4 +1,10 @@
-export { type ClusterListOptions, FleetgaugeClient, type PageOptions } from './client.js';
+export {
+  type ClusterListOptions,
+  FleetgaugeClient,
+  type PageOptions,
+  type ReservationListOptions,
+  type ReserveOptions,
+} from './client.js';
 export { HubError, HubUnreachable } from './errors.js';
 export type { ClientOptions } from './transport.js';
 export type {
@@ -20,6 +26,9 @@ export type {
   NodeGroupList,
   NodeGroupSpec,
 } from '#contracts/node-group.js';
+export type { Placement, PlacementRequest } from '#contracts/placement.js';
+export type { PlacementPolicy } from '#contracts/placement-policy.js';
+export type { Reservation, ReservationList, ReservationRequest } from '#contracts/reservation.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
 export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';

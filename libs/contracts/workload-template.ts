@@ -49,7 +49,7 @@ const container = z.object({
   ),
 });
 
-const toleration = z
+export const toleration = z
   .object({
     key: maybe(text),
     operator: oneOf('Equal', 'Exists'),

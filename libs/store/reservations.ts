@@ -1,11 +1,11 @@
+import type { WorkloadTemplate } from '#domain/fit/pod-template.js';
 import type { Database } from './database.js';
 import { guarded, isDuplicate } from './errors.js';
 
 export interface ReservationRecord {
   id: string;
   cluster: string;
-  /** As the client sent it. */
-  workload: unknown;
+  workload: WorkloadTemplate;
   nodeGroup: string | null;
   replicas: number;
   bound: number;
@@ -32,6 +32,8 @@ const CHANGED_SINCE = `
   SELECT FROM changes JOIN reservations r ON kind = 'reservation' AND key = r.id
   WHERE revision > $1 AND r.cluster_id = ANY ($2) LIMIT 1`;
 
+const REMOVE_EXPIRED = 'DELETE FROM reservations WHERE cluster_id = ANY ($1) AND expires_at <= $2';
+
 const INSERT = `
   INSERT INTO reservations (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at)
   SELECT $1, id, $3, $4, $5, $6, $7, $8 FROM clusters WHERE name = $2`;
@@ -43,15 +45,22 @@ export class ReservationRepository {
   constructor(private readonly database: Database) {}
 
   /**
-   * Stores all of the reservations or none. They were worked out at revision `asOf`, so false is the answer if
+   * Stores all of the reservations or none. They were worked out as of a revision and a time, so false is the answer if
    * another has been granted or renewed on one of their clusters since, or if the answer's key has been used.
    */
-  async grant(reservations: ReservationRecord[], asOf: number, kept?: KeptAnswer): Promise<boolean> {
+  async grant(
+    reservations: ReservationRecord[],
+    asOf: { revision: number; time: Date },
+    kept?: KeptAnswer,
+  ): Promise<boolean> {
     try {
       return await this.database.transaction('', async (query) => {
         const names = [...new Set(reservations.map(({ cluster }) => cluster))];
         const ids = (await query<{ id: number }>(LOCK_CLUSTERS, [names])).map(({ id }) => id);
-        if (ids.length < names.length || (await query(CHANGED_SINCE, [asOf, ids])).length > 0) return false;
+        if (ids.length < names.length || (await query(CHANGED_SINCE, [asOf.revision, ids])).length > 0)
+          return false;
+        // Their room may be in this grant, so a process whose clock is behind must not be able to renew them.
+        await query(REMOVE_EXPIRED, [ids, asOf.time]);
         if (kept) await query(KEEP_ANSWER, [kept.key, kept.requestHash, JSON.stringify(kept.answer)]);
         for (const {
           id,

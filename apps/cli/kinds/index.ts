@@ -4,9 +4,10 @@ import { clusters } from './clusters.js';
 import type { Kind } from './kind.js';
 import { nodeGroups } from './node-groups.js';
 import { nodes } from './nodes.js';
+import { reservations } from './reservations.js';
 import { tokens } from './tokens.js';
 
-export const KINDS: Kind[] = [clusters, nodes, nodeGroups, tokens];
+export const KINDS: Kind[] = [clusters, nodes, nodeGroups, reservations, tokens];
 
 export function kindNames(kinds: Kind[]): string {
   return kinds.map(({ plural }) => plural).join(', ');

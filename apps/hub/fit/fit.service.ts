@@ -1,17 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import type { ClusterFit, FitAnswer, ParsedFitRequest } from '#contracts/fit.js';
+import type { FitAnswer, ParsedFitRequest } from '#contracts/fit.js';
+import type { Fit } from '#domain/fit/fit.js';
 import { prepareWorkload } from '#domain/fit/workload.js';
 import { matchesLabels } from '#domain/label-selector.js';
-import { fitInGroup, type GroupRequest, type Hold } from '#domain/node-groups/group-fit.js';
+import { fitInGroup, type GroupRequest } from '#domain/node-groups/group-fit.js';
 import { Fleet } from '../fleet/fleet.js';
 import type { Member } from '../fleet/member.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { Holds } from '../reservations/holds.js';
 
 @Injectable()
 export class FitService {
   constructor(
     private readonly fleet: Fleet,
     private readonly nodeGroups: NodeGroupsService,
+    private readonly holds: Holds,
   ) {}
 
   inFleet({
@@ -34,13 +37,9 @@ export class FitService {
     };
   }
 
-  inCluster(member: Member, request: GroupRequest, now: number): ClusterFit {
-    const answer = fitInGroup(member.contents(now), this.nodeGroups.definitions, request, this.heldIn());
+  inCluster(member: Member, request: GroupRequest, now: number): Fit & { name: string } {
+    const held = this.holds.in(member.name, now);
+    const answer = fitInGroup(member.contents(now), this.nodeGroups.definitions, request, held);
     return { name: member.name, ...answer };
-  }
-
-  /** RESERVATIONS GO HERE: the room that is held in the cluster, in creation order. */
-  private heldIn(): Hold[] {
-    return [];
   }
 }

@@ -18,7 +18,7 @@ export function withDefaultTolerations({ tolerations = [], nodeName }: TemplateS
   ];
 }
 
-function repels(taint: Taint, tolerations: readonly Toleration[]): boolean {
+export function repels(taint: Taint, tolerations: readonly Toleration[]): boolean {
   if (taint.effect !== 'NoSchedule' && taint.effect !== 'NoExecute') return false;
   return !tolerations.some(
     ({ key, operator, value = '', effect }) =>

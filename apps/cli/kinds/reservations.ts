@@ -1,0 +1,27 @@
+import type { Reservation } from '#contracts/reservation.js';
+import { readableAge } from '#domain/readable.js';
+import { ageOf, NONE } from '../output/cells.js';
+import type { Kind } from './kind.js';
+
+export const reservations: Kind<Reservation> = {
+  singular: 'reservation',
+  plural: 'reservations',
+  filters: ['cluster'],
+  list: (client, { cluster }) => client.listReservations({ cluster }),
+  get: (client, id) => client.getReservation(id),
+  remove: (client, id) => client.releaseReservation(id),
+  nameOf: ({ id }) => id,
+  columns: () => [
+    { header: 'ID', cell: ({ id }) => id },
+    { header: 'CLUSTER', cell: ({ cluster }) => cluster },
+    {
+      header: 'WORKLOAD',
+      cell: ({ workload: { kind, name } }) => [kind, name].filter(Boolean).join('/') || NONE,
+    },
+    { header: 'REMAINING', cell: ({ remaining, replicas }) => `${remaining}/${replicas}` },
+    { header: 'AGE', cell: ({ createdAt }) => ageOf(createdAt) },
+    { header: 'EXPIRES', cell: ({ expiresAt }) => readableAge(Date.parse(expiresAt) - Date.now()) },
+    { header: 'NAMESPACE', cell: ({ workload }) => workload.namespace ?? NONE, wide: true },
+    { header: 'NODE GROUP', cell: ({ nodeGroup }) => nodeGroup ?? NONE, wide: true },
+  ],
+};

@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { ParsedPlacementRequest, Placement } from '#contracts/placement.js';
+import type { WorkloadTemplate } from '#domain/fit/pod-template.js';
+import { prepareWorkload, type Workload } from '#domain/fit/workload.js';
+import { own } from '#domain/lookup.js';
+import { place } from '#domain/placement/place.js';
+import { reservedWorkload } from '#domain/reservation.js';
+import { FitService } from '../fit/fit.service.js';
+import { Fleet } from '../fleet/fleet.js';
+import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { Grants } from '../reservations/grants.js';
+import type { Idempotency } from '../reservations/idempotency.js';
+import { reservationDocument } from '../reservations/reservation-document.js';
+
+@Injectable()
+export class PlacementsService {
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly fits: FitService,
+    private readonly nodeGroups: NodeGroupsService,
+    private readonly grants: Grants,
+  ) {}
+
+  place(request: ParsedPlacementRequest): Placement {
+    const template = templateOf(request);
+    return this.decide(request, template && prepareWorkload(template), Date.now());
+  }
+
+  /** Reserves what each share adds to the current replicas: in every cluster, or with a shortfall in none. */
+  reserve(
+    request: ParsedPlacementRequest,
+    ttlSeconds: number,
+    idempotency?: Idempotency,
+  ): Promise<Placement> {
+    const { current, nodeGroup } = request;
+    const workload = templateOf(request)!;
+    // Each cluster gets an id of its own. For counting, any id that no pod has yet will do.
+    const counted = reservedWorkload(workload, randomUUID());
+    return this.grants.grant<Placement>((now) => {
+      const placement = this.decide(request, counted, now);
+      if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
+      const reservations = placement.selected.flatMap((share) => {
+        const replicas = share.replicas! - (own(current, share.name) ?? 0);
+        if (replicas <= 0) return [];
+        const record = this.grants.draft(
+          { cluster: share.name, workload, nodeGroup, replicas, ttlSeconds },
+          now,
+        );
+        share.reservation = reservationDocument(record);
+        return record;
+      });
+      return { reservations, answer: { ...placement, reserved: true } };
+    }, idempotency);
+  }
+
+  private decide(request: ParsedPlacementRequest, workload: Workload | undefined, now: number): Placement {
+    const { nodeGroup } = request;
+    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const fits =
+      workload &&
+      new Map(
+        this.fleet
+          .list()
+          .map((member) => [member.name, this.fits.inCluster(member, { workload, nodeGroup }, now)]),
+      );
+    return place(this.fleet.candidates(now), request, now, fits);
+  }
+}
+
+function templateOf({ workload, namespace }: ParsedPlacementRequest): WorkloadTemplate | undefined {
+  return workload && { ...workload, namespace: namespace ?? workload.namespace };
+}

@@ -1,0 +1,73 @@
+import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import {
+  type ParsedReservationRequest,
+  renewalSchema,
+  type Reservation,
+  type ReservationList,
+  reservationListQuery,
+  reservationListSchema,
+  reservationRequestSchema,
+  reservationSchema,
+} from '#contracts/reservation.js';
+import { idParams } from '#contracts/scalars.js';
+import { Route } from '../http/route.js';
+import { idempotencyOf, TakesIdempotencyKey } from './idempotency.js';
+import { type ReservationListQuery, ReservationsService } from './reservations.service.js';
+
+type Identified = { id: string };
+
+@Controller('v1/reservations')
+export class ReservationsController {
+  constructor(private readonly reservations: ReservationsService) {}
+
+  @Post()
+  @TakesIdempotencyKey
+  @Route({
+    permission: 'reserve',
+    summary: 'Hold room in a cluster, or get 409',
+    status: 201,
+    answer: reservationSchema,
+  })
+  reserve(
+    @Body({ schema: reservationRequestSchema }) body: ParsedReservationRequest,
+    @Req() request: FastifyRequest,
+  ): Promise<Reservation> {
+    return this.reservations.reserve(body, idempotencyOf(request));
+  }
+
+  @Get()
+  @Route({
+    permission: 'read',
+    summary: 'List live reservations, oldest first',
+    answer: reservationListSchema,
+  })
+  list(@Query({ schema: reservationListQuery }) query: ReservationListQuery): ReservationList {
+    return this.reservations.list(query);
+  }
+
+  @Get(':id')
+  @Route({ permission: 'read', summary: 'Get a live reservation', answer: reservationSchema })
+  get(@Param({ schema: idParams }) { id }: Identified): Promise<Reservation> {
+    return this.reservations.get(id);
+  }
+
+  @Post(':id/renew')
+  @Route({
+    permission: 'reserve',
+    summary: "Start a live reservation's TTL again",
+    answer: reservationSchema,
+  })
+  renew(
+    @Param({ schema: idParams }) { id }: Identified,
+    @Body({ schema: renewalSchema.default({}) }) { ttlSeconds }: { ttlSeconds?: number },
+  ): Promise<Reservation> {
+    return this.reservations.renew(id, ttlSeconds);
+  }
+
+  @Delete(':id')
+  @Route({ permission: 'reserve', summary: 'Release a reservation' })
+  release(@Param({ schema: idParams }) { id }: Identified): Promise<void> {
+    return this.reservations.release(id);
+  }
+}

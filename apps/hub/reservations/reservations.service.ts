@@ -1,0 +1,112 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type {
+  ParsedReservationRequest,
+  Reservation,
+  ReservationList,
+  reservationListQuery,
+} from '#contracts/reservation.js';
+import { sortedBy } from '#domain/ordering.js';
+import { ineligibility } from '#domain/placement/eligibility.js';
+import { reservedWorkload } from '#domain/reservation.js';
+import type { ReservationRecord } from '#store/reservations.js';
+import { Store } from '#store/store.js';
+import { FitService } from '../fit/fit.service.js';
+import { Fleet } from '../fleet/fleet.js';
+import { Follower } from '../fleet/follower.js';
+import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
+import { Refusal } from '../http/problem.js';
+import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { Grants, type Plan } from './grants.js';
+import type { Idempotency } from './idempotency.js';
+import { reservationDocument } from './reservation-document.js';
+
+export type ReservationListQuery = z.output<typeof reservationListQuery>;
+
+const unknownReservation = (id: string): Refusal =>
+  new Refusal(404, `there is no reservation "${id}": it may have expired or been released`);
+const positionOf = ({ createdAt, id }: ReservationRecord): string => `${createdAt.toISOString()} ${id}`;
+
+@Injectable()
+export class ReservationsService {
+  constructor(
+    private readonly store: Store,
+    private readonly fleet: Fleet,
+    private readonly follower: Follower,
+    private readonly fits: FitService,
+    private readonly nodeGroups: NodeGroupsService,
+    private readonly grants: Grants,
+  ) {}
+
+  reserve(request: ParsedReservationRequest, idempotency?: Idempotency): Promise<Reservation> {
+    return this.grants.grant((now) => this.plan(request, now), idempotency);
+  }
+
+  list({ cluster, limit, continue: token }: ReservationListQuery): ReservationList {
+    const now = new Date();
+    const after = decodeContinue(token, z.string()) ?? '';
+    if (cluster !== undefined) this.fleet.get(cluster);
+    const live = [...this.fleet.reservations.values()].filter(
+      (record) =>
+        record.expiresAt > now && (!cluster || record.cluster === cluster) && positionOf(record) > after,
+    );
+    const { page, last } = firstPage(sortedBy(live, positionOf), limit);
+    return { items: page.map(reservationDocument), continue: last && encodeContinue(positionOf(last)) };
+  }
+
+  async get(id: string): Promise<Reservation> {
+    // Another process may have granted or renewed it a moment ago.
+    if (!this.find(id)) await this.follower.catchUp();
+    return reservationDocument(this.mustFind(id));
+  }
+
+  async renew(id: string, ttlSeconds?: number): Promise<Reservation> {
+    await this.follower.catchUp();
+    const record = this.mustFind(id);
+    if (!(await this.store.reservations.renew(record, ttlSeconds ?? record.ttlSeconds)))
+      throw unknownReservation(id);
+    await this.follower.catchUp();
+    return reservationDocument(this.mustFind(id));
+  }
+
+  async release(id: string): Promise<void> {
+    if (!(await this.store.reservations.release(id, new Date()))) throw unknownReservation(id);
+    await this.follower.catchUp();
+  }
+
+  private plan(request: ParsedReservationRequest, now: number): Plan<Reservation> {
+    const { maxAge, namespace = request.workload.namespace, ...wish } = request;
+    const { cluster, replicas, nodeGroup } = wish;
+    const member = this.fleet.get(cluster);
+    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
+      decline() {
+        throw new Refusal(409, `${summary}: ${reasons.join('; ')}`);
+      },
+    });
+
+    const objections = ineligibility(member.candidate(now), maxAge, now);
+    if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
+    const record = this.grants.draft({ ...wish, workload: { ...wish.workload, namespace } }, now);
+    const fit = this.fits.inCluster(
+      member,
+      { workload: reservedWorkload(record.workload, record.id), nodeGroup },
+      now,
+    );
+    if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
+    if (fit.replicas < replicas)
+      return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
+    return { reservations: [record], answer: reservationDocument(record) };
+  }
+
+  private find(id: string): ReservationRecord | undefined {
+    const record = this.fleet.reservations.get(id);
+    return record && record.expiresAt.getTime() > Date.now() ? record : undefined;
+  }
+
+  private mustFind(id: string): ReservationRecord {
+    const record = this.find(id);
+    if (!record) throw unknownReservation(id);
+    return record;
+  }
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { InvalidInput } from '#domain/invalid-input.js';
+import { DIVISIONS } from '#domain/placement/policy.js';
+import { apiKind } from './cluster-query.js';
+import { clusterFitSchema, fitRequestSchema } from './fit.js';
+import { policySchema } from './placement-policy.js';
+import { maxAge, replicaCount, reservationSchema, reservationTerms } from './reservation.js';
+import { boundedRecord, clusterName, maybe, parsedBy, timestamp } from './scalars.js';
+
+const perCluster = maybe(boundedRecord(clusterName, replicaCount, 10_000));
+
+const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true }).extend({
+  policy: policySchema,
+  maxAge,
+  apiKinds: maybe(z.array(apiKind).max(32)).describe('Kinds that a cluster must serve.'),
+  workload: maybe(fitRequestSchema.shape.workload),
+  replicas: maybe(replicaCount),
+  division: maybe(z.enum(DIVISIONS)).describe('FreeRoom by default, or StaticWeight if there are weights.'),
+  weights: perCluster.describe('For StaticWeight. A cluster that is left out gets nothing.'),
+  current: perCluster.describe('The replicas that each cluster has now. As few as possible are moved.'),
+  reserve: maybe(reservationTerms).describe('Reserves all the new replicas, or with a shortfall none.'),
+});
+
+/** Fields that mean nothing without another. */
+const NEEDS = [
+  ['replicas', 'workload'],
+  ['namespace', 'workload'],
+  ['nodeGroup', 'workload'],
+  ['division', 'replicas'],
+  ['weights', 'replicas'],
+  ['reserve', 'replicas'],
+] as const;
+
+export const placementRequestSchema = written.transform(
+  parsedBy((request: z.output<typeof written>) => {
+    for (const [field, needed] of NEEDS) {
+      if (request[field] !== undefined && request[needed] === undefined) {
+        throw new InvalidInput(`needs ${needed} too`, field);
+      }
+    }
+    const { weights, division = weights ? 'StaticWeight' : 'FreeRoom' } = request;
+    if (weights && division !== 'StaticWeight')
+      throw new InvalidInput(`do not apply to ${division}`, 'weights');
+    return { ...request, division };
+  }),
+);
+
+export const placementSchema = z.object({
+  selected: z.array(
+    z.object({
+      name: z.string(),
+      score: z.int(),
+      replicas: z.int().optional().describe('Its share, the current replicas included.'),
+      fit: z.int().optional().describe('The further replicas that fitted before this placement.'),
+      notEvaluated: clusterFitSchema.shape.notEvaluated.optional(),
+      nodeAffinity: clusterFitSchema.shape.nodeAffinity,
+      reservation: reservationSchema.optional().describe('For what the share adds to the current replicas.'),
+      stale: z.boolean(),
+      observationTime: timestamp,
+    }),
+  ),
+  rejected: z.array(z.object({ name: z.string(), reasons: z.array(z.string()) })),
+  shortfall: z
+    .object({ clusters: z.int().optional(), replicas: z.int().optional() })
+    .optional()
+    .describe('How many were asked for and not found. Absent if there were enough.'),
+  reserved: z.boolean().optional().describe('Present if `reserve` was given.'),
+  warnings: z.array(z.string()).optional(),
+});
+
+export type PlacementRequest = Omit<z.input<typeof written>, 'workload'> & { workload?: object };
+export type ParsedPlacementRequest = z.output<typeof placementRequestSchema>;
+export type Placement = z.infer<typeof placementSchema>;

@@ -1,0 +1,40 @@
+import type { Division } from './policy.js';
+import { apportion, type Claim } from './webster.js';
+
+export interface Taker {
+  current: number;
+  /** At least 1, and at least `current`. */
+  room: number;
+  weight: number;
+}
+
+/** Each taker's share. Of equals, the earlier is favoured. No replica moves from one taker to another. */
+export function divide(replicas: number, division: Division, takers: readonly Taker[]): number[] {
+  if (division === 'Duplicated') return takers.map(({ room }) => Math.min(room, replicas));
+  const isShrinking = takers.reduce((sum, { current }) => sum + current, 0) > replicas;
+  const claims = takers.map(({ current, room, weight }) => ({
+    weight: division === 'FreeRoom' ? room : weight,
+    least: isShrinking ? 0 : current,
+    most: isShrinking ? current : room,
+  }));
+  return division === 'Aggregated' ? aggregate(replicas, claims) : apportion(replicas, claims);
+}
+
+/** Fills the clusters in use, then the roomiest, until one holds all the rest. */
+function aggregate(replicas: number, claims: readonly Claim[]): number[] {
+  const shares = claims.map(({ least }) => least);
+  let rest = shares.reduce((left, share) => left - share, replicas);
+  const spare = (index: number): number => claims[index]!.most - shares[index]!;
+  const give = (index: number): void => {
+    const more = Math.min(rest, spare(index));
+    shares[index]! += more;
+    rest -= more;
+  };
+  const indices = [...claims.keys()];
+  for (const index of indices) if (shares[index]! > 0) give(index);
+  for (const roomiest of indices.toSorted((a, b) => spare(b) - spare(a))) {
+    if (rest === 0) break;
+    give(spare(roomiest) >= rest ? indices.find((index) => spare(index) >= rest)! : roomiest);
+  }
+  return shares;
+}

@@ -1,0 +1,55 @@
+import type { Toleration } from '../fit/pod-template.js';
+import type { Requirement } from '../kubernetes.js';
+import type { Candidate } from '../selection/candidate.js';
+import type { PropertyRequirement } from '../selection/property-selector.js';
+
+export const DIVISIONS = ['Duplicated', 'StaticWeight', 'FreeRoom', 'Aggregated'] as const;
+export type Division = (typeof DIVISIONS)[number];
+
+export interface ClusterTerm {
+  labels: Requirement[];
+  properties: PropertyRequirement[];
+}
+
+export interface Preference extends ClusterTerm {
+  weight: number;
+  sorter?: { name: string; sortOrder: 'Ascending' | 'Descending' };
+}
+
+export interface ClusterSpread {
+  topologyKey: string;
+  maxSkew: number;
+  whenUnsatisfiable: 'DoNotSchedule' | 'ScheduleAnyway';
+}
+
+/** A KubeFleet placement policy. PickN has `numberOfClusters`, PickFixed `clusterNames`, and PickAll neither. */
+export interface Policy {
+  numberOfClusters?: number;
+  clusterNames?: ReadonlySet<string>;
+  required: ClusterTerm[];
+  preferred: Preference[];
+  tolerations: Toleration[];
+  spread: ClusterSpread[];
+}
+
+export interface PlacementQuery {
+  policy: Policy;
+  /** In milliseconds. */
+  maxAge: number;
+  apiKinds?: string[];
+  replicas?: number;
+  division: Division;
+  /** For StaticWeight. Without them, all clusters weigh the same. */
+  weights?: Record<string, number>;
+  /** The replicas that each cluster has now. */
+  current?: Record<string, number>;
+}
+
+/** A cluster that has passed every filter. */
+export interface Contender {
+  cluster: Candidate;
+  score: number;
+  current: number;
+  /** The most replicas that it may end up with, the current ones included. */
+  room: number;
+}

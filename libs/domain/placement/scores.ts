@@ -1,0 +1,37 @@
+import { matchesLabels } from '../label-selector.js';
+import type { Candidate } from '../selection/candidate.js';
+import { meetsProperty } from '../selection/property-selector.js';
+import type { Preference } from './policy.js';
+
+/** Each cluster's sum over the preferred terms. A sorter's range is that of these clusters alone. */
+export function scores(preferred: readonly Preference[], clusters: readonly Candidate[]): number[] {
+  const totals = clusters.map(() => 0);
+  for (const { labels, properties, weight, sorter } of preferred) {
+    const earned = sorter && interpolate(weight, sorter, clusters);
+    clusters.forEach((cluster, index) => {
+      if (matchesLabels(labels, cluster.labels) && properties.every((each) => meetsProperty(each, cluster))) {
+        totals[index]! += earned ? earned[index]! : weight;
+      }
+    });
+  }
+  return totals;
+}
+
+function interpolate(
+  weight: number,
+  { name, sortOrder }: NonNullable<Preference['sorter']>,
+  clusters: readonly Candidate[],
+): number[] {
+  const ranks = clusters.map((cluster) => cluster.property(name)?.rank);
+  const known = ranks.filter((rank) => rank !== undefined);
+  const min = known.reduce((a, b) => (b < a ? b : a), known[0] ?? 0n);
+  const max = known.reduce((a, b) => (b > a ? b : a), min);
+  const range = max - min;
+  const twice = BigInt(2 * Math.abs(weight));
+  return ranks.map((rank) => {
+    if (rank === undefined || range === 0n) return 0;
+    const distance = sortOrder === 'Descending' ? rank - min : max - rank;
+    // Rounding the magnitude sends halves away from zero, and integers keep a half from being nearly one.
+    return Math.sign(weight) * Number((twice * distance + range) / (2n * range));
+  });
+}

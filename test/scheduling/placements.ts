@@ -1,0 +1,140 @@
+import { expect, it } from 'vitest';
+import { FleetgaugeClient } from '#client/client.js';
+import type { Placement } from '#contracts/placement.js';
+import { AVAILABLE_CPU, type BlackBox } from '../support/black-box.js';
+import { clusterWith, fitIn, fixed, snapshot, statusOf, template } from './scene.js';
+
+const workload = template();
+const sharesOf = ({ selected }: Placement) =>
+  Object.fromEntries(selected.map(({ name, replicas }) => [name, replicas]));
+
+export function placements(box: BlackBox) {
+  it('scores live clusters at 10 and 20 as 0 and 100, whatever a dead one at 10,000 has', async () => {
+    const [low, high] = [await clusterWith(box, [10]), await clusterWith(box, [20])];
+    const dead = await box.register();
+    await box.push(dead, { ...snapshot([10_000]), healthy: false });
+    const propertySorter = { name: AVAILABLE_CPU, sortOrder: 'Descending' as const };
+    const clusterAffinity = {
+      preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: { propertySorter } }],
+    };
+    expect(
+      await box.admin.place({
+        policy: { placementType: 'PickN', numberOfClusters: 3, affinity: { clusterAffinity } },
+      }),
+    ).toMatchObject({
+      selected: [
+        { name: high, score: 100, stale: false },
+        { name: low, score: 0, stale: false },
+      ],
+      rejected: [{ name: dead, reasons: ['Ready is False'] }],
+      shortfall: { clusters: 1 },
+    });
+  });
+
+  it('keeps a cluster whose pod list fails, and flags it stale', async () => {
+    const name = await clusterWith(box, [4]);
+    await box.push(name, { ...snapshot([4]), pods: { error: { reason: 'Timeout', message: 'slow' } } });
+    const { selected } = await box.admin.place({ policy: fixed(name), workload, replicas: 4 });
+    expect(selected).toMatchObject([{ name, replicas: 4, fit: 4, stale: true }]);
+  });
+
+  it('reserves every share or none, and once for a key', async () => {
+    const [a, b] = [await clusterWith(box, [4]), await clusterWith(box, [8])];
+    const request = { policy: fixed(a, b), workload, reserve: { ttlSeconds: 60 } };
+    const fits = async () => [await fitIn(box.admin, a), await fitIn(box.admin, b)];
+    expect(await box.admin.place({ ...request, replicas: 13 })).toMatchObject({
+      reserved: false,
+      shortfall: { replicas: 1 },
+    });
+    expect(await fits()).toEqual([4, 8]);
+
+    const once = () => box.admin.place({ ...request, replicas: 9 }, { idempotencyKey: a });
+    const placement = await once();
+    expect([placement.reserved, sharesOf(placement)]).toEqual([true, { [a]: 3, [b]: 6 }]);
+    expect(await once()).toEqual(placement);
+    expect(await fits()).toEqual([1, 2]);
+  });
+
+  it('caps a share at current plus fit, and reserves only the increase', async () => {
+    const [a, b] = [await clusterWith(box, [0]), await clusterWith(box, [3])];
+    const current = { [a]: 5, [b]: 1 };
+    const placement = await box.admin.place({
+      policy: fixed(a, b),
+      workload,
+      replicas: 8,
+      current,
+      reserve: {},
+    });
+    expect(sharesOf(placement)).toEqual({ [a]: 5, [b]: 3 });
+    expect(placement.selected.flatMap(({ reservation }) => reservation ?? [])).toMatchObject([
+      { cluster: b, replicas: 2 },
+    ]);
+  });
+
+  it('confines the shares to a node group, and gives the affinity that pins them', async () => {
+    const name = await clusterWith(box, [2, 8]);
+    const members = [{ type: 'Node' as const, selector: { exactMatch: { name: 'n0' } } }];
+    await box.admin.putNodeGroup('rack', { tier: 1, members });
+    const placement = await box.admin.place({
+      policy: fixed(name),
+      workload,
+      replicas: 3,
+      nodeGroup: 'rack',
+    });
+    expect(placement).toMatchObject({ selected: [{ replicas: 2 }], shortfall: { replicas: 1 } });
+    expect(JSON.stringify(placement.selected[0]!.nodeAffinity)).toContain('"n0"');
+  });
+
+  it('lets a reader place but not reserve', async () => {
+    const { token } = await box.admin.createToken({ role: 'reader' });
+    const reader = new FleetgaugeClient({ hub: box.hub.url, token });
+    expect((await reader.place({ workload, replicas: 1 })).selected).toHaveLength(1);
+    expect(await statusOf(reader.place({ workload, replicas: 1, reserve: {} }))).toBe(403);
+  });
+
+  const affinity = (clusterAffinity: object) => ({ policy: { affinity: { clusterAffinity } } });
+  const requiring = (term: object) =>
+    affinity({ requiredDuringSchedulingIgnoredDuringExecution: { clusterSelectorTerms: [term] } });
+  const property = (operator: string, ...values: string[]) =>
+    requiring({ propertySelector: { matchExpressions: [{ name: 'cost', operator, values }] } });
+
+  it('says so when the result is empty because no cluster has a property', async () => {
+    expect((await box.send('POST', '/v1/placements', property('Ne', '1'))).json).toMatchObject({
+      selected: [],
+      warnings: ['No cluster has the property "cost".'],
+    });
+  });
+
+  it.each([
+    [{ policy: { placementType: 'PickN' } }, /^policy.numberOfClusters: PickN needs this/],
+    [{ policy: { placementType: 'PickFixed' } }, /^policy.clusterNames: PickFixed needs this/],
+    [{ policy: { placementType: 'PickSome' } }, /^policy.placementType: .*PickAll/],
+    [{ policy: { numberOfClusters: 2 } }, /^policy.numberOfClusters: does not apply to PickAll/],
+    [
+      { policy: { topologySpreadConstraints: [{ topologyKey: 'a' }] } },
+      /Constraints: does not apply to PickAll/,
+    ],
+    [{ policy: { afinity: {} } }, /^policy: .*"afinity"/],
+    [
+      affinity({ preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 101, preference: {} }] }),
+      /Execution\[0\].weight: a weight is from -100 to 100/,
+    ],
+    [property('Gt', 'lots'), /matchExpressions\[0\].values: "lots" is not a quantity/],
+    [property('Gt', '1', '2'), /values: expected exactly one value/],
+    [property('In', '1'), /operator: .*Gt/],
+    [
+      requiring({ labelSelector: { matchExpressions: [{ key: 'a', operator: 'In' }] } }),
+      /In needs at least one/,
+    ],
+    [{ replicas: 3 }, /^replicas: needs workload/],
+    [{ workload, reserve: {} }, /^reserve: needs replicas/],
+    [{ workload, replicas: 1, division: 'Aggregated', weights: { a: 1 } }, /^weights: do not apply/],
+    [{ workload, replicas: 1, weights: { a: -1 } }, /^weights.a: /],
+    [{ maxAge: 'soon' }, /^maxAge: "soon" is not a duration/],
+  ])('refuses %j with the place and the cause', async (body, detail) => {
+    expect((await box.send('POST', '/v1/placements', body)).json).toMatchObject({
+      status: 400,
+      detail: expect.stringMatching(detail),
+    });
+  });
+}
