@@ -19,7 +19,7 @@ export function parseManifest(text: string): object {
         },
       });
       const value = document.toJS() as { items?: unknown } | null;
-      return Array.isArray(value?.items) ? value.items : [value].flat();
+      return Array.isArray(value?.items) ? (value.items as unknown[]) : [value].flat();
     })
     .filter((value): value is { kind?: unknown } => typeof value === 'object' && value !== null)
     .filter(({ kind }) => !PRIVATE_KINDS.includes(kind));

@@ -2,7 +2,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { serveDashboard } from '../dashboard/serve-dashboard.js';
+import { serveDashboard } from '#hub/dashboard/serve-dashboard.js';
 import type { Log } from '../log.js';
 import type { HubSettings } from '../settings.js';
 import { BodyReader } from './body-reader.js';
