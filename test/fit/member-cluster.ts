@@ -14,13 +14,14 @@ type Template = ReturnType<typeof randomTemplate>;
 
 const podsOf = (namespace: string) => `/api/v1/namespaces/${namespace}/pods`;
 
+const addNamespace = (plane: ControlPlane, name: string) =>
+  plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+
 /** Replaces the control plane's nodes and pods with those of the seed, and gives the seed's workloads. */
 export async function loadSeed(plane: ControlPlane, seed: number, workloadCount: number) {
   const dice = new Dice(seed);
-  const addNamespace = (name: string) =>
-    plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   for (const namespace of SHARED_NAMESPACES) {
-    await addNamespace(namespace);
+    await addNamespace(plane, namespace);
     await plane.request('DELETE', `${podsOf(namespace)}?gracePeriodSeconds=0`);
   }
   await plane.request('DELETE', '/api/v1/nodes');
@@ -44,14 +45,21 @@ export async function loadSeed(plane: ControlPlane, seed: number, workloadCount:
     const rules = dice.maybe(20, () => randomNamespaceRules(dice));
     const namespace = rules ? `seed-${seed}-quota-${index}` : dice.pick(...SHARED_NAMESPACES);
     templates.push(randomTemplate(dice, namespace, nodeNames));
-    if (!rules) continue;
-    await addNamespace(namespace);
-    const [path, metadata] = [`/api/v1/namespaces/${namespace}`, { name: 'rules' }];
-    await plane.request('POST', `${path}/limitranges`, { metadata, ...rules.limitRange });
-    await plane.request('POST', `${path}/resourcequotas`, { metadata, spec: rules.quota.spec });
-    await plane.request('PATCH', `${path}/resourcequotas/rules/status`, { status: rules.quota.status });
+    if (rules) await addNamespaceRules(plane, namespace, rules);
   }
-  return templates;
+  return { templates, nodeNames };
+}
+
+export async function addNamespaceRules(
+  plane: ControlPlane,
+  namespace: string,
+  { limitRange, quota }: { limitRange: object; quota: { spec: object; status: object } },
+) {
+  await addNamespace(plane, namespace);
+  const [path, metadata] = [`/api/v1/namespaces/${namespace}`, { name: 'rules' }];
+  await plane.request('POST', `${path}/limitranges`, { metadata, ...limitRange });
+  await plane.request('POST', `${path}/resourcequotas`, { metadata, spec: quota.spec });
+  await plane.request('PATCH', `${path}/resourcequotas/rules/status`, { status: quota.status });
 }
 
 /**

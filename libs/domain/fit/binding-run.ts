@@ -63,7 +63,7 @@ export class BindingRun {
     private readonly order: readonly number[],
     private readonly wanted = Number.MAX_SAFE_INTEGER,
   ) {
-    this.placed = new Float64Array(room.size);
+    this.placed = new Float64Array(room.perNode.length);
     this.limits = limits
       .toSorted((a, b) => a.counts.length - b.counts.length)
       .map((each) => new LiveLimit(each));

@@ -25,34 +25,34 @@ export function ceilingOf({ counts, counted, maxSkew }: DomainLimit, more?: Floa
 /** Each domain's room, and whether every domain has it on a single node. */
 function capacityOf(
   { codes, counts }: DomainLimit,
-  { perNode }: Room,
-): { capacity: Float64Array; perNode: boolean } {
+  { nodes, perNode }: Room,
+): { capacity: Float64Array; single: boolean } {
   const capacity = new Float64Array(counts.length);
   let single = true;
-  for (let node = 0; node < perNode.length; node++) {
+  for (const node of nodes) {
     const domain = codes[node]!;
     if (domain < 0 || perNode[node] === 0) continue;
     if (capacity[domain]! > 0) single = false;
     capacity[domain]! += perNode[node]!;
   }
-  return { capacity, perNode: single };
+  return { capacity, single };
 }
 
 /** Folds into the room each limit that comes down to a number per node. Returns those that still bind. */
 export function foldLimits(room: Room, limits: readonly DomainLimit[]): DomainLimit[] {
   const left = limits.filter((limit) => {
     const { codes, counts } = limit;
-    const { capacity, perNode } = capacityOf(limit, room);
+    const { capacity, single } = capacityOf(limit, room);
     const now = ceilingOf(limit);
     if (capacity.every((more, domain) => more === 0 || counts[domain]! + more <= now)) return false;
 
     const highest = ceilingOf(limit, capacity);
     const cause = room.cause(limit.reason);
-    for (let node = 0; node < room.size; node++) {
+    for (const node of room.nodes) {
       const domain = codes[node]!;
       if (domain >= 0) room.cap(node, Math.max(0, highest - counts[domain]!), cause);
     }
-    return !(perNode && highest === now);
+    return !(single && highest === now);
   });
   return left.length > 1 && left.length < limits.length ? foldLimits(room, left) : left;
 }
@@ -65,7 +65,7 @@ export function countUnderLimit(room: Room, limit: DomainLimit): number {
   const allowed = capacity.map((more, domain) => Math.min(more, Math.max(0, ceiling - counts[domain]!)));
   const cause = room.cause(limit.reason);
   let total = allowed.reduce((sum, replicas) => sum + replicas, 0);
-  for (let node = 0; node < room.size; node++) {
+  for (const node of room.nodes) {
     const domain = codes[node]!;
     if (domain < 0) total += room.perNode[node]!;
     else if (room.perNode[node]! > 0 && allowed[domain]! < capacity[domain]!) room.causes[node] = cause;

@@ -1,8 +1,9 @@
 import type { NodeMask } from '../node-set.js';
+import { Candidates } from './candidates.js';
 import { ceilingOf, type DomainLimit, foldLimits } from './domain-limits.js';
 import { filterHostPorts } from './host-ports.js';
 import { matchingTerms } from './node-affinity.js';
-import { emptiness, filterResources } from './node-resources.js';
+import { emptiness, resourceRoom } from './node-resources.js';
 import type { Occupancy } from './occupancy.js';
 import {
   filterAntiAffinity,
@@ -40,31 +41,32 @@ export function runFilters(
   notEvaluated: Set<string>,
 ): Filtered {
   const { nodes } = occupancy;
-  const room = new Room(nodes.size);
+  const candidates = new Candidates(nodes.size);
   const matching = workload.nodeTerms && matchingTerms(nodes, workload.nodeTerms);
-  if (within) room.keepOnly(within.mask, `outside node group ${within.name}`);
-  if (matching) room.keepOnly(matching, "didn't match the pod's node selector or affinity");
+  if (within) candidates.keepOnly(within.mask, `outside node group ${within.name}`);
+  if (matching) candidates.keepOnly(matching, "didn't match the pod's node selector or affinity");
   const selected = [within?.mask, matching].filter((mask) => mask !== undefined);
-  const tolerated = filterTaints(room, nodes, workload.tolerations);
+  filterTaints(candidates, nodes, workload.tolerations);
+
+  const room = new Room(candidates, resourceRoom(candidates.nodes, occupancy, demand.requests));
   filterHostPorts(room, occupancy, workload.hostPorts);
   if (workload.isDaemon) room.capAll(1, 'a DaemonSet runs one pod on each node');
-  filterResources(room, occupancy, demand.requests);
   if (!workload.bypassesScheduler) filterExistingAntiAffinity(room, occupancy, workload, notEvaluated);
   const limits = [
-    ...filterTopologySpread(room, occupancy, workload, { selected, tolerated }),
+    ...filterTopologySpread(room, occupancy, workload, selected),
     ...filterAntiAffinity(room, occupancy, workload),
   ];
 
   let firstReplicaChose = false;
   if (filterPodAffinity(room, occupancy, workload)) {
-    const candidates = admittedNow(room, limits);
+    const choices = admittedNow(room, limits);
     const scores = emptiness(occupancy, demand.requests);
-    const first = candidates.reduce(
+    const first = choices.reduce(
       (best, node) => (scores[node]! > scores[best]! ? node : best),
-      candidates[0] ?? -1,
+      choices[0] ?? -1,
     );
     if (first >= 0) followFirstReplica(room, nodes, workload, first);
-    firstReplicaChose = candidates.some((node) => room.perNode[node] === 0);
+    firstReplicaChose = choices.some((node) => room.perNode[node] === 0);
   }
   return { room, limits: foldLimits(room, limits), firstReplicaChose };
 }

@@ -3,11 +3,10 @@ import { compareText } from '../ordering.js';
 import { BindingRun } from './binding-run.js';
 import { countUnderLimit } from './domain-limits.js';
 import { type Filtered, type NodeBound, runFilters } from './filters.js';
-import { bindHeld, type HeldRoom, isSameRequest, joinRuns } from './held-room.js';
+import { type HeldRoom, isSameRequest, joinRuns, occupancyWith } from './held-room.js';
 import { intersectTerms } from './merged-affinity.js';
 import { admit, namespaceSources, quotasOf } from './namespace-rules.js';
 import { shortages } from './node-resources.js';
-import { Occupancy } from './occupancy.js';
 import type { NodeSelectorTerm } from './pod-template.js';
 import { quotaCaps } from './quota.js';
 import type { Workload } from './workload.js';
@@ -63,8 +62,7 @@ export function fit(
   // Replicas of the very workload asked about are subtracted, which is exact in whatever order they bind.
   const last = holders.at(-1);
   const own = last && isSameRequest(last, { workload, within }) ? last : undefined;
-  const occupancy = new Occupancy(table.value);
-  for (const holder of holders) if (holder !== own) bindHeld(occupancy, holder);
+  const occupancy = occupancyWith(table.value, holders.slice(0, -1), own ? undefined : last);
 
   const filtered = runFilters(occupancy, asked, within, notEvaluated);
   const onNodes = Math.max(0, count(filtered, notEvaluated) - (own?.replicas ?? 0));

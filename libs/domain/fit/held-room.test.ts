@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { contentsOf, observed, prepared, template } from '../../../test/fit/workloads.js';
 import { node, pod } from '../../../test/support/objects.js';
@@ -63,4 +64,16 @@ it("charges held replicas to their own namespace's quota", () => {
   const asked = prepared(template({ cpu: 1 }, {}, { namespace: 'a' }));
   expect(fit(contents, asked, holding(1, template({ cpu: 2 }, {}, { namespace: 'a' }))).replicas).toBe(3);
   expect(fit(contents, asked, holding(1, template({ cpu: 2 }, {}, { namespace: 'b' }))).replicas).toBe(5);
+});
+
+it('answers the same whatever was asked of the table before', () => {
+  const shapes = [1, 2, 3].map((cpu) => prepared(template({ cpu })));
+  const entry = fc.record({ workload: fc.constantFrom(...shapes), replicas: fc.integer({ min: 1, max: 2 }) });
+  fc.assert(
+    fc.property(fc.array(entry, { maxLength: 5 }), fc.constantFrom(...shapes), (held, workload) => {
+      const untouched = contentsOf([node('a'), node('b'), node('c')]);
+      expect(fit(three, workload, { held })).toEqual(fit(untouched, workload, { held }));
+    }),
+    { seed: 3, numRuns: 300 },
+  );
 });

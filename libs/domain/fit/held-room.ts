@@ -1,7 +1,8 @@
+import type { NodeTable } from '../node-table.js';
 import { BindingRun } from './binding-run.js';
 import { type NodeBound, runFilters } from './filters.js';
 import { emptiness } from './node-resources.js';
-import type { Occupancy, Placement } from './occupancy.js';
+import { Occupancy, type Placement } from './occupancy.js';
 import type { Admitted } from './quota.js';
 import type { Room } from './room.js';
 import type { Workload } from './workload.js';
@@ -15,7 +16,7 @@ export interface HeldRoom {
 }
 
 export function isSameRequest(a: Omit<HeldRoom, 'replicas'>, b: Omit<HeldRoom, 'replicas'>): boolean {
-  return a.workload.key === b.workload.key && a.within?.name === b.within?.name;
+  return a.workload.key() === b.workload.key() && a.within?.name === b.within?.name;
 }
 
 /** Joins neighbouring entries for the same request, so that they are placed in one go. */
@@ -29,13 +30,44 @@ export function joinRuns(held: readonly HeldRoom[]): HeldRoom[] {
   return runs;
 }
 
+type Holder = HeldRoom & Admitted;
+
+/** Reservations mostly come after those already placed, so the next query goes on from where the last one got to. */
+const remembered = new WeakMap<NodeTable, { holders: Holder[]; occupancy: Occupancy }>();
+
+/** The table with the held replicas bound: all the settled ones, and then the newest, whose number may still grow. */
+export function occupancyWith(table: NodeTable, settled: Holder[], newest: Holder | undefined): Occupancy {
+  const known = remembered.get(table);
+  const isPrefix = known?.holders.every(
+    (holder, index) => settled[index] && bindsAlike(holder, settled[index]),
+  );
+  const { holders, occupancy } = known && isPrefix ? known : { holders: [], occupancy: new Occupancy(table) };
+  for (const holder of settled.slice(holders.length)) bindHeld(occupancy, holder);
+  if (settled.length > 0) remembered.set(table, { holders: settled, occupancy });
+  else remembered.delete(table);
+  if (!newest) return occupancy;
+  const copy = occupancy.copy();
+  bindHeld(copy, newest);
+  return copy;
+}
+
+/** A LimitRange or a node group can change while the table stays the same. */
+function bindsAlike(a: Holder, b: Holder): boolean {
+  return (
+    isSameRequest(a, b) &&
+    a.replicas === b.replicas &&
+    String([...a.demand.requests]) === String([...b.demand.requests]) &&
+    (a.within?.mask.every((inside, node) => inside === b.within?.mask[node]) ?? true)
+  );
+}
+
 /** Binds as many of the replicas as still fit, spread over the emptiest nodes as the scheduler tends to. */
-export function bindHeld(occupancy: Occupancy, held: HeldRoom & Admitted): void {
+function bindHeld(occupancy: Occupancy, held: Holder): void {
   const { room, limits } = runFilters(occupancy, held, held.within, new Set());
   const scores = emptiness(occupancy, held.demand.requests);
   if (limits.length === 0) return occupancy.bind(held, spreadOut(room, scores, held.replicas));
 
-  const order = emptiest(room.open(), scores, room.size);
+  const order = emptiest(room.open(), scores, scores.length);
   const { placed } = new BindingRun(room, limits, order, held.replicas);
   occupancy.bind(
     held,

@@ -2,43 +2,51 @@ import type { Amounts } from '../pod-requests.js';
 import type { Occupancy } from './occupancy.js';
 import { RESOURCES, type Room } from './room.js';
 
-/** Lowers each node to the replicas that its free resources and pod slots hold. */
-export function filterResources({ perNode, causes }: Room, occupancy: Occupancy, requests: Amounts): void {
+/** For each of the nodes, the replicas that its free resources and pod slots hold. */
+export function resourceRoom(nodes: Int32Array, occupancy: Occupancy, requests: Amounts): Float64Array {
+  const perNode = new Float64Array(occupancy.nodes.size);
+  for (let index = 0; index < nodes.length; index++) perNode[nodes[index]!] = Number.MAX_SAFE_INTEGER;
   for (const [resource, amount] of requests) {
-    const free = occupancy.available(resource);
-    const each = Number(amount);
-    for (let node = 0; node < perNode.length; node++) {
-      const most = perNode[node]!;
-      if (most === 0) continue;
-      const fitting =
-        free[node]! <= Number.MAX_SAFE_INTEGER
-          ? Math.floor(free[node]! / each)
-          : Math.min(Number(occupancy.exactlyAvailable(node, resource) / amount), Number.MAX_SAFE_INTEGER);
-      if (fitting >= most) continue;
-      perNode[node] = fitting;
-      causes[node] = RESOURCES;
+    if (occupancy.nodes.allocatable.get(resource)?.isSmall !== false) {
+      divide(nodes, occupancy.available(resource), Number(amount), perNode);
+      continue;
+    }
+    for (const node of nodes) {
+      perNode[node] = Math.min(perNode[node]!, Number(occupancy.exactlyAvailable(node, resource) / amount));
     }
   }
+  return perNode;
+}
+
+// These two loops are most of a fit's time. They use arithmetic where a branch would be mispredicted.
+
+function divide(nodes: Int32Array, free: Float64Array, each: number, perNode: Float64Array): void {
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index]!;
+    const over = perNode[node]! - Math.floor(free[node]! / each);
+    perNode[node]! -= over * +(over > 0);
+  }
+}
+
+function countShort({ nodes, perNode, causes }: Room, free: Float64Array, each: number): number {
+  let short = 0;
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index]!;
+    short += +(causes[node]! === RESOURCES) & +(free[node]! < (perNode[node]! + 1) * each);
+  }
+  return short;
 }
 
 /** For each resource, the nodes that it runs out on. As with kube-scheduler, one node can lack several. */
 export function shortages(
-  { perNode, causes }: Room,
+  room: Room,
   occupancy: Occupancy,
   requests: Amounts,
 ): [reason: string, nodes: number][] {
-  return Array.from(requests, ([resource, amount]) => {
-    const free = occupancy.available(resource);
-    const each = Number(amount);
-    let nodes = 0;
-    for (let node = 0; node < perNode.length; node++) {
-      if (causes[node] === RESOURCES && free[node]! < (perNode[node]! + 1) * each) nodes++;
-    }
-    return [
-      resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
-      nodes,
-    ];
-  });
+  return Array.from(requests, ([resource, amount]) => [
+    resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
+    countShort(room, occupancy.available(resource), Number(amount)),
+  ]);
 }
 
 /** kube-scheduler's LeastAllocated score: the share of CPU and memory left after one more replica. */

@@ -10,11 +10,18 @@ export type Placement = Map<number, number>;
 /** A per-node table, plus replicas that are counted as bound although it does not show them. */
 export class Occupancy {
   readonly nodes: NodeSet;
-  private readonly added: Residents[] = [];
+  private added: Residents[] = [];
   private readonly lowered = new Map<string, Float64Array>();
 
   constructor(private readonly table: NodeTable) {
     this.nodes = table.nodes;
+  }
+
+  copy(): Occupancy {
+    const copy = new Occupancy(this.table);
+    copy.added = [...this.added];
+    for (const [resource, free] of this.lowered) copy.lowered.set(resource, free.slice());
+    return copy;
   }
 
   available(resource: string): Float64Array {

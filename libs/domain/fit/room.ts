@@ -1,18 +1,23 @@
 import { getOrCreate } from '../lookup.js';
 import type { NodeMask } from '../node-set.js';
+import type { Candidates } from './candidates.js';
 
 /** The cause of a node that nothing but its free resources limits. */
 export const RESOURCES = 0;
 
 /** How many replicas each node may take, and which rule says so. Rules only ever lower it. */
 export class Room {
-  readonly perNode: Float64Array;
+  /** The candidates' positions. Every other node has no room. */
+  readonly nodes: Int32Array;
   readonly causes: Int32Array;
   private readonly codes = new Map<string, number>();
 
-  constructor(readonly size: number) {
-    this.perNode = new Float64Array(size).fill(Infinity);
-    this.causes = new Int32Array(size);
+  constructor(
+    private readonly candidates: Candidates,
+    readonly perNode: Float64Array,
+  ) {
+    this.nodes = candidates.nodes;
+    this.causes = new Int32Array(candidates.size);
   }
 
   /** The number that stands for a reason in `causes`. */
@@ -29,42 +34,45 @@ export class Room {
 
   capAll(most: number, reason: string): void {
     const cause = this.cause(reason);
-    for (let node = 0; node < this.size; node++) this.cap(node, most, cause);
+    for (const node of this.nodes) this.cap(node, most, cause);
+  }
+
+  closeWhere(isBarred: (node: number) => boolean, reason: string): void {
+    const cause = this.cause(reason);
+    for (const node of this.nodes) if (isBarred(node)) this.cap(node, 0, cause);
   }
 
   keepOnly(allowed: NodeMask, reason: string): void {
-    this.keepWhere(allowed, 1, reason);
+    this.closeWhere((node) => allowed[node] === 0, reason);
   }
 
   exclude(barred: NodeMask, reason: string): void {
-    this.keepWhere(barred, 0, reason);
-  }
-
-  private keepWhere(mask: NodeMask, kept: number, reason: string): void {
-    const cause = this.cause(reason);
-    for (let node = 0; node < mask.length; node++) if (mask[node] !== kept) this.cap(node, 0, cause);
+    this.closeWhere((node) => barred[node] === 1, reason);
   }
 
   total(): number {
-    const { perNode } = this;
+    const { nodes, perNode } = this;
     let total = 0;
-    for (let node = 0; node < perNode.length; node++) total += perNode[node]!;
+    for (let index = 0; index < nodes.length; index++) total += perNode[nodes[index]!]!;
     return total;
   }
 
   /** The positions of the nodes that can take a replica. */
   open(): number[] {
-    const { perNode } = this;
+    const { nodes, perNode } = this;
     const open: number[] = [];
-    for (let node = 0; node < perNode.length; node++) if (perNode[node]! > 0) open.push(node);
+    for (let index = 0; index < nodes.length; index++)
+      if (perNode[nodes[index]!]! > 0) open.push(nodes[index]!);
     return open;
   }
 
   /** The number of nodes for each reason other than resources. */
   tally(): [reason: string, nodes: number][] {
-    const { causes } = this;
     const counts = new Int32Array(this.codes.size + 1);
-    for (let node = 0; node < causes.length; node++) counts[causes[node]!]!++;
-    return Array.from(this.codes, ([reason, code]) => [reason, counts[code]!]);
+    if (this.codes.size > 0) for (const node of this.nodes) counts[this.causes[node]!]!++;
+    return [
+      ...this.candidates.dropped,
+      ...Array.from(this.codes, ([reason, code]): [string, number] => [reason, counts[code]!]),
+    ];
   }
 }

@@ -1,13 +1,13 @@
 import type { Taint } from '../kubernetes.js';
 import { CORDONED, READY, UNREACHABLE } from '../node-columns.js';
 import type { NodeMask, NodeSet } from '../node-set.js';
+import { Candidates } from './candidates.js';
 import type { TemplateSpec, Toleration } from './pod-template.js';
-import type { Room } from './room.js';
 
 const NOT_READY_KEY = 'node.kubernetes.io/not-ready';
 const UNREACHABLE_KEY = 'node.kubernetes.io/unreachable';
 const CORDON_KEY = 'node.kubernetes.io/unschedulable';
-const FLAG_VALUES = 16;
+const FLAG_VALUES = [...Array(2 * UNREACHABLE).keys()];
 
 /** Admission lets every pod stay a while on a failing node, and the kubelet ignores NoSchedule. */
 export function withDefaultTolerations({ tolerations = [], nodeName }: TemplateSpec): Toleration[] {
@@ -36,22 +36,29 @@ function stateReason(flags: number, tolerations: readonly Toleration[]): string 
   return !(flags & READY) && barred(key) ? `not ready (untolerated taint ${key})` : undefined;
 }
 
-/** Closes the nodes whose taints, cordon or readiness keep the pod away. Returns the others. */
-export function filterTaints(room: Room, nodes: NodeSet, tolerations: readonly Toleration[]): NodeMask {
-  const causeOf = (reason: string | undefined): number => (reason ? room.cause(reason) : 0);
-  const byFlags = new Int32Array(FLAG_VALUES).map((_zero, flags) => causeOf(stateReason(flags, tolerations)));
-  const byTaints = new Int32Array(nodes.taintSets.length).map((_zero, code) => {
-    const taint = nodes.taintSets[code]!.find((each) => repels(each, tolerations));
-    return causeOf(taint && `untolerated taint ${taint.key}`);
-  });
+/** Drops the nodes whose cordon, readiness or taints keep the pod away. */
+export function filterTaints(
+  candidates: Candidates,
+  nodes: NodeSet,
+  tolerations: readonly Toleration[],
+): void {
+  candidates.dropByCode(
+    nodes.flags,
+    FLAG_VALUES.map((flags) => stateReason(flags, tolerations)),
+  );
+  candidates.dropByCode(
+    nodes.taintCodes,
+    nodes.taintSets.map((taints) => {
+      const taint = taints.find((each) => repels(each, tolerations));
+      return taint && `untolerated taint ${taint.key}`;
+    }),
+  );
+}
 
-  const { flags, taintCodes } = nodes;
-  const tolerated = new Uint8Array(nodes.size).fill(1);
-  for (let node = 0; node < tolerated.length; node++) {
-    const cause = byFlags[flags[node]!]! || byTaints[taintCodes[node]!]!;
-    if (cause === 0) continue;
-    tolerated[node] = 0;
-    room.cap(node, 0, cause);
-  }
-  return tolerated;
+export function toleratedNodes(nodes: NodeSet, tolerations: readonly Toleration[]): NodeMask {
+  const candidates = new Candidates(nodes.size);
+  filterTaints(candidates, nodes, tolerations);
+  const mask = new Uint8Array(nodes.size);
+  for (const node of candidates.nodes) mask[node] = 1;
+  return mask;
 }

@@ -3,20 +3,18 @@ import type { NodeMask } from '../node-set.js';
 import { ceilingOf, type DomainLimit } from './domain-limits.js';
 import type { Occupancy } from './occupancy.js';
 import type { Room } from './room.js';
+import { toleratedNodes } from './taints.js';
 import type { Workload } from './workload.js';
 
-/** What `nodeAffinityPolicy` and `nodeTaintsPolicy` can honour. */
-interface Eligibility {
-  selected: readonly NodeMask[];
-  tolerated: NodeMask;
-}
-
-/** Applies the constraints that the replicas do not count towards, and returns the limits of the others. */
+/**
+ * Applies the constraints that the replicas do not count towards, and returns the limits of the others.
+ * `selected` are the masks of the node affinity, which `nodeAffinityPolicy` can honour.
+ */
 export function filterTopologySpread(
   room: Room,
   occupancy: Occupancy,
-  { spread, namespace, labels }: Workload,
-  { selected, tolerated }: Eligibility,
+  { spread, namespace, labels, tolerations }: Workload,
+  selected: readonly NodeMask[],
 ): DomainLimit[] {
   if (spread.length === 0) return [];
   const { nodes } = occupancy;
@@ -32,7 +30,7 @@ export function filterTopologySpread(
     const eligible = labelled.slice();
     for (const mask of [
       ...(constraint.nodeAffinityPolicy === 'Ignore' ? [] : selected),
-      ...(constraint.nodeTaintsPolicy === 'Honor' ? [tolerated] : []),
+      ...(constraint.nodeTaintsPolicy === 'Honor' ? [toleratedNodes(nodes, tolerations)] : []),
     ]) {
       for (let node = 0; node < eligible.length; node++) eligible[node]! &= mask[node]!;
     }
@@ -52,10 +50,7 @@ export function filterTopologySpread(
     if (matchesLabels(requirements, labels)) return [limit];
 
     const ceiling = ceilingOf(limit);
-    room.exclude(
-      eligible.map((_eligible, node) => Number((counts[codes[node]!] ?? 0) > ceiling)),
-      reason,
-    );
+    room.closeWhere((node) => (counts[codes[node]!] ?? 0) > ceiling, reason);
     return [];
   });
 }

@@ -19,7 +19,7 @@ import { withDefaultTolerations } from './taints.js';
 /** A pod template with everything worked out that is the same in every cluster. */
 export interface Workload {
   /** Equal for workloads that schedule alike. */
-  key: string;
+  key(): string;
   namespace: string;
   /** Without a namespace the pods count as being in `default`, but its quota is not applied. */
   namespaceGiven: boolean;
@@ -98,7 +98,13 @@ export function prepareWorkload(template: WorkloadTemplate): Workload {
     ...rules.flatMap(unknownLabels).map((label) => `a selector depends on ${label}`),
     ...revisionKeys.map((key) => `${key} is not in the template, so the replicas count as a new revision`),
   ]);
-  return { ...traits, key: canonicalJson([traits, demand.pod]), demand, notEvaluated: [...notEvaluated] };
+  let key: string | undefined;
+  return {
+    ...traits,
+    key: () => (key ??= canonicalJson([traits, demand.pod])),
+    demand,
+    notEvaluated: [...notEvaluated],
+  };
 }
 
 function hostPortsOf({ containers, initContainers = [], hostNetwork }: TemplateSpec): ContainerPort[] {

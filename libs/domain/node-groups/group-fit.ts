@@ -5,6 +5,7 @@ import type { HeldRoom } from '../fit/held-room.js';
 import type { Workload } from '../fit/workload.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes.js';
+import { getOrCreate } from '../lookup.js';
 import { boundOf } from './bound.js';
 import { Hierarchy } from './hierarchy.js';
 
@@ -33,16 +34,18 @@ export function fitInGroup(
   const { table, hyperNodes, errors } = contents;
   if (!table) return fit(contents, workload);
   let hierarchy: Hierarchy | undefined;
-  const resolve = (name: string): NodeBound | InvalidInput | undefined => {
-    hierarchy ??= hierarchyOf(contents, defined);
-    const group = hierarchy.groups.get(name);
-    try {
-      return group && boundOf(hierarchy, group, table.value.nodes);
-    } catch (error) {
-      if (error instanceof InvalidInput) return error;
-      throw error;
-    }
-  };
+  const bounds = new Map<string, NodeBound | InvalidInput | undefined>();
+  const resolve = (name: string): NodeBound | InvalidInput | undefined =>
+    getOrCreate(bounds, name, () => {
+      hierarchy ??= hierarchyOf(contents, defined);
+      const group = hierarchy.groups.get(name);
+      try {
+        return group && boundOf(hierarchy, group, table.value.nodes);
+      } catch (error) {
+        if (error instanceof InvalidInput) return error;
+        throw error;
+      }
+    });
   // Room held in a group that has since gone is still held, anywhere in the cluster.
   const held = holds.map((hold): HeldRoom => {
     const within = hold.nodeGroup === undefined ? undefined : resolve(hold.nodeGroup);
