@@ -7,6 +7,7 @@ import { nodeSelectorTerm, strictLabelSelector } from './workload-selectors.js';
 
 const MAX_CONTAINERS = 100;
 const MAX_NODE_TERMS = 64;
+const MAX_NODE_REQUIREMENTS = 256;
 const MAX_POD_TERMS = 16;
 
 export const namespaceName = text.pipe(
@@ -82,10 +83,20 @@ const podAffinity = z.strictObject({
   ),
 });
 
+const nodeSelectorTerms = z
+  .array(nodeSelectorTerm)
+  .max(MAX_NODE_TERMS)
+  .refine(
+    (terms) =>
+      terms.flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
+        .length <= MAX_NODE_REQUIREMENTS,
+    `at most ${MAX_NODE_REQUIREMENTS} requirements in all`,
+  );
+
 const nodeAffinity = z
   .strictObject({
     requiredDuringSchedulingIgnoredDuringExecution: maybe(
-      z.strictObject({ nodeSelectorTerms: maybe(z.array(nodeSelectorTerm).max(MAX_NODE_TERMS)) }),
+      z.strictObject({ nodeSelectorTerms: maybe(nodeSelectorTerms) }),
     ),
     preferredDuringSchedulingIgnoredDuringExecution: z.unknown().optional(),
   })

@@ -19,6 +19,7 @@ it.each([
   ['a CronJob', { kind: 'CronJob', metadata, spec: { jobTemplate: { spec: { template: pod } } } }],
   ['a custom kind with a template', { ...deployment, kind: 'Rollout' }],
   ['a List with other documents', { kind: 'List', items: [service, deployment] }],
+  ['a file with a kind that only looks like a pod', [{ kind: 'Prometheus', spec: pod.spec }, deployment]],
   ['an array with other documents', [null, deployment, service]],
 ])('finds the template and the namespace in %s', (_what, manifest) => {
   expect(workloadSchema.parse(manifest)).toMatchObject({
@@ -48,6 +49,12 @@ it.each([
   [{ spec: { containers: [{ resources: { request: { cpu: 1 } } }] } }, '"request"'],
   [withTerms([{ matchExpressions: [{ key: 'a', operator: 'Like' }] }]), 'unknown operator "Like"'],
   [withTerms([{ matchExpressions: [{ key: 'a', operator: 'Gt', values: ['x'] }] }]), 'Gt needs one integer'],
+  [
+    withTerms(
+      Array<object>(9).fill({ matchExpressions: Array<object>(32).fill({ key: 'a', operator: 'Exists' }) }),
+    ),
+    'at most 256 requirements',
+  ],
   [withTerms(Array<object>(65).fill({})), 'nodeSelectorTerms: Too big'],
   [
     template({}, { tolerations: [{ key: 'a', operator: 'In' }] }),

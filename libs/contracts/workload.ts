@@ -49,7 +49,9 @@ export function findWorkload(input: unknown): { document: unknown; documentPath:
   const found = paths.flatMap((documentPath) => {
     const document = at(input, documentPath);
     const holds = (path: string[]): boolean => at(document, [...path, 'spec', 'containers']) !== undefined;
-    const templatePath = TEMPLATE_PATHS.find(holds) ?? KIND_PATHS.get(at(document, ['kind']));
+    const kind = at(document, ['kind']);
+    // Some custom kinds, such as Prometheus, list extra containers in a spec that is no pod's.
+    const templatePath = KIND_PATHS.get(kind) ?? TEMPLATE_PATHS.slice(kind ? 1 : 0).find(holds);
     return templatePath ? [{ document, documentPath, templatePath }] : [];
   });
   if (found.length > 1) {

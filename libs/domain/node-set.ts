@@ -18,6 +18,7 @@ export class NodeSet {
   readonly size: number;
   readonly names: readonly string[];
   readonly flags: Uint8Array;
+  readonly distinctFlags: readonly number[];
   readonly taintSets: readonly Taint[][];
   readonly taintCodes: Int32Array;
   readonly capacity: ReadonlyMap<string, SparseAmounts>;
@@ -29,6 +30,7 @@ export class NodeSet {
     this.size = columns.names.length;
     this.names = columns.names;
     this.flags = new Uint8Array(columns.flags);
+    this.distinctFlags = [...new Set(columns.flags)];
     this.taintSets = columns.taintSets;
     this.taintCodes = new Int32Array(columns.taintCodes);
     this.capacity = SparseAmounts.byResource(columns.capacity);

@@ -31,11 +31,14 @@ export class NodeGroupsService {
     private readonly follower: Follower,
   ) {}
 
-  /** The hub's groups: the same objects until one changes, so that their patterns are compiled and run once. */
+  /** The hub's groups. Each stays the same object until it changes, so that its patterns are run once. */
   get definitions(): readonly HyperNode[] {
     const from = this.fleet.nodeGroups;
-    if (this.derived?.from !== from)
-      this.derived = { from, definitions: Array.from(from.values(), hyperNodeOf) };
+    if (this.derived?.from !== from) {
+      const kept = new Map(this.derived?.definitions.map((each) => [each.spec, each]));
+      const definitions = Array.from(from.values(), (record) => kept.get(record.spec) ?? hyperNodeOf(record));
+      this.derived = { from, definitions };
+    }
     return this.derived.definitions;
   }
 

@@ -2,7 +2,7 @@ import { getOrCreate } from '../lookup.js';
 import { ceilingOf, type DomainLimit } from './domain-limits.js';
 import type { Room } from './room.js';
 
-/** Node visits after which a run gives up, about 50 ms. Runs that repeat themselves skip ahead long before. */
+/** Node visits after which a run gives up. Runs that repeat themselves skip ahead long before. */
 const MAX_STEPS = 2_000_000;
 
 /** A limit whose ceiling follows the replicas as they are bound. */

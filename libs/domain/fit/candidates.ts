@@ -1,14 +1,16 @@
 import type { NodeMask } from '../node-set.js';
 
+/** 0, 1, 2 and so on, which is quicker to copy than to count out. */
+let positions = new Int32Array();
+
 /** The nodes that are still in the running, and how many dropped out for each reason. */
 export class Candidates {
   readonly dropped = new Map<string, number>();
   nodes: Int32Array;
 
   constructor(readonly size: number) {
-    const nodes = new Int32Array(size);
-    for (let node = 0; node < size; node++) nodes[node] = node;
-    this.nodes = nodes;
+    if (positions.length < size) positions = new Int32Array(size).map((_zero, node) => node);
+    this.nodes = positions.slice(0, size);
   }
 
   keepOnly(allowed: NodeMask, reason: string): void {
@@ -26,6 +28,7 @@ export class Candidates {
 
   /** Drops the nodes whose code has a reason. */
   dropByCode(codes: Uint8Array | Int32Array, reasons: readonly (string | undefined)[]): void {
+    if (!reasons.some(Boolean)) return;
     const { nodes, dropped } = this;
     const allowed = new Uint8Array(reasons.map((reason) => Number(reason === undefined)));
     const counts = new Int32Array(reasons.length);

@@ -12,7 +12,7 @@ import { quotaCaps } from './quota.js';
 import type { Workload } from './workload.js';
 
 const MAX_MERGED_TERMS = 10_000;
-const MAX_NODE_REASONS = 20;
+const MAX_REASONS = 20;
 
 export interface FitOptions {
   within?: NodeBound;
@@ -76,7 +76,10 @@ export function fit(
   return {
     replicas,
     reasons: [
-      ...caps.filter((cap) => cap.replicas === replicas).map(({ reason }) => reason),
+      ...caps
+        .filter((cap) => cap.replicas === replicas)
+        .slice(0, MAX_REASONS)
+        .map(({ reason }) => reason),
       ...(replicas === onNodes ? nodeReasons(tally, occupancy.nodes.size) : []),
       ...(reserved > 0 ? [`reservations hold room for ${plural(reserved, 'replica')}`] : []),
     ],
@@ -120,7 +123,7 @@ function nodeReasons(tally: [reason: string, nodes: number][], size: number): st
   const sorted = tally
     .filter(([, nodes]) => nodes > 0)
     .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
-  const others = sorted.splice(MAX_NODE_REASONS).reduce((sum, [, nodes]) => sum + nodes, 0);
+  const others = sorted.splice(MAX_REASONS).reduce((sum, [, nodes]) => sum + nodes, 0);
   if (others > 0) sorted.push(['other reasons', others]);
   return sorted.map(([reason, nodes]) => `${plural(nodes, 'node')}: ${reason}`);
 }

@@ -7,7 +7,7 @@ import type { TemplateSpec, Toleration } from './pod-template.js';
 const NOT_READY_KEY = 'node.kubernetes.io/not-ready';
 const UNREACHABLE_KEY = 'node.kubernetes.io/unreachable';
 const CORDON_KEY = 'node.kubernetes.io/unschedulable';
-const FLAG_VALUES = [...Array(2 * UNREACHABLE).keys()];
+const FLAG_VALUES = 2 * UNREACHABLE;
 
 /** Admission lets every pod stay a while on a failing node, and the kubelet ignores NoSchedule. */
 export function withDefaultTolerations({ tolerations = [], nodeName }: TemplateSpec): Toleration[] {
@@ -42,10 +42,9 @@ export function filterTaints(
   nodes: NodeSet,
   tolerations: readonly Toleration[],
 ): void {
-  candidates.dropByCode(
-    nodes.flags,
-    FLAG_VALUES.map((flags) => stateReason(flags, tolerations)),
-  );
+  const byFlags = new Array<string | undefined>(FLAG_VALUES).fill(undefined);
+  for (const flags of nodes.distinctFlags) byFlags[flags] = stateReason(flags, tolerations);
+  candidates.dropByCode(nodes.flags, byFlags);
   candidates.dropByCode(
     nodes.taintCodes,
     nodes.taintSets.map((taints) => {
