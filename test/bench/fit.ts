@@ -69,7 +69,7 @@ async function overHttp({ nodes, pods }: ReturnType<typeof largeCluster>): Promi
       async () => (await hub.admin.fit({ workload: asking(0) })).clusters[0]?.replicas,
     );
     const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' };
-    const call = async (method: string, path: string, body?: object) => {
+    const call = async (method: 'GET' | 'POST', path: string, body?: object) => {
       const response = await connection.request({ method, path, headers, body: JSON.stringify(body) });
       const text = await response.body.text();
       if (response.statusCode !== 200) throw new Error(text);
