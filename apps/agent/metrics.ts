@@ -15,6 +15,7 @@ export class AgentMetrics {
   readonly watchFailures = this.counter(`${PREFIX}watch_failures_total`, 'Watches that broke.', 'section');
   readonly pushes = this.counter(`${PREFIX}pushes_total`, 'Snapshots sent to the hub.', 'result');
   readonly pushedBytes = this.counter(`${PREFIX}pushed_bytes_total`, 'Gzipped bytes of the snapshots sent.');
+  readonly pushSeconds = this.counter(`${PREFIX}push_seconds_total`, 'Time spent waiting for the hub.');
   readonly lastPush = this.gauge(
     `${PREFIX}last_push_timestamp_seconds`,
     'When the hub last accepted a snapshot; 0 if never.',

@@ -84,14 +84,17 @@ export class Pusher {
         { agent: { id: this.id, sequence: ++this.sequence }, ...facts() },
         reports.map(({ name, section }) => [name, section]),
       );
+      metrics.pushedBytes.inc(body.length);
+      const sentAt = performance.now();
       try {
-        metrics.pushedBytes.inc(body.length);
         const { accepted } = await client.pushSnapshot(cluster, body, signal);
         if (!accepted) throw new Error('the hub did not accept the snapshot');
       } catch (error) {
         if (amendmentsLeft === 0 || !(error instanceof HubError) || !this.amend(feeds, error)) throw error;
         metrics.pushes.inc({ result: 'resent' });
         continue;
+      } finally {
+        metrics.pushSeconds.inc((performance.now() - sentAt) / 1000);
       }
       for (const { acknowledge } of reports) acknowledge?.();
       metrics.pushes.inc({ result: 'accepted' });

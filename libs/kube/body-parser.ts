@@ -4,6 +4,7 @@ import { KubeError } from './kube-error.js';
 
 /** Well above the largest object that etcd stores. */
 const MAX_FRAME_BYTES = 16 * 2 ** 20;
+const FIRST_BUFFER_BYTES = 64 * 1024;
 
 /** Reads a body as it arrives. `end` throws if it was not whole. */
 export interface BodyParser<Result> {
@@ -16,17 +17,31 @@ export function wholeBody<Result>(parse: (body: Buffer) => Result): BodyParser<R
   return { write: (chunk) => chunks.push(chunk), end: () => parse(Buffer.concat(chunks)) };
 }
 
-/** Cuts a stream into frames. `takeFrame` gives the length of the one it took, or 0 to wait for more. */
+/**
+ * Cuts a stream into frames. `takeFrame` gives the length of the one it took, or 0 to wait for more, and must
+ * copy any bytes that it keeps.
+ */
 export function framed(takeFrame: (received: Buffer) => number): BodyParser<void> {
-  let rest: Buffer = Buffer.alloc(0);
+  let held = Buffer.alloc(0);
+  let start = 0;
+  let end = 0;
   return {
     write(chunk) {
-      rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-      for (let length; rest.length > 0 && (length = takeFrame(rest));) rest = rest.subarray(length);
-      if (rest.length > MAX_FRAME_BYTES) throw new Error(`an object of more than ${MAX_FRAME_BYTES} bytes`);
+      if (end + chunk.length > held.length) {
+        const needed = end - start + chunk.length;
+        const target =
+          2 * needed > held.length ? Buffer.alloc(Math.max(2 * needed, FIRST_BUFFER_BYTES)) : held;
+        end = held.copy(target, 0, start, end);
+        start = 0;
+        held = target;
+      }
+      held.set(chunk, end);
+      end += chunk.length;
+      for (let length; start < end && (length = takeFrame(held.subarray(start, end)));) start += length;
+      if (end - start > MAX_FRAME_BYTES) throw new Error(`an object of more than ${MAX_FRAME_BYTES} bytes`);
     },
     end() {
-      if (rest.length > 0) throw new Error('it ends inside an object');
+      if (start < end) throw new Error('it ends inside an object');
     },
   };
 }

@@ -1,9 +1,8 @@
 // Lists, watch events and statuses in the two encodings that an API server answers in.
 import { STATUS_CODES } from 'node:http';
-import { PbfReader } from 'pbf';
 import { type BodyParser, framed, wholeBody } from './body-parser.js';
 import { KubeError } from './kube-error.js';
-import { bytes, decode, integer, message, string, wrapped } from './protobuf.js';
+import { bytes, decode, integer, message, readerOf, string, wrapped } from './protobuf.js';
 
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 const MAGIC = 'k8s\0';
@@ -58,8 +57,10 @@ function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta 
       hasBegun = true;
       return MAGIC.length;
     }
-    const header = new PbfReader(received);
-    const [number, length, start] = [header.nextField(), header.readVarint(), header.pos];
+    const header = readerOf(received);
+    const number = header.nextField();
+    const length = header.readVarint();
+    const start = header.pos;
     if (listBytesLeft === undefined && number === 2) {
       listBytesLeft = length;
       return start;

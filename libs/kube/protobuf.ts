@@ -13,8 +13,18 @@ export interface Message<Value> {
   fields: (Field | undefined)[];
 }
 
+const sharedReader = new PbfReader(Buffer.alloc(0));
+
+/** Valid until the next call. A new reader for every object would be a tenth of the work of a list. */
+export function readerOf(encoded: Buffer): PbfReader {
+  sharedReader.buf = encoded;
+  sharedReader.length = encoded.length;
+  sharedReader.pos = 0;
+  return sharedReader;
+}
+
 export function decode<Value>(encoded: Buffer, decoder: Message<Value>): Value {
-  return decoder(new PbfReader(encoded), encoded.length);
+  return decoder(readerOf(encoded), encoded.length);
 }
 
 function endOfValue(reader: PbfReader): number {
@@ -38,7 +48,10 @@ export const boolean: Decoder<true | undefined> = (reader) => reader.readBoolean
 export const bytes: Decoder<Buffer> = (reader) => reader.readBytes() as Buffer;
 
 export function message<Value = object>(declared: Fields): Message<Value> {
-  const fields: (Field | undefined)[] = Object.assign([], declared);
+  const fields = Array.from(
+    { length: Math.max(...Object.keys(declared).map(Number)) + 1 },
+    (_, number) => declared[number],
+  );
   function read(reader: PbfReader, end = endOfValue(reader)): Value {
     const result: Record<string, unknown> = {};
     for (let number; (number = reader.nextField(end));) {
@@ -88,13 +101,13 @@ export function wrapped<Value>(decodeValue: Decoder<Value>): Decoder<Value | und
 export function reusing<Value>(decoder: Message<Value>): (encoded: Buffer) => Value {
   let previous: { reader: PbfReader; value: Value } | undefined;
   return (encoded) => {
-    const reader = new PbfReader(encoded);
+    const reader = readerOf(encoded);
     if (previous) {
       const other = previous.reader;
       other.pos = 0;
       if (haveSameFields(decoder.fields, reader, reader.length, other, other.length)) return previous.value;
     }
-    previous = { reader, value: decode(encoded, decoder) };
+    previous = { reader: new PbfReader(Buffer.from(encoded)), value: decode(encoded, decoder) };
     return previous.value;
   };
 }
@@ -126,7 +139,8 @@ function nextNamedField(fields: (Field | undefined)[], reader: PbfReader, end: n
 }
 
 function haveSameValue(a: PbfReader, b: PbfReader): boolean {
-  let [aAt, bAt] = [a.pos, b.pos];
+  let aAt = a.pos;
+  let bAt = b.pos;
   a.skip(a.type);
   b.skip(b.type);
   const { buf: aBytes, pos: end } = a;

@@ -159,5 +159,7 @@ if (process.argv[1] === import.meta.filename) {
   const seconds = Number(values.seconds);
   if (!(Number.isInteger(seconds) && seconds >= 1 && seconds <= 7200))
     throw new Error('--seconds is 1 to 7200');
-  console.table(await benchAgent(values.full ? FULL_CLUSTER : QUICK_CLUSTER, seconds));
+  for (const row of await benchAgent(values.full ? FULL_CLUSTER : QUICK_CLUSTER, seconds)) {
+    console.log(Object.values(row).filter(Boolean).join(' | '));
+  }
 }
