@@ -30,6 +30,7 @@ export interface Reflected<Item> {
 export class Reflector<Item extends Stored> {
   private readonly backoff: Backoff;
   private resourceVersion = '';
+  private listsBegun = 0;
   /** Set from the moment a watch breaks until a watch or a list shows the content to be current. */
   private doubt?: { error: KubeError; timer: NodeJS.Timeout };
 
@@ -59,7 +60,9 @@ export class Reflector<Item extends Stored> {
     const { feed, resource, newStore, beforeServing } = this.target;
     const store = newStore();
     metrics.lists.inc({ section: feed.name });
-    this.resourceVersion = await list(api, resource, (item) => store.put(item), signal);
+    // As in client-go, only the first: a later one must not go back in time. JSON is not streamed, so it needs pages.
+    const mayLag = this.listsBegun++ === 0 && resource.protobuf !== undefined;
+    this.resourceVersion = await list(api, resource, (item) => store.put(item), { mayLag, signal });
     await beforeServing?.();
     signal.throwIfAborted();
     this.endDoubt();

@@ -3,13 +3,19 @@ import type { KubeApi } from './kube-api.js';
 import { KubeError } from './kube-error.js';
 import type { Resource } from './resources.js';
 
-// Each page costs the API server a pass over its cache, so pages grow for as long as they arrive quickly.
+// Every page has a fixed cost for the API server, so pages grow for as long as they arrive quickly.
 const FIRST_PAGE = 500;
 const PAGE_GROWTH = 4;
 const QUICK_PAGE_MS = 5000;
 
 /** The API server itself gives up on a list after 60 s. */
 const PAGE_SILENCE_MS = 65_000;
+
+export interface ListOptions {
+  /** Lets the server answer from its cache, which may lag etcd. That is far less work for it, and comes as one page. */
+  mayLag?: boolean;
+  signal?: AbortSignal;
+}
 
 export interface WatchOptions {
   resourceVersion: string;
@@ -28,13 +34,18 @@ export async function list<Item>(
   api: KubeApi,
   resource: Resource<Item>,
   take: (item: Item) => void,
-  signal?: AbortSignal,
+  { mayLag, signal }: ListOptions = {},
 ): Promise<string> {
   const { path, fieldSelector, protobuf, largestPage = FIRST_PAGE } = resource;
   let limit = Math.min(FIRST_PAGE, largestPage);
   for (let next: string | undefined; ;) {
     const startedAt = performance.now();
-    const query = { limit, fieldSelector, continue: next };
+    const query = {
+      limit,
+      fieldSelector,
+      continue: next,
+      resourceVersion: mayLag && !next ? '0' : undefined,
+    };
     const call = { query, accept: acceptedTypes(resource), silenceMs: PAGE_SILENCE_MS, signal };
     const metadata = await api.stream('GET', path, call, (type) => encodingOf(type, protobuf).page(take));
     if (!metadata?.resourceVersion)

@@ -118,6 +118,7 @@ describe('the agent and a faulty API server', () => {
     await expect
       .poll(() => hub.received.map(({ snapshot }) => snapshot.pods?.items?.[0]?.counts))
       .toContainEqual([['a', 2]]);
+    expect(asked('/api/v1/pods').map(({ query }) => query.get('resourceVersion'))).toEqual(['0', null]);
     expect(asked('watch /api/v1/pods')[1]!.query.get('resourceVersion')).toBe('9');
     expect(hub.received.filter(({ snapshot }) => snapshot.pods?.error)).toEqual([]);
   });
