@@ -10,6 +10,7 @@ import { addGetCommand } from './commands/get.js';
 import { addHubCommand } from './commands/hub.js';
 import { addJoinCommand } from './commands/join.js';
 import { addLabelCommand } from './commands/label.js';
+import { addPlaceCommand } from './commands/place.js';
 import { addPushCommand } from './commands/push.js';
 import { addRebindCommand } from './commands/rebind.js';
 import { addTaintCommand } from './commands/taint.js';
@@ -19,7 +20,7 @@ import { examples } from './flags.js';
 
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Run:': [addHubCommand, addAgentCommand, addPushCommand],
-  'Read:': [addGetCommand, addDescribeCommand, addFitCommand],
+  'Read:': [addGetCommand, addDescribeCommand, addFitCommand, addPlaceCommand],
   'Manage:': [
     addJoinCommand,
     addApplyCommand,

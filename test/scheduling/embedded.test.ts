@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { describeHub } from '../support/black-box.js';
 import { startEmbeddedHub } from '../support/hub.js';
+import { commands } from './commands.js';
+import { example } from './example.js';
 import { placements } from './placements.js';
 import { reservations } from './reservations.js';
 import { clusterWith, fitIn, template } from './scene.js';
@@ -11,6 +13,8 @@ describeHub(
   (box) => {
     describe('a placement', () => placements(box));
     describe('a reservation', () => reservations(box));
+    describe('the command line', () => commands(box));
+    describe("the manual's example scheduler", () => example(box));
 
     it('keeps reservations and their keys through kill -9', async () => {
       const cluster = await clusterWith(box, [4]);

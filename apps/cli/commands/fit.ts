@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import type { ClusterFit } from '#contracts/fit.js';
 import { examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
-import { NONE, observedCell } from '../output/cells.js';
+import { observedCell } from '../output/cells.js';
+import { reasonsCell, warnNotEvaluated } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import type { Cell } from '../output/table.js';
-import { warn } from '../output/terminal.js';
 
 interface FitFlags extends ConnectionFlags, OutputFlags {
   filename: string[];
@@ -14,8 +14,6 @@ interface FitFlags extends ConnectionFlags, OutputFlags {
   selector?: string;
   nodeGroup?: string;
 }
-
-const SHORT_REASONS = 3;
 
 export function addFitCommand(program: Command): void {
   const command = program
@@ -72,20 +70,4 @@ async function run(flags: FitFlags): Promise<void> {
 function replicasCell({ replicas }: ClusterFit): Cell {
   if (replicas === undefined) return { text: 'unknown', colour: 'yellow' };
   return { text: String(replicas), colour: replicas > 0 ? 'green' : 'red' };
-}
-
-function reasonsCell(reasons: string[], all: boolean): Cell {
-  const hidden = all ? 0 : reasons.length - SHORT_REASONS;
-  return (
-    (hidden > 0 ? [...reasons.slice(0, SHORT_REASONS), `${hidden} more with -o wide`] : reasons).join('; ') ||
-    NONE
-  );
-}
-
-/** Each note once, with the clusters that it concerns. */
-function warnNotEvaluated(fits: ClusterFit[]): void {
-  for (const note of new Set(fits.flatMap(({ notEvaluated }) => notEvaluated))) {
-    const names = fits.filter(({ notEvaluated }) => notEvaluated.includes(note)).map(({ name }) => name);
-    warn(`not evaluated${names.length < fits.length ? ` in ${names.join(', ')}` : ''}: ${note}`);
-  }
 }

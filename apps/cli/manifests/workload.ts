@@ -4,7 +4,10 @@ import { fileLabel, type Manifest, readManifests } from './read.js';
 
 /** The one workload in the files, checked. The documents beside it, Secrets among them, go no further. */
 export async function readWorkload(files: string[]): Promise<Manifest> {
-  const found = await readManifests(files);
+  return workloadAmong(await readManifests(files), files);
+}
+
+export function workloadAmong(found: { file: string; manifest: Manifest }[], files: string[]): Manifest {
   let document: unknown;
   try {
     ({ document } = findWorkload(found.map(({ manifest }) => manifest)));

@@ -1,0 +1,141 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Placement } from '#contracts/placement.js';
+import { type Division, DIVISIONS } from '#domain/placement/policy.js';
+import { durationFlag, examples, repeated } from '../flags.js';
+import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import { labelTexts, listCell, observedCell } from '../output/cells.js';
+import { reasonsCell, warnNotEvaluated } from '../output/fit-notes.js';
+import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
+import { type Column, renderTable } from '../output/table.js';
+import { warn } from '../output/terminal.js';
+
+interface PlaceFlags extends ConnectionFlags, OutputFlags {
+  filename: string[];
+  namespace?: string;
+  replicas?: string;
+  division?: Division;
+  weights?: Record<string, string>;
+  current?: Record<string, string>;
+  nodeGroup?: string;
+  apiKind?: string[];
+  maxAge?: string;
+  reserve?: number;
+  idempotencyKey?: string;
+}
+
+export function addPlaceCommand(program: Command): void {
+  const command = program
+    .command('place')
+    .summary('pick clusters by a placement policy, and divide replicas among them')
+    .description(
+      'Pick clusters by a KubeFleet placement, and divide a workload among them. Nothing is deployed.',
+    )
+    .requiredOption(
+      '-f, --filename <files...>',
+      'a ClusterResourcePlacement, a workload or both; - is standard input',
+    )
+    .option('-n, --namespace <name>', "in place of the workload's; its quota and defaults apply")
+    .option('--replicas <count>', "in place of the workload's")
+    .addOption(new Option('--division <how>', 'FreeRoom by default').choices(DIVISIONS))
+    .option('--weights <a=2,b=1>', 'divide by these weights', perCluster)
+    .option('--current <a=4,b=2>', 'the replicas that run now; as few as possible are moved', perCluster)
+    .option('--node-group <name>', 'only the nodes of this group')
+    .option(
+      '--api-kind <kind>',
+      'only clusters that serve it, such as batch/v1/Job; may be repeated',
+      repeated,
+    )
+    .option('--max-age <duration>', 'only clusters with figures as recent as this; 5m by default')
+    .option('--reserve <ttl>', 'hold the room for this long, such as 5m; fails on a shortfall', durationFlag)
+    .option('--idempotency-key <key>', 'makes it safe to run --reserve again');
+  addConnectionFlags(addOutputFlags(command))
+    .addHelpText(
+      'after',
+      examples({
+        'Which clusters a placement picks, and why not the others': 'fleetgauge place -f placement.yaml',
+        'Divide 40 replicas and hold their room':
+          'fleetgauge place -f placement.yaml web.yaml --replicas 40 --reserve 5m',
+      }),
+    )
+    .action(run);
+}
+
+function perCluster(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = value.split(',').map((pair): [string, string] => {
+    const [, name, count] = /^\s*([^=\s]+)=(\d+)\s*$/.exec(pair) ?? [];
+    if (!name || !count) throw new InvalidArgumentError('expected CLUSTER=NUMBER, with commas between');
+    return [name, count];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+async function run(flags: PlaceFlags): Promise<void> {
+  const { readPlacement, replicasOf } = await import('../manifests/placement.js');
+  const written = await readPlacement(flags.filename);
+  const { namespace, replicas, division, weights, current, nodeGroup, apiKind: apiKinds, maxAge } = flags;
+  const reserve = flags.reserve === undefined ? undefined : { ttlSeconds: Math.ceil(flags.reserve / 1000) };
+  const given = Object.entries({
+    namespace,
+    replicas,
+    division,
+    weights,
+    current,
+    nodeGroup,
+    apiKinds,
+    maxAge,
+    reserve,
+  });
+  const request = {
+    replicas: replicasOf(written.workload),
+    ...written,
+    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+  };
+  const placement = await (await connect(flags)).place(request, { idempotencyKey: flags.idempotencyKey });
+  await print(placement, flags);
+
+  const missing = Object.entries(placement.shortfall ?? {}).map(
+    ([what, count]) => `${what} short by ${count}`,
+  );
+  if (placement.reserved === false) throw new Error(`nothing is reserved: ${missing.join(', ')}`);
+  missing.forEach(warn);
+}
+
+async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
+  const { selected, rejected, reserved, warnings } = placement;
+  const { output, headers } = flags;
+  const columns: Column<Placement['selected'][number]>[] = [
+    { header: 'CLUSTER', cell: ({ name }) => name },
+    { header: 'SCORE', cell: ({ score }) => String(score) },
+  ];
+  for (const [header, field] of [
+    ['REPLICAS', 'replicas'],
+    ['FITS', 'fit'],
+  ] as const) {
+    if (selected.some((each) => field in each))
+      columns.push({ header, cell: (each) => each[field]?.toString() });
+  }
+  columns.push({ header: 'OBSERVED', cell: observedCell });
+  if (reserved) {
+    columns.push({
+      header: 'POD LABELS',
+      cell: ({ reservation }) => listCell(labelTexts(reservation?.podLabels ?? {})),
+    });
+  }
+  const nameOf = ({ name }: { name: string }): string => `cluster/${name}`;
+  await printView(
+    { data: placement, items: selected, columns, nameOf, whenEmpty: 'No cluster is selected.' },
+    flags,
+  );
+  warnings?.forEach(warn);
+  if (output && output !== 'wide') return;
+
+  // Without headers, a script could not tell the second table from the first.
+  if (rejected.length > 0 && headers) {
+    const why: Column<Placement['rejected'][number]>[] = [
+      { header: 'REJECTED', cell: ({ name }) => name },
+      { header: 'REASONS', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
+    ];
+    console.log(['', ...renderTable(why, rejected)].join('\n'));
+  }
+  warnNotEvaluated(selected);
+}

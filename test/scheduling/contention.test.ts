@@ -1,0 +1,119 @@
+import { expect, it } from 'vitest';
+import { Store } from '#store/store.js';
+import { describeHub } from '../support/black-box.js';
+import { startServerHub } from '../support/hub.js';
+import { lacks } from '../support/programs.js';
+import { clusterWith, fitIn, fixed, statusOf, template } from './scene.js';
+
+const TITLE = 'reservations on Postgres and Redis, with two API processes';
+const workload = template();
+const times = <T>(length: number, make: (index: number) => Promise<T>) =>
+  Promise.all(Array.from({ length }, (_unused, index) => make(index)));
+const count = (statuses: number[], status: number) => statuses.filter((each) => each === status).length;
+
+describeHub(
+  TITLE,
+  !lacks(TITLE, 'initdb', 'redis-server') && (() => startServerHub(['--stale-after', '1h'], { apiCount: 2 })),
+  (box) => {
+    const api = (index: number) => box.hub.apis[index % 2]!.admin;
+    const stored = async (cluster: string) => {
+      const sql = `SELECT coalesce(sum(replicas), 0)::int AS replicas FROM reservations r
+        JOIN clusters c ON c.id = r.cluster_id WHERE c.name = $1`;
+      return (await box.hub.postgres.query<{ replicas: number }>(sql, [cluster]))[0]!.replicas;
+    };
+
+    it('grants exactly 50 of 200 at once for 50 places', async () => {
+      const cluster = await clusterWith(box, [10, 10, 10, 10, 10]);
+      const statuses = await times(200, (index) =>
+        statusOf(api(index).reserve({ cluster, workload, replicas: 1 })),
+      );
+      expect([count(statuses, 201), count(statuses, 409), await stored(cluster)]).toEqual([50, 150, 50]);
+      expect(await times(2, (index) => fitIn(api(index), cluster))).toEqual([0, 0]);
+    });
+
+    it('gives competing placements all of their shares or none', async () => {
+      const [a, b] = [await clusterWith(box, [10]), await clusterWith(box, [7])];
+      const request = { workload, replicas: 2, division: 'Duplicated' as const, reserve: {} };
+      const answers = await times(20, (index) =>
+        api(index).place({ ...request, policy: index % 2 ? fixed(a, b) : fixed(b, a) }),
+      );
+      expect([answers.filter(({ reserved }) => reserved).length, await stored(a), await stored(b)]).toEqual([
+        3, 6, 6,
+      ]);
+    });
+
+    it('gives one reservation to one key that is sent to both processes at once', async () => {
+      const cluster = await clusterWith(box, [4]);
+      const answers = await times(10, (index) =>
+        api(index).reserve({ cluster, workload, replicas: 4 }, { idempotencyKey: cluster }),
+      );
+      expect([new Set(answers.map(({ id }) => id)).size, await stored(cluster)]).toEqual([1, 4]);
+    });
+
+    it('lets either a renewal or a grant of the expired room win, never both, whatever the clocks say', async () => {
+      const store = await Store.open({ databaseUrl: box.hub.postgres.url });
+      try {
+        const cluster = await clusterWith(box, [4]);
+        const { id, expiresAt } = await api(0).reserve({ cluster, workload, replicas: 4, ttlSeconds: 60 });
+        // As a process whose clock is an hour ahead sees it.
+        const time = new Date(Date.parse(expiresAt) + 3_600_000);
+        const asOf = async () => {
+          const [row] = await box.hub.postgres.query<{ revision: string }>(
+            'SELECT revision FROM revision_counter',
+          );
+          return { revision: Number(row!.revision), time };
+        };
+        const terms = { replicas: 4, bound: 0, ttlSeconds: 60, createdAt: time, expiresAt: time };
+        const rival = [{ id: 'rival', cluster, workload, nodeGroup: null, ...terms }];
+
+        const beforeRenewal = await asOf();
+        await api(1).renewReservation(id);
+        expect(await store.reservations.grant(rival, beforeRenewal)).toBe(false);
+        expect(await store.reservations.grant(rival, await asOf())).toBe(true);
+        expect(await statusOf(api(1).renewReservation(id))).toBe(404);
+      } finally {
+        await store.close();
+      }
+    });
+
+    it('leaks nothing beyond its TTL when a process is killed in the middle', async () => {
+      const cluster = await clusterWith(box, [50]);
+      const { service } = box.hub.apis[1]!;
+      const grantedAt: number[] = [];
+      let byVictim = 0;
+      const statuses = await times(200, (index) =>
+        statusOf(
+          api(index)
+            .reserve({ cluster, workload, replicas: 1, ttlSeconds: 10 })
+            .then(({ expiresAt }) => {
+              grantedAt.push(Date.parse(expiresAt) - 10_000);
+              if (index % 2 === 1 && ++byVictim === 1) service.signal('SIGKILL');
+            }),
+        ),
+      );
+      expect(count(statuses, 0)).toBeGreaterThan(0);
+      expect(count(statuses, 0) + count(statuses, 201) + count(statuses, 409)).toBe(200);
+      const first = Math.min(...grantedAt);
+      expect(grantedAt.filter((time) => time < first + 9000).length).toBeLessThanOrEqual(50);
+
+      await expect.poll(() => fitIn(api(0), cluster)).toBe(50);
+      await service.start();
+      expect(await statusOf(api(1).reserve({ cluster, workload, replicas: 50 }))).toBe(201);
+    });
+
+    it('refuses at once with 503 when the line is full, and serves those in it', async () => {
+      const cluster = await clusterWith(box, [0]);
+      const request = { cluster, workload, replicas: 1 };
+      const store = await Store.open({ databaseUrl: box.hub.postgres.url });
+      const blocker = await store.engine.pool.connect();
+      await blocker.query('BEGIN; LOCK revision_counter');
+      const attempts = Array.from({ length: 1001 }, () => statusOf(api(0).reserve(request)));
+      const first = await Promise.race(attempts);
+      await blocker.query('ROLLBACK');
+      blocker.release();
+      await store.close();
+      expect(first).toBe(503);
+      expect([...new Set(await Promise.all(attempts))].sort()).toEqual([409, 503]);
+    });
+  },
+);
