@@ -13,6 +13,7 @@ import { HistoryPanel } from './history-panel.js';
 import { NodeGroups } from './node-groups.js';
 import { NodesPanel } from './nodes-panel.js';
 import { Properties, ResourceTable } from './properties.js';
+import { Reservations } from './reservations.js';
 
 export function ClusterPage({ name, clusters }: { name: string; clusters?: Cluster[] }): JSX.Element {
   const cluster = clusters?.find((each) => each.name === name);
@@ -82,6 +83,7 @@ export function ClusterPage({ name, clusters }: { name: string; clusters?: Clust
           <HistoryPanel cluster={cluster} resources={gauges} />
           <NodesPanel cluster={cluster} />
           <NodeGroups cluster={cluster} resources={gauges} />
+          <Reservations cluster={cluster} />
           <ResourceTable cluster={cluster} />
         </>
       )}
