@@ -35,7 +35,7 @@ export async function openTab(
 }
 
 /** Polls the text as it is laid out, with each run of white space as one space. */
-export const expectText = (locator: Locator) =>
+export const expectText = (locator: Locator): ReturnType<typeof expect.poll<string>> =>
   expect.poll(async () => (await locator.allInnerTexts()).join(' ').replace(/\s+/g, ' ').trim());
 
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
