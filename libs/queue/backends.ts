@@ -46,6 +46,7 @@ export function redisBackend(url: string, warn: (message: string) => void): Back
     retryStrategy,
     enableOfflineQueue: false,
     commandTimeout: 2000,
+    socketTimeout: 5000,
   });
   const connections = [producer];
   producer.on('error', () => {});
@@ -63,7 +64,9 @@ export function redisBackend(url: string, warn: (message: string) => void): Back
     queue: (name, options) =>
       new Queue(name, { ...options, connection: producer, skipVersionCheck: true }) as never,
     worker(name, processor, options) {
-      const connection = new Redis(url, { retryStrategy, maxRetriesPerRequest: null }).on('error', () => {});
+      // A connection that hangs is dropped and made again. A worker waits for jobs at most 10 s at a time.
+      const connection = new Redis(url, { retryStrategy, maxRetriesPerRequest: null, socketTimeout: 12_000 });
+      connection.on('error', () => {});
       connections.push(connection);
       return new Worker(name, processor, { ...options, connection, skipVersionCheck: true });
     },

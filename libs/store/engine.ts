@@ -13,7 +13,7 @@ export interface Engine {
   prepares: boolean;
   queuePool(): QueuePool;
   /** Calls `wake` after commits on CHANNEL. Calls can be missed, so poll as well. */
-  listen(wake: () => void): Promise<void>;
+  listen(wake: () => void): void | Promise<void>;
   /** What autovacuum and the checkpointer do on a server. */
   maintain?(): Promise<void>;
   close(): Promise<void>;

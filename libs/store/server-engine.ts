@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { CHANNEL, type Engine } from './engine.js';
 
 const RECONNECT_MS = 1000;
+const PING_MS = 5000;
 
 const LIMITS: pg.PoolConfig = {
   application_name: 'fleetgauge',
@@ -34,7 +36,11 @@ export function serverEngine(connectionString: string): Engine {
     client.once('end', () => setTimeout(() => void listen(wake), RECONNECT_MS).unref());
     try {
       await client.connect();
-      await client.query(`LISTEN ${CHANNEL}`);
+      // Saying it again is harmless, and is how a connection that hangs comes to light.
+      while (!closed) {
+        await client.query(`LISTEN ${CHANNEL}`);
+        await sleep(PING_MS, undefined, { ref: false });
+      }
     } catch {
       await client.end();
     }
@@ -44,7 +50,7 @@ export function serverEngine(connectionString: string): Engine {
     pool: openPool({ max: 10 }),
     prepares: true,
     queuePool: () => openPool({ max: 6, options: '-c search_path=bullmq' }),
-    listen,
+    listen: (wake) => void listen(wake),
     async close() {
       closed = true;
       await Promise.all([listener?.end(), ...pools.map((pool) => pool.end())]);

@@ -25,12 +25,16 @@ export function cleanEnvironment(variables: Record<string, string | undefined> =
 }
 
 /** One `fleetgauge hub` process. */
-export async function startHubProcess(args: string[], variables: Record<string, string | undefined> = {}) {
+export async function startHubProcess(
+  args: string[],
+  variables: Record<string, string | undefined> = {},
+  binary = BINARY,
+) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const service = await new Service(
     process.execPath,
-    [BINARY, 'hub', '--port', String(port), ...args],
+    [binary, 'hub', '--port', String(port), ...args],
     async () => (await fetch(`${url}/readyz`)).ok,
     { env: cleanEnvironment({ FLEETGAUGE_ADMIN_TOKEN: ADMIN_TOKEN, ...variables }) },
   ).start();

@@ -1,0 +1,43 @@
+// npm run bench -- [--quick] [NAME...]
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import installPrograms from '../support/install-programs.js';
+import { benchGrowth, benchSummary } from './hub-growth.js';
+import { benchLargeClusters } from './hub-large-clusters.js';
+import { benchManyClusters } from './hub-many-clusters.js';
+import { benchReads } from './hub-reads.js';
+import type { Row } from './measuring.js';
+import { benchStorage } from './storage-soak.js';
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const { quick } = values;
+
+const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
+  summary: benchSummary,
+  many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),
+  large: () => benchLargeClusters(quick ? 10 : 100),
+  reads: () => benchReads(quick ? 2 : 5),
+  growth: () => benchGrowth(quick ? 0.2 : 1),
+  storage: () => benchStorage(quick ? 30 : 600),
+};
+
+const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(2);
+}
+
+installPrograms();
+console.log(
+  `${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,
+);
+console.log('| work | figure | baseline | target |\n| --- | --- | --- | --- |');
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  for (const { work, figure, baseline = '', target = '' } of await BENCHMARKS[name]!()) {
+    console.log(`| ${work} | ${figure} | ${baseline} | ${target} |`);
+  }
+}
+process.exit(0);

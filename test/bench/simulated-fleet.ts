@@ -1,0 +1,63 @@
+import { startServerHub } from '../support/hub.js';
+import { until } from '../support/service.js';
+import { call, SimulatedAgent } from '../support/simulated-agent.js';
+import { SimulatedCluster } from '../support/simulated-cluster.js';
+
+export interface FleetSize {
+  clusters: number;
+  nodes: number;
+  pods: number;
+}
+
+export async function mustPush(agent: SimulatedAgent, hub: string) {
+  const status = await agent.push(hub);
+  if (status !== 202) throw new Error(`a snapshot of ${agent.name} got ${status}`);
+}
+
+/** One api and one worker process on Postgres and Redis, with a fleet that has been summarised once. */
+export async function withFleet<T>(size: FleetSize, use: (fleet: SimulatedFleet) => Promise<T>) {
+  const hub = await startServerHub(['--stale-after', '1h']);
+  try {
+    const fleet = new SimulatedFleet(hub);
+    await fleet.grow(size);
+    return await use(fleet);
+  } finally {
+    await hub.close();
+  }
+}
+
+export class SimulatedFleet {
+  readonly agents: SimulatedAgent[] = [];
+
+  constructor(readonly hub: Awaited<ReturnType<typeof startServerHub>>) {}
+
+  /** Adds clusters until there are so many. */
+  async grow(size: FleetSize) {
+    for (let index = this.agents.length; index < size.clusters; index++) {
+      const agent = new SimulatedAgent(`cluster-${index}`, new SimulatedCluster(index, size));
+      this.agents.push(agent);
+      await this.hub.admin.putCluster(agent.name);
+      await mustPush(agent, this.hub.url);
+    }
+    await this.settled();
+  }
+
+  /** How many clusters have an inbox that is ahead of their summary. */
+  async backlog() {
+    const sql = 'SELECT FROM inboxes JOIN observations USING (cluster_id) WHERE version > inbox_version';
+    return (await this.hub.postgres.query(sql)).length;
+  }
+
+  async settled() {
+    await until('the workers', async () => (await this.backlog()) === 0, 600_000);
+    await until('the api', async () => (await this.hub.admin.getFleet()).unobservedClusterCount === 0);
+  }
+
+  /** The worker's own count of its jobs, and of the milliseconds that they took. */
+  async jobTotals() {
+    const { text } = await call(`${this.hub.workers[0]!.url}/metrics`);
+    const total = (name: string) =>
+      Number(new RegExp(`^fleetgauge_job_duration_seconds_${name} (.*)`, 'm').exec(text)?.[1]);
+    return { jobs: total('count'), milliseconds: total('sum') * 1000 };
+  }
+}
