@@ -1,15 +1,16 @@
 // Objects as an API server returns them. Fields that are not named here are dropped unchecked.
 import { z } from 'zod';
 import type * as k8s from '#domain/kubernetes.js';
-import { boundedRecord, flag, integer, maybe, quantity, text } from './scalars.js';
+import { boundedRecord, flag, integer, maybe, quantity, STOP, text } from './scalars.js';
 
 const key = z.string().max(317);
 
-export const objectName = text.pipe(z.string().min(1).max(253));
+export const objectName = text.pipe(z.string().min(1, STOP).max(253));
 export const resourceList = boundedRecord(key, quantity, 1024);
-export const labels = z.record(
+export const labels = boundedRecord(
   key,
   text.nullable().transform((value) => value ?? ''),
+  4096,
 );
 
 const requirement = z.object({

@@ -29,6 +29,9 @@ export function maybe<T extends z.ZodType>(
     .optional();
 }
 
+/** For a check on something that a body may hold millions of: validation stops at the first that fails. */
+export const STOP = { abort: true };
+
 export const text = z
   .union([z.string().max(1024), z.number(), z.boolean()], 'expected text of at most 1024 characters')
   .transform(String);
@@ -36,7 +39,7 @@ export const text = z
 export const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false');
 
 export const integer = z
-  .union([z.int(), z.string().regex(/^[+-]?\d{1,15}$/)], 'expected a whole number')
+  .union([z.int(STOP), z.string().regex(/^[+-]?\d{1,15}$/, STOP)], 'expected a whole number')
   .transform(Number);
 
 function checkedQuantity(value: string | number): string {
@@ -84,13 +87,20 @@ export const labelSelectorText = z
   .transform(parsedBy(parseLabelSelector))
   .describe('As in kubectl -l: env=prod,tier in (a,b),!legacy');
 
-/** A record of at most `limit` entries. */
+/** Counts before it reads: zod goes through a whole record, and would hold an issue for each bad entry. */
 export function boundedRecord<Value extends z.ZodType>(
   key: z.ZodString,
   value: Value,
   limit: number,
-): z.ZodRecord<z.ZodString, Value> {
-  return z
-    .record(key, value)
-    .refine((record) => Object.keys(record).length <= limit, `at most ${limit} entries`);
+): z.ZodType<Record<string, z.output<Value>>, Record<string, z.input<Value>>> {
+  return atMost(limit, z.record(key, value)) as never;
+}
+
+/** Refuses a list or a record that is too long, without reading what it holds. */
+export function atMost<T>(limit: number, schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((value, context) => {
+    const entries = Array.isArray(value) ? value : typeof value === 'object' ? Object.keys(value ?? {}) : [];
+    if (entries.length > limit) context.addIssue(`at most ${limit} entries`);
+    return value;
+  }, schema);
 }

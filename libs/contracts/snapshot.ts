@@ -2,13 +2,15 @@ import { z } from 'zod';
 import type { Pod } from '#domain/kubernetes.js';
 import { type SectionError, type SectionItems, type SectionName } from '#domain/sections.js';
 import * as k8s from './kubernetes.js';
-import { flag, maybe, text } from './scalars.js';
+import { atMost, flag, maybe, STOP, text } from './scalars.js';
 
 const MAX_NODES = 50_000;
 const MAX_PODS = 1_000_000;
 const MAX_OTHER_ITEMS = 100_000;
 
-const token = z.string().regex(/^[ -~]{1,128}$/, 'expected 1 to 128 printable ASCII characters');
+const token = z
+  .string()
+  .regex(/^[ -~]{1,128}$/, { error: 'expected 1 to 128 printable ASCII characters', ...STOP });
 
 /** A long message is cut rather than refused: the report of a failure must get through. */
 const clipped = (length: number): z.ZodType<string, string> =>
@@ -19,7 +21,7 @@ const sectionError = z.object({ reason: maybe(clipped(128)), message: maybe(clip
 const podOrGroup = k8s.pod.extend({
   id: token.optional().describe('Names the group, so that later changes can refer to it.'),
   counts: z
-    .array(z.tuple([z.string().max(253), z.int().min(0).max(MAX_PODS)]))
+    .array(z.tuple([z.string().max(253), z.int(STOP).min(0, STOP).max(MAX_PODS, STOP)]))
     .optional()
     .describe('Makes this a group of identical pods: [node name, count] pairs, with "" for unbound pods.'),
 });
@@ -38,11 +40,7 @@ function section<Item>(
   item: z.ZodType<Item>,
   limit: number,
 ): z.ZodOptional<z.ZodType<ParsedSection<Item> | undefined>> {
-  // The length is checked first, so that a list past the limit is refused without reading its items.
-  const items = z.preprocess((value, context) => {
-    if (Array.isArray(value) && value.length > limit) context.addIssue(`at most ${limit} items`);
-    return value;
-  }, z.array(item));
+  const items = atMost(limit, z.array(item));
   return maybe(
     z.object({
       items: maybe(items).describe('The whole section. An empty list means that the cluster has none.'),

@@ -11,8 +11,8 @@ const PODS = 20_000;
 export async function medianFleetFit({ hub }: SimulatedFleet) {
   const times = [];
   for (let round = 0; round < 60; round++) {
-    const spec = { nodeSelector: { 'kubernetes.io/os': 'linux' } };
-    const workload = pod(undefined, { cpu: `${1000 + round}m`, memory: '2Gi' }, { spec });
+    const { spec } = pod(undefined, { cpu: `${1000 + round}m`, memory: '2Gi' });
+    const workload = { spec: { ...spec, nodeSelector: { 'kubernetes.io/os': 'linux' } } };
     const time = await timed(async () => {
       const { status, text } = await call(`${hub.url}/v1/fit`, { workload });
       if (status !== 200) throw new Error(text);

@@ -57,12 +57,19 @@ export async function startEmbeddedHub(args: string[] = []) {
 }
 
 /** A hub on Postgres and Redis, with api and worker processes. `url` and `admin` are the first api's. */
-export async function startServerHub(args: string[] = [], { apiCount = 1, workerCount = 1 } = {}) {
+export async function startServerHub(
+  args: string[] = [],
+  { apiCount = 1, workerCount = 1, variables = {} } = {},
+) {
   const [postgres, redis] = await Promise.all([startPostgres(), startRedis()]);
   const start = (role: string, length: number) =>
     Promise.all(
       Array.from({ length }, () =>
-        startHubProcess(['--role', role, ...args], { DATABASE_URL: postgres.url, REDIS_URL: redis.url }),
+        startHubProcess(['--role', role, ...args], {
+          DATABASE_URL: postgres.url,
+          REDIS_URL: redis.url,
+          ...variables,
+        }),
       ),
     );
   const [apis, workers] = await Promise.all([start('api', apiCount), start('worker', workerCount)]);

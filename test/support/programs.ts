@@ -9,6 +9,7 @@ export const TOOLS = join(REPOSITORY, '.tools');
 export const PROGRAMS = {
   postgres: 'postgresql',
   initdb: 'postgresql',
+  psql: 'postgresql',
   pg_dump: 'postgresql',
   pg_restore: 'postgresql',
   'redis-server': 'redis-server',

@@ -1,14 +1,16 @@
 import { Refusal } from './problem.js';
 
-export const MAX_DEPTH = 100;
-export const MAX_CONTAINERS = 4_000_000;
+const MAX_DEPTH = 100;
+const MAX_CONTAINERS = 4_000_000;
+const MAX_VALUES = 8_000_000;
 
-const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT, COMMA] = Buffer.from('"\\[]{},');
 
 /** JSON.parse takes any nesting, and spends some twenty times the bytes of `[[],[],...]`. This looks first. */
 export function checkJsonShape(bytes: Buffer): void {
   let depth = 0;
   let containers = 0;
+  let values = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) {
@@ -21,6 +23,8 @@ export function checkJsonShape(bytes: Buffer): void {
       }
     } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       depth--;
+    } else if (byte === COMMA && ++values > MAX_VALUES) {
+      throw new Refusal(413, `the body has more than ${MAX_VALUES} values`);
     }
   }
 }
