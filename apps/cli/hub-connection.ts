@@ -33,7 +33,7 @@ export async function clientOptions(flags: ConnectionFlags): Promise<ClientOptio
   const hub = flags.hub || onlyLocalHub();
   if (!/^https?:\/\//.test(hub) || !URL.canParse(hub))
     throw new Error(`--hub must be an http(s) URL, not ${hub}`);
-  const fetch = flags.caFile ? await fetchTrusting({ ca: await readFile(flags.caFile) }) : undefined;
+  const fetch = flags.caFile ? await fetchTrusting({ ca: await certificatesIn(flags.caFile) }) : undefined;
   const given = flags.tokenFile ? tokenIn(flags.tokenFile) : process.env.FLEETGAUGE_TOKEN?.trim();
   if (given) return { hub, token: given, fetch };
 
@@ -56,6 +56,13 @@ function onlyLocalHub(): string {
     throw new Error(`several hubs run here (${[first, ...others].join(', ')}): choose one with --hub`);
   }
   return first;
+}
+
+/** Node would pass over anything else in silence, and then trust nothing. */
+async function certificatesIn(file: string): Promise<Buffer> {
+  const pem = await readFile(file);
+  if (!pem.includes('-----BEGIN CERTIFICATE-----')) throw new Error(`${file} holds no PEM certificate`);
+  return pem;
 }
 
 function tokenIn(file: string): () => Promise<string> {

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -6,6 +5,7 @@ import { parseDuration } from '#domain/duration.js';
 import { DEFAULT_GRADES, type Grade, parseGrades } from '#domain/fragmentation.js';
 import { isQuantity, parseAmount } from '#domain/quantity.js';
 import type { HubRole, HubSettings } from '#hub/settings.js';
+import { KeyPair } from '#hub/tls/key-pair.js';
 import { durationFlag, parsedFlag } from './flags.js';
 
 export interface HubFlags {
@@ -21,6 +21,12 @@ export interface HubFlags {
   grades: Grade[];
   tlsCertFile?: string;
   tlsKeyFile?: string;
+  clusterProfileNamespace?: string;
+  clusterProfileKubeconfig?: string;
+  clusterProfileContext?: string;
+  clusterProfileManager: string;
+  clusterProfileInterval: number;
+  clusterProfileRefresh?: number;
   logLevel: string;
 }
 
@@ -46,6 +52,11 @@ function duration(flags: string, description: string, fallback: string, least = 
   return setting(flags, description)
     .argParser(within(parseDuration(least), Infinity, `at least ${least}`, durationFlag))
     .default(parseDuration(fallback), fallback);
+}
+
+function dnsLabel(text: string): string {
+  if (/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('Expected at most 63 lower-case letters, digits and inner "-".');
 }
 
 export function addHubFlags(command: Command): Command {
@@ -81,6 +92,22 @@ export function addHubFlags(command: Command): Command {
       .default(parseGrades(DEFAULT_GRADES), DEFAULT_GRADES),
     setting('--tls-cert-file <file>', 'serve HTTPS with this PEM certificate chain'),
     setting('--tls-key-file <file>', "the certificate's PEM private key"),
+    setting('--cluster-profile-namespace <name>', 'keep a ClusterProfile for each cluster in this namespace')
+      .argParser(dnsLabel)
+      .conflicts('demo'),
+    setting(
+      '--cluster-profile-kubeconfig <file>',
+      "that namespace's API server; in a pod, by default its own",
+    ),
+    setting('--cluster-profile-context <name>', 'a context of that kubeconfig'),
+    setting('--cluster-profile-manager <name>', "the name that marks ClusterProfiles as this hub's")
+      .argParser(dnsLabel)
+      .default('fleetgauge'),
+    duration('--cluster-profile-interval <duration>', 'the time between rounds of export', '10s', '100ms'),
+    setting(
+      '--cluster-profile-refresh <duration>',
+      'also write when lastObservedTime is this far behind',
+    ).argParser(within(1000, Infinity, 'at least 1s', durationFlag)),
     setting('--log-level <level>', 'the least that is logged')
       .choices(['debug', 'info', 'warn', 'error', 'silent'])
       .default('info'),
@@ -120,11 +147,18 @@ export function hubSettings(flags: HubFlags, env: NodeJS.ProcessEnv): HubSetting
     readyAfterMs: flags.readyAfter,
     grades: flags.grades,
     historyRetentionMs: flags.historyRetention,
-    tls:
-      tlsCertFile && tlsKeyFile
-        ? { cert: readFileSync(tlsCertFile), key: readFileSync(tlsKeyFile) }
-        : undefined,
+    tls: tlsCertFile && tlsKeyFile ? new KeyPair(tlsCertFile, tlsKeyFile) : undefined,
+    profileExport: profileExportSettings(flags),
   };
+}
+
+function profileExportSettings(flags: HubFlags): HubSettings['profileExport'] {
+  const { clusterProfileNamespace: namespace, clusterProfileKubeconfig: kubeconfig } = flags;
+  const { clusterProfileContext: context, clusterProfileRefresh: refreshMs } = flags;
+  const { clusterProfileManager: manager, clusterProfileInterval: intervalMs } = flags;
+  if (namespace) return { namespace, kubeconfig, context, manager, intervalMs, refreshMs };
+  if (kubeconfig || context || refreshMs) throw new Error('the export needs --cluster-profile-namespace');
+  return undefined;
 }
 
 /** The value stays out of the message, since it may hold a password. */

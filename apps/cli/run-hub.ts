@@ -37,7 +37,7 @@ export async function runHub(flags: RunFlags): Promise<void> {
     } catch (error) {
       logger.debug({ error: (error as Error).message }, 'client commands will need --hub to find this hub');
     }
-    const self = { hub: url, token: adminToken, fetch: await fetchForOwnHub(settings) };
+    const self = { hub: url, token: adminToken, fetch: fetchForOwnHub(settings) };
     if (demo) {
       const { startDemo } = await import('./demo/feed.js');
       feeds.push(
@@ -70,8 +70,15 @@ function demoSettings(flags: HubFlags): HubSettings {
 }
 
 /** The hub's certificate is for its public name, so over loopback it is known by the certificate itself. */
-async function fetchForOwnHub({ tls }: HubSettings): Promise<typeof fetch | undefined> {
-  return (
-    tls && fetchTrusting({ ca: tls.cert, allowPartialTrustChain: true, checkServerIdentity: () => undefined })
-  );
+function fetchForOwnHub({ tls }: HubSettings): typeof fetch | undefined {
+  if (!tls) return undefined;
+  let pinned: { ca: Buffer; send: Promise<typeof fetch> } | undefined;
+  return async (url, init) => {
+    const ca = tls.cert;
+    if (pinned?.ca !== ca) {
+      const trust = { ca, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
+      pinned = { ca, send: fetchTrusting(trust) };
+    }
+    return (await pinned.send)(url, init);
+  };
 }

@@ -5,6 +5,7 @@ import { Access } from './auth/access.js';
 import { TokensController } from './auth/tokens.controller.js';
 import { TokensService } from './auth/tokens.service.js';
 import { Chores } from './chores.js';
+import { ProfileExport } from './cluster-profiles/profile-export.js';
 import { ClusterListService } from './clusters/cluster-list.service.js';
 import { ClustersController } from './clusters/clusters.controller.js';
 import { ContentsService } from './clusters/contents.service.js';
@@ -36,6 +37,7 @@ import { ReservationsService } from './reservations/reservations.service.js';
 import { HubSettings } from './settings.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
+import { CertificateRenewal } from './tls/renewal.js';
 import { Upkeep } from './upkeep/upkeep.js';
 import { WatchController } from './watch/watch.controller.js';
 import { WatchService } from './watch/watch.service.js';
@@ -50,8 +52,10 @@ interface Feature {
 const FEATURES: Feature[] = [
   { providers: [Chores, Fleet, Follower, Access] },
   { controllers: [HealthController] },
+  { providers: [CertificateRenewal] },
   { controllers: [MetricsController], providers: [HubMetrics, HealthMetrics] },
   { role: 'api', providers: [FleetMetrics] },
+  { role: 'api', providers: [ProfileExport] },
   { role: 'api', controllers: [TokensController], providers: [TokensService] },
   {
     role: 'api',

@@ -1,6 +1,16 @@
 import type { Grade } from '#domain/fragmentation.js';
+import type { KeyPair } from './tls/key-pair.js';
 
 export type HubRole = 'all' | 'api' | 'worker';
+
+export interface ProfileExportSettings {
+  namespace: string;
+  manager: string;
+  kubeconfig?: string;
+  context?: string;
+  intervalMs: number;
+  refreshMs?: number;
+}
 
 /** Checked once, by the command line. docs/configuration.md describes each. */
 export abstract class HubSettings {
@@ -18,6 +28,7 @@ export abstract class HubSettings {
   abstract readonly maxSnapshotRate: number;
   abstract readonly historyRetentionMs: number;
   abstract readonly grades: Grade[];
-  abstract readonly tls?: { cert: Buffer; key: Buffer };
+  abstract readonly tls?: KeyPair;
+  abstract readonly profileExport?: ProfileExportSettings;
   abstract readonly logLevel: string;
 }

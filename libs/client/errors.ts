@@ -15,6 +15,9 @@ export class HubError extends Error {
   }
 }
 
+/** OpenSSL's codes for a certificate that leads to no trusted CA. */
+const UNTRUSTED = /^UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|SELF_SIGNED_CERT|^CERT_SIGNATURE_FAILURE/;
+
 /** No answer came. A write may or may not have been carried out. */
 export class HubUnreachable extends Error {
   override readonly name = 'HubUnreachable';
@@ -22,7 +25,9 @@ export class HubUnreachable extends Error {
   constructor(origin: string, cause: unknown) {
     let root = cause;
     while (root instanceof Error && root.cause) root = root.cause;
-    const reason = root instanceof Error ? root.message || (root as { code?: string }).code : String(root);
-    super(`cannot reach the hub at ${origin}: ${reason}`, { cause });
+    const code = String((root as { code?: unknown } | undefined)?.code);
+    const reason = root instanceof Error ? root.message || code : String(root);
+    const hint = UNTRUSTED.test(code) ? ' (its CA is not trusted: give that CA with --ca-file)' : '';
+    super(`cannot reach the hub at ${origin}: ${reason}${hint}`, { cause });
   }
 }

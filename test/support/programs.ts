@@ -18,6 +18,7 @@ export const PROGRAMS = {
   'kube-scheduler': 'kubernetes-server=1.34',
   kubectl: 'kubernetes-client=1.34',
   helm: 'kubernetes-helm',
+  openssl: 'openssl',
   'docker-compose': 'docker-compose',
   // These two come from the system's packages.
   chromium: undefined,

@@ -1,0 +1,30 @@
+import type { Server } from 'node:https';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { Chores } from '../chores.js';
+import { Log } from '../log.js';
+import { HubSettings } from '../settings.js';
+
+/** Polled, since the kubelet replaces a Secret's files by moving a link, which a file watch misses. */
+const POLL_MS = 5000;
+
+/** Serves a renewed certificate on new connections, with no restart. */
+@Injectable()
+export class CertificateRenewal implements OnModuleInit {
+  constructor(
+    private readonly settings: HubSettings,
+    private readonly chores: Chores,
+    private readonly log: Log,
+    private readonly http: HttpAdapterHost,
+  ) {}
+
+  onModuleInit(): void {
+    const { tls } = this.settings;
+    if (!tls) return;
+    this.chores.every(POLL_MS, 'reading the certificate', () => {
+      if (!tls.reload()) return;
+      (this.http.httpAdapter.getHttpServer() as Server).setSecureContext(tls);
+      this.log.logger.info('serving a new certificate');
+    });
+  }
+}
