@@ -1,0 +1,79 @@
+image:
+  # Required. No image is published: docs/deployment.md shows how to build and push one.
+  repository: ''
+  # By default the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Existing Secrets. The chart makes none, so no credential is kept in a release's values.
+adminToken: { secretName: fleetgauge-hub, key: FLEETGAUGE_ADMIN_TOKEN }
+database: { secretName: fleetgauge-hub, key: DATABASE_URL }
+# With an empty secretName, the queue runs on Postgres.
+redis: { secretName: fleetgauge-hub, key: REDIS_URL }
+
+# Takes snapshots and answers reads. Each replica holds the whole fleet in memory.
+api:
+  # null leaves the number to an autoscaler.
+  replicas: 2
+  resources:
+    requests: { cpu: 200m, memory: 320Mi }
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# Turns snapshots into summaries.
+worker:
+  replicas: 1
+  resources:
+    requests: { cpu: 200m, memory: 320Mi }
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# For both roles, such as [--stale-after=1m, --history-retention=90d].
+extraArgs: []
+extraEnv: []
+# Such as the CA of a managed Postgres.
+extraVolumes: []
+extraVolumeMounts: []
+
+tls:
+  # A kubernetes.io/tls Secret. With one the hub serves HTTPS, and takes up renewals without a restart.
+  secretName: ''
+
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+ingress:
+  enabled: false
+  className: ''
+  host: ''
+  tlsSecretName: ''
+  annotations: {}
+
+serviceMonitor:
+  enabled: false
+  # A reader token.
+  token: { secretName: fleetgauge-metrics, key: token }
+  interval: 30s
+  labels: {}
+  # With tls.secretName: the ca and serverName by which Prometheus checks the certificate.
+  tlsConfig: {}
+
+clusterProfiles:
+  # An existing namespace of this cluster, in which to keep a ClusterProfile for each member.
+  namespace: ''
+  manager: fleetgauge
+
+# On OpenShift, which assigns its own, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  seccompProfile: { type: RuntimeDefault }
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ''
