@@ -28,7 +28,8 @@ export class FleetMetrics {
   ) {
     for (const figure of CLUSTER_FIGURES) {
       this.gauge(
-        `resource_${figure}`,
+        // Prometheus keeps the suffix _total for counters.
+        `resource_${figure === 'total' ? 'capacity' : figure}`,
         `The ${figure} amount of a resource.`,
         ['resource', 'unit'],
         ({ record }) =>

@@ -5,6 +5,7 @@ import { collectDefaultMetrics, Gauge } from 'prom-client';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { Chores } from '../chores.js';
 import { Follower } from '../fleet/follower.js';
+import { HubSettings } from '../settings.js';
 import { HubMetrics } from './hub-metrics.js';
 
 const QUEUE_POLL_MS = 5000;
@@ -18,12 +19,20 @@ export class HealthMetrics implements OnModuleInit {
     private readonly follower: Follower,
     private readonly chores: Chores,
     private readonly http: HttpAdapterHost,
+    private readonly settings: HubSettings,
   ) {}
 
   async onModuleInit(): Promise<void> {
     const { registry, requestSeconds } = this.metrics;
     const registers = [registry];
     collectDefaultMetrics({ register: registry });
+    const info = new Gauge({
+      name: 'fleetgauge_hub_info',
+      help: 'Always 1.',
+      labelNames: ['role'],
+      registers,
+    });
+    info.set({ role: this.settings.role }, 1);
 
     this.http.httpAdapter.getInstance<FastifyInstance>().addHook('onResponse', (request, reply, done) => {
       const labels = {
