@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import pLimit from 'p-limit';
 import type { Cluster } from '#contracts/cluster.js';
+import type { EventList } from '#contracts/history.js';
 import { parseAmount } from '#domain/quantity.js';
 import { percentage, readableQuantity } from '#domain/readable.js';
 import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
@@ -11,10 +13,13 @@ import { parseTarget } from '../kinds/index.js';
 import { ageOf, labelTexts, NONE, observedCell, taintTexts } from '../output/cells.js';
 import { alignRows, type Cell } from '../output/table.js';
 
+const SHOWN_EVENTS = 10;
+const PARALLEL_REQUESTS = 8;
+
 export function addDescribeCommand(program: Command): void {
   const command = program
     .command('describe')
-    .description("show a cluster's conditions, resources and properties")
+    .description("show a cluster's conditions, resources, properties and recent events")
     .argument('<kind>', 'cluster')
     .argument('[names...]', 'by default, all')
     .option('-l, --selector <selector>', 'label selector, such as env=prod');
@@ -28,8 +33,16 @@ export function addDescribeCommand(program: Command): void {
         names.length > 0
           ? await Promise.all(names.map((name) => client.getCluster(name)))
           : (await clusters.list(client, flags)).items;
-      if (found.length === 0) console.error('No clusters found.');
-      else console.log(found.map(describe).join('\n\n\n'));
+      if (found.length === 0) return console.error('No clusters found.');
+      const limit = pLimit(PARALLEL_REQUESTS);
+      const texts = await Promise.all(
+        found.map(async (cluster) => {
+          // The rest comes from the hub's memory, and is wanted most while its database is down.
+          const events = await limit(() => client.listEvents(cluster.name)).catch((error: Error) => error);
+          return [describe(cluster), ...eventSection(events)].join('\n');
+        }),
+      );
+      console.log(texts.join('\n\n\n'));
     });
 }
 
@@ -74,6 +87,18 @@ function describe(cluster: Cluster): string {
       ]),
     ),
   ].join('\n');
+}
+
+function eventSection(events: EventList | Error): string[] {
+  if (events instanceof Error) return ['', ...alignRows([['Events:', `unavailable: ${events.message}`]])];
+  return section(
+    'Events:',
+    ['AGE', 'TYPE', 'STATUS', 'REASON', 'MESSAGE'],
+    events.items
+      .slice(0, SHOWN_EVENTS)
+      .reverse()
+      .map(({ time, type, status, reason, message }) => [ageOf(time), type, status, reason, message]),
+  );
 }
 
 function resourceRows({ resources, fragmentation }: Cluster): Cell[][] {

@@ -4,12 +4,17 @@ import { quoted } from '#domain/invalid-input.js';
 import { NotFound, UsageError } from '../exit-codes.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import { clusters } from '../kinds/clusters.js';
 import { kindNames, KINDS, parseTarget } from '../kinds/index.js';
 import type { Filters, Kind, Listing } from '../kinds/kind.js';
+import { sorterOf } from '../kinds/sorting.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import { warn } from '../output/terminal.js';
+import { watchClusters } from '../watch-clusters.js';
 
-export type GetFlags = ConnectionFlags & OutputFlags & Filters;
+export type GetFlags = ConnectionFlags & OutputFlags & Filters & { watch?: boolean };
+
+const SELECTORS = ['selector', 'propertySelector', 'apiKinds', 'maxAge'] as const;
 
 export function addGetCommand(program: Command): void {
   const command = program
@@ -20,12 +25,23 @@ export function addGetCommand(program: Command): void {
     .argument('[names...]')
     .option('-l, --selector <selector>', 'label selector, such as env=prod,tier!=edge')
     .option('--cluster <name>', 'only what belongs to this cluster')
-    .option('--group-by <label>', 'node groups by the values of a node label, with no definition');
+    .option('--group-by <label>', 'node groups by the values of a node label, with no definition')
+    .option(
+      '--property-selector <selector>',
+      'clusters by property, such as kubernetes-fleet.io/node-count>=3',
+    )
+    .option('--api-kinds <kinds>', 'clusters that serve these, such as apps/v1/Deployment,v1/Pod')
+    .option('--max-age <duration>', 'clusters whose resource figures are no older than this')
+    .option('--sort-by <key>', 'such as name or available-cpu; "-" in front for descending')
+    .option('-w, --watch', 'after listing clusters, print each change');
   addConnectionFlags(addOutputFlags(command))
     .addHelpText(
       'after',
       examples({
         'How full each production cluster is': 'fleetgauge get clusters -l env=prod',
+        'The most free GPUs first, on fresh figures':
+          'fleetgauge get clusters --sort-by=-available-nvidia.com/gpu --max-age 1m',
+        'Changes as they happen': 'fleetgauge get clusters -w',
         "One cluster's exact figures": 'fleetgauge get cluster prod-1 -o json',
         'Its nodes, with taints and labels': 'fleetgauge get nodes --cluster prod-1 -o wide',
         'Its room in each zone':
@@ -39,15 +55,24 @@ export function addGetCommand(program: Command): void {
 }
 
 export async function show(kind: Kind, names: string[], flags: GetFlags): Promise<void> {
-  for (const filter of ['selector', 'cluster', 'groupBy'] as const) {
+  for (const filter of [...SELECTORS, 'cluster', 'groupBy'] as const) {
     if (flags[filter] !== undefined && !kind.filters.includes(filter)) {
-      throw new UsageError(`--${filter.replace('By', '-by')} does not apply to ${kind.plural}`);
+      const flag = filter.replace(/[A-Z]/, '-$&').toLowerCase();
+      throw new UsageError(`--${flag} does not apply to ${kind.plural}`);
     }
   }
-  if (flags.selector && names.length > 0) throw new UsageError('give names or a selector, not both');
+  const { sortBy, watch } = flags;
+  if (names.length > 0 && SELECTORS.some((selector) => flags[selector])) {
+    throw new UsageError('give names or a selector, not both');
+  }
+  if (names.length > 0 && sortBy) throw new UsageError('give names or --sort-by, not both');
+  if (watch && kind !== clusters) throw new UsageError(`--watch does not apply to ${kind.plural}`);
+  const sort = sortBy && !kind.filters.includes('sortBy') ? sorterOf(kind, sortBy) : undefined;
 
   const client = await connect(flags);
+  if (watch) return watchClusters(client, names, flags);
   const listing = await (names.length > 0 ? named(client, kind, names, flags) : kind.list(client, flags));
+  if (sort) listing.items = sort(listing.items);
   const { items, warnings } = listing;
   warnings?.forEach(warn);
   await printView(

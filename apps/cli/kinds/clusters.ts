@@ -1,4 +1,6 @@
+import type { ClusterListOptions } from '#client/client.js';
 import type { Cluster } from '#contracts/cluster.js';
+import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/properties.js';
 import {
   ageOf,
   amountCell,
@@ -10,7 +12,31 @@ import {
   usageColumns,
 } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
-import type { Kind } from './kind.js';
+import type { Filters, Kind } from './kind.js';
+import { parseFigureKey } from './sorting.js';
+
+const SHORT_SORT_KEYS = new Map([
+  ['nodes', NODE_COUNT],
+  ['version', KUBERNETES_VERSION],
+]);
+
+export function clusterQuery({
+  selector,
+  propertySelector,
+  apiKinds,
+  maxAge,
+  sortBy,
+}: Filters): ClusterListOptions {
+  const property = (key: string): string =>
+    SHORT_SORT_KEYS.get(key) ?? (parseFigureKey(key) ? RESOURCE_PREFIX + key : key);
+  return {
+    labelSelector: selector,
+    propertySelector,
+    apiKinds,
+    maxAge,
+    sortBy: sortBy?.replace(/[^-].*/, property),
+  };
+}
 
 /** Whether the cluster is ready, and what cannot be collected from it: `Ready,PodsNotCollected`. */
 export function statusCell({ conditions, lastHeartbeatTime }: Cluster): Cell {
@@ -37,8 +63,8 @@ function nodesCell({ properties }: Cluster): Cell {
 export const clusters: Kind<Cluster> = {
   singular: 'cluster',
   plural: 'clusters',
-  filters: ['selector'],
-  list: (client, { selector }) => client.listClusters({ labelSelector: selector }),
+  filters: ['selector', 'propertySelector', 'apiKinds', 'maxAge', 'sortBy'],
+  list: (client, filters) => client.listClusters(clusterQuery(filters)),
   get: (client, name) => client.getCluster(name),
   remove: (client, name) => client.deleteCluster(name),
   nameOf: ({ name }) => name,

@@ -1,12 +1,20 @@
 import type { FleetgaugeClient } from '#client/client.js';
 import type { Column } from '../output/table.js';
 
-/** The flags of `get` that narrow a list. */
+/** The flags of `get` that narrow or order a list. */
 export interface Filters {
   selector?: string;
   cluster?: string;
   groupBy?: string;
+  propertySelector?: string;
+  apiKinds?: string;
+  maxAge?: string;
+  /** A kind whose `list` does not obey it is sorted afterwards, by `sortKeys` and `figures`. */
+  sortBy?: string;
 }
+
+export type SortValue = string | number | bigint | undefined;
+export type SortKeys<Item> = Record<string, { read(item: Item): SortValue }['read']>;
 
 export interface Listing<Item> {
   items: Item[];
@@ -24,6 +32,13 @@ export interface Kind<Item = unknown> {
   /** Without this, a named item is picked from the list. */
   get?(client: FleetgaugeClient, name: string): Promise<Item>;
   remove?(client: FleetgaugeClient, name: string): Promise<void>;
+  /** What --sort-by takes besides `name`. */
+  sortKeys?: SortKeys<Item>;
+  /** For --sort-by FIGURE-RESOURCE. */
+  figures?: {
+    names: readonly string[];
+    of(item: Item, figure: string, resource: string): string | undefined;
+  };
   nameOf(item: Item): string;
   columns(items: Item[], filters: Filters): Column<Item>[];
 }

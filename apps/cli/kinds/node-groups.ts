@@ -1,4 +1,5 @@
 import type { CountedGroup } from '#contracts/node-group.js';
+import { NODE_FIGURES } from '#domain/resource-figures.js';
 import { figureOf, NONE, observedCell, usageColumns } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
 import type { Kind } from './kind.js';
@@ -17,6 +18,11 @@ export const nodeGroups: Kind<InCluster<CountedGroup>> = {
   list: (client, { cluster, groupBy }) =>
     listPerCluster(client, cluster, (name) => client.countNodeGroups(name, { groupBy })),
   remove: (client, name) => client.deleteNodeGroup(name),
+  sortKeys: { tier: ({ tier }) => tier, nodes: ({ nodeCount }) => nodeCount },
+  figures: {
+    names: NODE_FIGURES,
+    of: ({ resources }, figure: (typeof NODE_FIGURES)[number], resource) => resources?.[resource]?.[figure],
+  },
   nameOf: ({ name }) => name,
   columns: (items, { cluster, groupBy }) => [
     { header: 'CLUSTER', cell: (group) => group.cluster, wide: Boolean(cluster) },

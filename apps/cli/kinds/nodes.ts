@@ -4,6 +4,8 @@ import type { Cell } from '../output/table.js';
 import type { Kind } from './kind.js';
 import { type InCluster, listPerCluster } from './per-cluster.js';
 
+const FIGURES = ['allocatable', 'requested', 'available'] as const;
+
 function statusCell({ ready, unschedulable, virtual }: ClusterNode): Cell {
   const words = [ready ? 'Ready' : 'NotReady', unschedulable && 'SchedulingDisabled', virtual && 'Virtual'];
   return {
@@ -19,6 +21,10 @@ export const nodes: Kind<InCluster<ClusterNode>> = {
   filters: ['selector', 'cluster'],
   list: (client, { cluster, selector }) =>
     listPerCluster(client, cluster, (name) => client.listNodes(name, { labelSelector: selector })),
+  figures: {
+    names: FIGURES,
+    of: (node, figure: (typeof FIGURES)[number], resource) => node[figure][resource],
+  },
   nameOf: ({ name }) => name,
   columns: (items, filters) => [
     { header: 'CLUSTER', cell: ({ cluster }) => cluster, wide: Boolean(filters.cluster) },

@@ -2,6 +2,7 @@ import type { Reservation } from '#contracts/reservation.js';
 import { readableAge } from '#domain/readable.js';
 import { ageOf, NONE } from '../output/cells.js';
 import type { Kind } from './kind.js';
+import { LIFETIME_KEYS } from './sorting.js';
 
 export const reservations: Kind<Reservation> = {
   singular: 'reservation',
@@ -10,6 +11,7 @@ export const reservations: Kind<Reservation> = {
   list: (client, { cluster }) => client.listReservations({ cluster }),
   get: (client, id) => client.getReservation(id),
   remove: (client, id) => client.releaseReservation(id),
+  sortKeys: { ...LIFETIME_KEYS, cluster: ({ cluster }) => cluster },
   nameOf: ({ id }) => id,
   columns: () => [
     { header: 'ID', cell: ({ id }) => id },

@@ -3,6 +3,7 @@ import { readableAge } from '#domain/readable.js';
 import { ageOf, NONE } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
 import type { Kind } from './kind.js';
+import { LIFETIME_KEYS } from './sorting.js';
 
 function expiryCell({ expiresAt }: Token): Cell {
   if (!expiresAt) return 'never';
@@ -19,6 +20,7 @@ export const tokens: Kind<Token> = {
     return { items: items.filter((token) => !cluster || token.cluster === cluster) };
   },
   remove: (client, id) => client.revokeToken(id),
+  sortKeys: { ...LIFETIME_KEYS, role: ({ role }) => role, cluster: ({ cluster }) => cluster },
   nameOf: ({ id }) => id,
   columns: () => [
     { header: 'ID', cell: ({ id }) => id },

@@ -27,8 +27,8 @@ export function renderTable<Item>(
   return alignRows(headers ? [shown.map(({ header }) => header), ...rows] : rows);
 }
 
-export function alignRows(rows: Cell[][]): string[] {
-  const widths: number[] = [];
+/** `widths` grows to fit, so that rows printed later can line up with these. */
+export function alignRows(rows: Cell[][], widths: number[] = []): string[] {
   const measured = rows.map((row) =>
     row.map((cell, index) => {
       const { text, colour } = typeof cell === 'object' ? cell : { text: cell ?? '-', colour: undefined };
