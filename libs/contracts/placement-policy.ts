@@ -10,6 +10,8 @@ import { toleration } from './workload-template.js';
 
 const MAX_CLUSTERS = 1000;
 const MAX_TERMS = 10;
+/** Each can put a reason in the answer for every cluster. */
+const MAX_REQUIRED_EXPRESSIONS = 100;
 
 const propertyName = z.string().regex(/^[\w./-]{1,400}$/, 'not a property name');
 
@@ -88,10 +90,17 @@ function policyOf(policy: z.output<typeof written> | null): Policy {
   check('topologySpreadConstraints', spread.length > 0, placementType === 'PickN');
   check('affinity', required.length + preferred.length > 0, placementType !== 'PickFixed');
 
+  const terms = required.map(termOf);
+  if (
+    terms.flatMap(({ labels, properties }) => [...labels, ...properties]).length > MAX_REQUIRED_EXPRESSIONS
+  ) {
+    throw new InvalidInput(`at most ${MAX_REQUIRED_EXPRESSIONS} required expressions in all`, 'affinity');
+  }
+
   return {
     numberOfClusters,
     clusterNames: placementType === 'PickFixed' ? new Set(clusterNames) : undefined,
-    required: required.map(termOf),
+    required: terms,
     preferred: preferred.map(({ weight, preference }) => ({
       ...termOf(preference),
       weight,

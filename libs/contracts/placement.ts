@@ -53,7 +53,7 @@ export const placementSchema = z.object({
       replicas: z.int().optional().describe('Its share, the current replicas included.'),
       fit: z.int().optional().describe('The further replicas that fitted before this placement.'),
       notEvaluated: clusterFitSchema.shape.notEvaluated.optional(),
-      nodeAffinity: clusterFitSchema.shape.nodeAffinity,
+      nodeAffinity: clusterFitSchema.shape.nodeAffinity.describe('Pins the workload to the node group.'),
       reservation: reservationSchema.optional().describe('For what the share adds to the current replicas.'),
       stale: z.boolean(),
       observationTime: timestamp,

@@ -107,13 +107,17 @@ describeHub(
       const store = await Store.open({ databaseUrl: box.hub.postgres.url });
       const blocker = await store.engine.pool.connect();
       await blocker.query('BEGIN; LOCK revision_counter');
-      const attempts = Array.from({ length: 1001 }, () => statusOf(api(0).reserve(request)));
+      const attempts = Array.from({ length: 1001 }, () => box.send('POST', '/v1/reservations', request));
       const first = await Promise.race(attempts);
       await blocker.query('ROLLBACK');
       blocker.release();
       await store.close();
-      expect(first).toBe(503);
-      expect([...new Set(await Promise.all(attempts))].sort()).toEqual([409, 503]);
+      expect([first.json.detail, first.headers.get('retry-after')]).toEqual([
+        expect.stringContaining('too many'),
+        '1',
+      ]);
+      const statuses = (await Promise.all(attempts)).map(({ status }) => status);
+      expect(new Set(statuses)).toEqual(new Set([409, 503]));
     });
   },
 );

@@ -93,8 +93,8 @@ export function placements(box: BlackBox) {
   });
 
   const affinity = (clusterAffinity: object) => ({ policy: { affinity: { clusterAffinity } } });
-  const requiring = (term: object) =>
-    affinity({ requiredDuringSchedulingIgnoredDuringExecution: { clusterSelectorTerms: [term] } });
+  const requiring = (...clusterSelectorTerms: object[]) =>
+    affinity({ requiredDuringSchedulingIgnoredDuringExecution: { clusterSelectorTerms } });
   const property = (operator: string, ...values: string[]) =>
     requiring({ propertySelector: { matchExpressions: [{ name: 'cost', operator, values }] } });
 
@@ -103,6 +103,12 @@ export function placements(box: BlackBox) {
       selected: [],
       warnings: ['No cluster has the property "cost".'],
     });
+  });
+
+  it('refuses more required expressions than it would list reasons for', async () => {
+    const term = { labelSelector: { matchExpressions: Array(26).fill({ key: 'a', operator: 'Exists' }) } };
+    const { json } = await box.send('POST', '/v1/placements', requiring(term, term, term, term));
+    expect(json.detail).toBe('policy.affinity: at most 100 required expressions in all');
   });
 
   it.each([

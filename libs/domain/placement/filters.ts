@@ -9,6 +9,7 @@ import { ineligibility } from './eligibility.js';
 import type { ClusterTerm, PlacementQuery, Policy } from './policy.js';
 
 const SHOWN_VALUES = 5;
+const LONGEST_LABEL_VALUE = 63;
 
 export interface Objections {
   /** Against having any replica there. */
@@ -81,5 +82,6 @@ function affinityMismatches(terms: readonly ClusterTerm[], cluster: Candidate): 
 
 function spell({ operator, values = [] }: Requirement): string {
   if (values.length === 0) return operator;
-  return `${operator} (${values.slice(0, SHOWN_VALUES).join(', ')}${values.length > SHOWN_VALUES ? ', ...' : ''})`;
+  const shown = values.slice(0, SHOWN_VALUES).map((value) => value.slice(0, LONGEST_LABEL_VALUE));
+  return `${operator} (${shown.join(', ')}${values.length > SHOWN_VALUES ? ', ...' : ''})`;
 }

@@ -62,7 +62,7 @@ export function place(
       replicas: shares?.[index],
       fit: fit?.replicas,
       notEvaluated: fit?.notEvaluated,
-      nodeAffinity: fit?.nodeAffinity,
+      nodeAffinity: query.nodeGroup ? fit?.nodeAffinity : undefined,
       stale: cluster.stale || fit?.stale === true,
       observationTime: fit?.observationTime ?? new Date(cluster.observedAt!).toISOString(),
     });

@@ -37,6 +37,7 @@ export interface PlacementQuery {
   /** In milliseconds. */
   maxAge: number;
   apiKinds?: string[];
+  nodeGroup?: string;
   replicas?: number;
   division: Division;
   /** For StaticWeight. Without them, all clusters weigh the same. */
