@@ -7,6 +7,7 @@ import { benchLargeClusters } from './hub-large-clusters.js';
 import { benchManyClusters } from './hub-many-clusters.js';
 import { benchReads } from './hub-reads.js';
 import type { Row } from './measuring.js';
+import { benchPlacement } from './placement.js';
 import { benchStorage } from './storage-soak.js';
 
 const { values, positionals } = parseArgs({
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),
   large: () => benchLargeClusters(quick ? 10 : 100),
   reads: () => benchReads(quick ? 2 : 5),
+  placement: () => benchPlacement(1000, quick ? 150 : 450),
   growth: () => benchGrowth(quick ? 0.2 : 1),
   storage: () => benchStorage(quick ? 30 : 600),
 };
