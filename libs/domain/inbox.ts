@@ -53,7 +53,7 @@ export type Verdict =
   | { outcome: 'resend'; sections: SectionName[] };
 
 const REMEMBERED_AGENTS = 8;
-/** A worker reads a whole chain, so its changes may cost as much as the whole section and no more. */
+/** A worker reads a whole chain, so its changes may cost twice the whole section and no more. */
 const MIN_ALLOWANCE = 32_768;
 const BYTES_PER_PIECE = 2048;
 
@@ -133,7 +133,7 @@ function advance(
 ): Omit<HeldSection, 'observedAt'> | undefined {
   const { digest } = section;
   if (section.form === 'whole') {
-    return { first: version, last: version, digest, allowance: Math.max(section.bytes, MIN_ALLOWANCE) };
+    return { first: version, last: version, digest, allowance: Math.max(2 * section.bytes, MIN_ALLOWANCE) };
   }
   if (held?.digest === digest) return held;
   if (!held || section.form === 'unchanged' || held.digest !== section.base) return undefined;

@@ -104,8 +104,8 @@ describe('cluster figures', () => {
 
   it('stay exact past 2^53', () => {
     const nodes = [node('a', { memory: '9007199254740993' }), node('b', { memory: '8Ei' })];
-    const { memory } = account(nodes, [pod('b', { memory: '1' })]).figures;
-    expect(memory?.available).toBe(String(9007199254740993n + 2n ** 63n - 1n));
+    const { memory } = account(nodes, [pod('b', { memory: '1' }), pod('b', { memory: '4Ei' })]).figures;
+    expect(memory?.available).toBe(String(9007199254740993n + 2n ** 62n - 1n));
   });
 
   const quantity = fc

@@ -1,6 +1,6 @@
 import type { Pod } from './kubernetes.js';
 import { getOrCreate } from './lookup.js';
-import { type Residents, storedAmount, type UsageColumns } from './node-columns.js';
+import { type Residents, type StoredAmount, storedAmount, type UsageColumns } from './node-columns.js';
 import { sortedEntries } from './ordering.js';
 import { type PodGroup, UNBOUND } from './pod-groups.js';
 import { type Amounts, isSidecar, podRequests, type ResizeRule } from './pod-requests.js';
@@ -13,50 +13,57 @@ export interface Usage {
   pending: Amounts;
 }
 
+/** One group's bound pods, and what each of them adds to a sum. */
+interface Charge {
+  nodes: number[];
+  counts: number[];
+  each: bigint;
+}
+
 /** Charges trimmed pod groups to the named nodes. Pods on any other node count against nothing. */
 export function buildUsage(nodeNames: string[], groups: Iterable<PodGroup>, rule: ResizeRule): Usage {
   const positions = new Map(nodeNames.map((name, position) => [name, position]));
-  const requested = new Map<string, Map<number, bigint>>();
-  const residents = new Map<string, { traits: ResidentTraits; counts: Map<number, number> }>();
+  const requested = new Map<string, Charge[]>();
+  const residents = new Map<string, { traits: ResidentTraits; charges: Charge[] }>();
   const pending: Amounts = new Map();
 
   for (const group of groups) {
-    const bound: [position: number, count: number][] = [];
+    const nodes: number[] = [];
+    const counts: number[] = [];
     let unbound = 0;
     for (const [nodeName, count] of group.counts) {
       const position = positions.get(nodeName);
       if (nodeName === UNBOUND) unbound += count;
-      else if (position !== undefined && count > 0) bound.push([position, count]);
+      if (position === undefined || count === 0) continue;
+      nodes.push(position);
+      counts.push(count);
     }
 
-    for (const [resource, amount] of podRequests(group, rule)) {
-      if (unbound > 0) pending.set(resource, (pending.get(resource) ?? 0n) + amount * BigInt(unbound));
-      if (bound.length === 0) continue;
-      const sums = getOrCreate(requested, resource, () => new Map<number, bigint>());
-      for (const [position, count] of bound) {
-        sums.set(position, (sums.get(position) ?? 0n) + (count === 1 ? amount : amount * BigInt(count)));
-      }
+    for (const [resource, each] of podRequests(group, rule)) {
+      if (unbound > 0) pending.set(resource, (pending.get(resource) ?? 0n) + each * BigInt(unbound));
+      if (nodes.length > 0) getOrCreate(requested, resource, () => []).push({ nodes, counts, each });
     }
-
-    if (bound.length === 0) continue;
+    if (nodes.length === 0) continue;
     const traits = residentTraits(group);
-    const { counts } = getOrCreate(residents, JSON.stringify(traits), () => ({
-      traits,
-      counts: new Map<number, number>(),
-    }));
-    for (const [position, count] of bound) counts.set(position, (counts.get(position) ?? 0) + count);
+    const { charges } = getOrCreate(residents, JSON.stringify(traits), () => ({ traits, charges: [] }));
+    charges.push({ nodes, counts, each: 1n });
   }
 
+  const scratch = new Float64Array(nodeNames.length);
   return {
     pending,
     columns: {
-      requested: sortedEntries(requested).map(([resource, sums]) => {
-        const nodes = ascendingKeys(sums);
-        return { resource, nodes, amounts: nodes.map((node) => storedAmount(sums.get(node) ?? 0n)) };
+      requested: sortedEntries(requested).map(([resource, charges]) => {
+        const { nodes, sums } = sumByNode(charges, scratch);
+        return {
+          resource,
+          nodes,
+          amounts: sums.every(Number.isSafeInteger) ? sums : exactSums(charges, nodes),
+        };
       }),
-      residents: sortedEntries(residents).map(([, { traits, counts }]) => {
-        const nodes = ascendingKeys(counts);
-        return { ...traits, nodes, counts: nodes.map((node) => counts.get(node) ?? 0) };
+      residents: sortedEntries(residents).map(([, { traits, charges }]) => {
+        const { nodes, sums } = sumByNode(charges, scratch);
+        return { ...traits, nodes, counts: sums };
       }),
     },
   };
@@ -73,6 +80,26 @@ export function residentTraits({ metadata, spec }: Pod): ResidentTraits {
   };
 }
 
-function ascendingKeys(byPosition: Map<number, unknown>): number[] {
-  return Array.from(Int32Array.from(byPosition.keys()).sort());
+/** Exact wherever a sum is below 2^53, since every term is positive. `scratch` is all zeros before and after. */
+function sumByNode(charges: Charge[], scratch: Float64Array): { nodes: number[]; sums: number[] } {
+  const touched: number[] = [];
+  for (const { nodes, counts, each } of charges) {
+    const amount = Number(each);
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index]!;
+      if (scratch[node] === 0) touched.push(node);
+      scratch[node]! += amount * counts[index]!;
+    }
+  }
+  const sums = touched.sort((a, b) => a - b).map((node) => scratch[node]!);
+  for (const node of touched) scratch[node] = 0;
+  return { nodes: touched, sums };
+}
+
+function exactSums(charges: Charge[], order: number[]): StoredAmount[] {
+  const sums = new Map<number, bigint>();
+  for (const { nodes, counts, each } of charges) {
+    nodes.forEach((node, index) => sums.set(node, (sums.get(node) ?? 0n) + each * BigInt(counts[index]!)));
+  }
+  return order.map((node) => storedAmount(sums.get(node)!));
 }

@@ -3,6 +3,7 @@ import type { Inbox } from '#domain/inbox.js';
 import type { NodeColumns } from '#domain/node-columns.js';
 import { canonicalJson } from '#domain/ordering.js';
 import type { SectionName } from '#domain/sections.js';
+import { decodePiece } from '#domain/stored-piece.js';
 import type { Backlog, Parts } from '#domain/summarise.js';
 import type { ObservationTimes, PartName, Summary } from '#domain/summary.js';
 import type { Database } from './database.js';
@@ -63,7 +64,8 @@ const READ = `
   FROM ${CLUSTER_STATE}
   LEFT JOIN summaries s ON s.cluster_id = c.id
   CROSS JOIN LATERAL (
-    SELECT array_agg(section) AS sections, array_agg(p.version::float8) AS versions, array_agg(payload) AS payloads
+    SELECT json_agg(json_build_array(section, p.version, length(payload))) AS pieces,
+      string_agg(payload, '') AS payloads
     FROM inbox_pieces p WHERE p.cluster_id = c.id AND ${isNew('section')}
   ) pieces
   WHERE c.name = $2 AND i.version > 0`;
@@ -78,9 +80,9 @@ interface WorkRow {
   silent: boolean;
   summary: Summary | null;
   parts: PartDigests | null;
-  sections: SectionName[] | null;
-  versions: number[];
-  payloads: Buffer[];
+  /** Their payloads come end to end, since pg is slow to parse an array of them. */
+  pieces: [section: SectionName, version: number, bytes: number][] | null;
+  payloads: Buffer;
   known_nodes: Buffer | null;
 }
 
@@ -130,10 +132,11 @@ export class SummaryRepository {
   async read(cluster: string, staleAfterMs: number): Promise<Work | undefined> {
     const [row] = await this.database.query<WorkRow>(READ, [staleAfterMs, cluster]);
     if (!row) return undefined;
-    const pieces: Backlog['pieces'] = (row.sections ?? []).map((section, index) => ({
+    let offset = 0;
+    const pieces = (row.pieces ?? []).map(([section, version, bytes]) => ({
       section,
-      version: row.versions[index]!,
-      piece: unpack(row.payloads[index]!),
+      version,
+      piece: decodePiece(unpack(row.payloads.subarray(offset, (offset += bytes)))),
     }));
     return {
       clusterId: row.id,

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { snapshotSchema } from '#contracts/snapshot.js';
 import { receive } from '#domain/inbox.js';
 import { InvalidInput } from '#domain/invalid-input.js';
+import { decodePiece, type EncodedPiece } from '#domain/stored-piece.js';
 import { type StoredPiece, summarise } from '#domain/summarise.js';
 import { recordedCase } from '../../../test/support/recorded-cases.js';
 import { prepareSnapshot } from './arrival.js';
@@ -50,7 +51,7 @@ it('lets through no damaged snapshot that a worker cannot summarise', () => {
       const pieces = Array.from(prepared.pieces, ([section, json]): StoredPiece => ({
         section,
         version: 1,
-        piece: JSON.parse(json),
+        piece: decodePiece(JSON.parse(json) as EncodedPiece),
       }));
       const { figures } = summarise({ inbox: verdict.inbox, summarisedVersion: 0, pieces });
       expect(JSON.stringify(figures)).not.toMatch(/NaN|"-\d|undefined/);

@@ -5,6 +5,7 @@ import type { Pod } from '#domain/kubernetes.js';
 import { type PodGroup, PodGrouper } from '#domain/pod-groups.js';
 import { isFinished } from '#domain/pod-requests.js';
 import { itemKey, type SectionItems, type SectionName, type SectionPiece } from '#domain/sections.js';
+import { encodePiece } from '#domain/stored-piece.js';
 import { trimHyperNode, trimLimitRange, trimNode, trimPod, trimResourceQuota } from '#domain/trim.js';
 
 /** A valid snapshot, ready for the inbox: what form each section takes, and the JSON to store for it. */
@@ -31,7 +32,7 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
 
     function keep(field: string, piece: SectionPiece<SectionItems[Name]>): number {
       checkKeys(`${name}.${field}`, piece.items, field === 'changed');
-      const json = JSON.stringify(piece);
+      const json = JSON.stringify(encodePiece(piece));
       pieces.set(name, json);
       return json.length;
     }

@@ -175,7 +175,7 @@ ALTER TABLE "history_samples" ADD CONSTRAINT "history_samples_cluster_id_fkey" F
 
 ALTER TABLE "history_events" ADD CONSTRAINT "history_events_cluster_id_fkey" FOREIGN KEY ("cluster_id") REFERENCES "clusters"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
--- Payloads are already deflated.
+-- Large payloads are already deflated.
 ALTER TABLE "inbox_pieces" ALTER COLUMN "payload" SET STORAGE EXTERNAL;
 ALTER TABLE "summary_parts" ALTER COLUMN "payload" SET STORAGE EXTERNAL;
 
