@@ -53,7 +53,7 @@ export async function* watchClusters(
   }
 }
 
-function isPassing(error: unknown): error is Error {
+export function isPassing(error: unknown): error is Error {
   return (
     error instanceof HubUnreachable ||
     (error instanceof HubError && (error.status === 429 || error.status >= 500))

@@ -256,27 +256,32 @@ describe.skipIf(lacks('the dashboard', 'chromium'))('the dashboard', () => {
     ['light', 1280],
     ['dark', 900],
     ['light', 340],
-  ] as const)('passes axe and needs no sideways scrolling: %s, %i px', async (colorScheme, width) => {
-    const long = 'a-long-name-'.repeat(20) + 'x';
-    await join('full', snapshot(4));
-    await join('tight', snapshot(3.8));
-    await join('unknown');
-    await join(long, snapshot(0, 1, 3, 4), { labels: { env: 'prod' }, taints: [{ key: 'upgrading' }] });
-    await hub.admin.reserve({ cluster: long, workload: WORKLOAD, replicas: 1 });
-    await hub.admin.pushSnapshot(long, { ...snapshot(0, 1, 3, 4), pods: FORBIDDEN });
-    const page = await open('#/', { colorScheme, viewport: { width, height: 800 } });
-    const check = async (...loaded: string[]) => {
-      for (const text of loaded) await expectText(page.getByRole('main')).toContain(text);
-      expect(await axeFindings(page)).toEqual([]);
-      expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
-    };
-    await check('Forbidden', '1 stale');
-    await page.goto(`${hub.url}/#/clusters/${long}`);
-    await check('on any one', 'zone-0', '1 of 1', 'Now', 'Collected: ');
-    await page.goto(`${hub.url}/#/fit`);
-    await page.getByRole('button', { name: 'Web service' }).click();
-    await check('insufficient cpu');
-  });
+  ] as const)(
+    'passes axe, and fits the screen with no bar squeezed: %s, %i px',
+    async (colorScheme, width) => {
+      const long = 'a-long-name-'.repeat(20) + 'x';
+      await join('full', snapshot(4));
+      await join('tight', snapshot(3.8));
+      await join('unknown');
+      await join(long, snapshot(0, 1, 3, 4), { labels: { env: 'prod' }, taints: [{ key: 'upgrading' }] });
+      await hub.admin.reserve({ cluster: long, workload: WORKLOAD, replicas: 1 });
+      await hub.admin.pushSnapshot(long, { ...snapshot(0, 1, 3, 4), pods: FORBIDDEN });
+      const page = await open('#/', { colorScheme, viewport: { width, height: 800 } });
+      const check = async (...loaded: string[]) => {
+        for (const text of loaded) await expectText(page.getByRole('main')).toContain(text);
+        expect(await axeFindings(page)).toEqual([]);
+        expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
+        const barWidths = "[...document.querySelectorAll('.bar')].map((bar) => bar.clientWidth)";
+        expect(Math.min(...(await page.evaluate<number[]>(barWidths)))).toBeGreaterThan(60);
+      };
+      await check('Forbidden', '1 stale');
+      await page.goto(`${hub.url}/#/clusters/${long}`);
+      await check('on any one', 'zone-0', '1 of 1', 'Now', 'Collected: ');
+      await page.goto(`${hub.url}/#/fit`);
+      await page.getByRole('button', { name: 'Web service' }).click();
+      await check('insufficient cpu');
+    },
+  );
 
   test("follows the system's theme until another is chosen", async () => {
     const page = await open('#/', { colorScheme: 'dark' });
@@ -285,6 +290,16 @@ describe.skipIf(lacks('the dashboard', 'chromium'))('the dashboard', () => {
     await page.getByRole('button', { name: 'Switch theme' }).click();
     await page.reload();
     expect(await background()).toBe('rgb(245, 246, 248)');
+  });
+
+  test('asks again for a panel that failed to load, though nothing has changed', async () => {
+    await join('unlucky', snapshot(1));
+    const page = await open('#/', { expectedErrors: /net::ERR_FAILED/ });
+    await page.route('**/nodes', (route) => route.abort());
+    await names(page).click();
+    await expectText(region(page, 'Free room by node')).toContain('Cannot reach the hub');
+    await page.unrouteAll();
+    await expectText(region(page, 'Free room by node')).toContain('3 schedulable over 1 node');
   });
 
   test('says when the hub is out of reach, keeps the figures, and catches up afterwards', async () => {

@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { useWidth } from '../parts/width.js';
 import type { Tile } from './node-room.js';
 
-const PITCH = { least: 9, captioned: 40, most: 68 };
+const PITCH = { least: 9, captioned: 40, most: 64 };
 const WANTED_HEIGHT = 200;
 
 interface NodeMapProps {
@@ -27,8 +27,8 @@ export function NodeMap({
 }: NodeMapProps): JSX.Element {
   const [element, width] = useWidth();
   const fitting = Math.floor(Math.sqrt((width * WANTED_HEIGHT) / tiles.length));
-  const pitch = Math.min(PITCH.most, Math.max(PITCH.least, fitting));
-  const columns = Math.max(1, Math.floor(width / pitch));
+  const columns = Math.max(1, Math.floor(width / Math.min(PITCH.most, Math.max(PITCH.least, fitting))));
+  const pitch = Math.max(PITCH.least, Math.floor(width / columns));
   const gap = pitch > 16 ? 4 : 2;
   // A round-joined stroke of this width rounds the corners.
   const stroke = pitch > 16 ? 6 : 2;

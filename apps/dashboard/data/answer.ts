@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { isPassing } from '#client/watch.js';
 
 const LEAST_PAUSE_MS = 1000;
 /** The pause after a request, as a multiple of the time it took, so that a large answer is fetched seldom. */
@@ -11,7 +12,7 @@ export interface Answer<T> {
   error?: string;
 }
 
-/** Asks at once whenever `question` changes, and again, after a pause, whenever `trigger` does. */
+/** Asks at once whenever `question` changes, and again, after a pause, whenever `trigger` does or the hub failed. */
 export function useAnswer<T>(question: string, trigger: unknown, ask: () => Promise<T>): Answer<T> {
   const [state, setState] = useState<Answer<T> & { question: string }>();
   const askAgain = useRef<() => void>(undefined);
@@ -30,7 +31,10 @@ export function useAnswer<T>(question: string, trigger: unknown, ask: () => Prom
         const start = performance.now();
         const outcome = await ask().then(
           (value) => ({ value, error: undefined }),
-          (error: Error) => ({ error: error.message }),
+          (error: Error) => {
+            wanted ||= isPassing(error);
+            return { error: error.message };
+          },
         );
         if (ended) return;
         setState((old) => ({ ...(old?.question === question && old), ...outcome, question }));

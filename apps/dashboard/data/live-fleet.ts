@@ -44,19 +44,19 @@ async function follow(
   report: (change: LiveFleet) => void,
 ): Promise<void> {
   let clusters: Map<string, Cluster> | undefined;
-  let outage: LiveFleet['outage'];
+  let heardAt = hubTime.get();
   let isWatching = false;
   let renderTimer: number | undefined;
   let listTimer: number | undefined;
 
   function render(): void {
     renderTimer = undefined;
+    heardAt = hubTime.get();
     report({ clusters: clusters && [...clusters.values()] });
   }
 
   function noteConnection(error?: Error): void {
-    outage = error && { since: outage?.since ?? hubTime.get(), cause: error.message };
-    report({ outage });
+    report({ outage: error && { since: heardAt, cause: error.message } });
   }
 
   // A heartbeat makes no event, and nor do figures that turn stale while the hub's workers are down.

@@ -39,7 +39,7 @@ function Pages(): JSX.Element {
         {fleet.outage && (
           <div class="outage">
             <Notice tone="bad">
-              <b>The hub is out of reach.</b> What you see stopped updating{' '}
+              <b>The hub is out of reach.</b> What you see was last updated{' '}
               <span aria-live="off">
                 <Age time={fleet.outage.since} />
               </span>
