@@ -192,6 +192,7 @@ describe.skipIf(lacks('the dashboard', 'chromium'))('the dashboard', () => {
     await join('patchy', snapshot(3, 2, 3, 4));
     await hub.admin.reserve({ cluster: 'patchy', workload: WORKLOAD, replicas: 2, ttlSeconds: 3600 });
     const page = await open('#/clusters/patchy');
+    await expectText(region(page, 'CPU')).toContain('4 schedulable ≤ 2 on one node');
     const map = region(page, 'Free room by node');
     await expectText(map).toContain('CPU: 4 schedulable over 4 nodes, and at most 2 on any one.');
     await expectText(map.getByRole('listitem')).toBe('≥ 2 × 1 ≥ 1 × 2 < 125m × 1');

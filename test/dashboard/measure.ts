@@ -62,7 +62,7 @@ try {
       await sleep(50);
     }
   });
-  await time('open the cluster and its map', async (run) => {
+  await time('list and map the nodes', async (run) => {
     await page.goto(`${hub.url}/#/clusters/c-0?nodes=!run-${run}`);
     await page.waitForSelector('.tile');
   });

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/properties.js';
-import { GAUGES, usageOf } from '../figures/gauges.js';
+import { amountsOf, GAUGES, largestOf, usageOf } from '../figures/gauges.js';
 import { figuresAge, healthOf, READY_NODE_COUNT } from '../figures/health.js';
+import { amountText } from '../figures/words.js';
 import { Age, Observed } from '../parts/age.js';
 import { Badge } from '../parts/badge.js';
 import { Labels, taintText } from '../parts/labels.js';
@@ -75,7 +76,18 @@ export function ClusterPage({ name, clusters }: { name: string; clusters?: Clust
             resource={resource}
             usage={usageOf(cluster.resources, resource)}
             stale={age?.stale}
-          />
+          >
+            {cluster.fragmentation && (
+              <span>
+                ≤{' '}
+                {amountText(
+                  resource,
+                  largestOf(amountsOf(cluster.fragmentation.largestSchedulable, resource)),
+                )}{' '}
+                on one node
+              </span>
+            )}
+          </UsageCard>
         ))}
       </div>
       {age && (

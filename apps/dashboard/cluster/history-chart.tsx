@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { readableAmount } from '#domain/readable.js';
-import { titleOf, type Usage, usageOf } from '../figures/gauges.js';
+import { largestOf, titleOf, type Usage, usageOf } from '../figures/gauges.js';
+import { amountText } from '../figures/words.js';
 import { useWidth } from '../parts/width.js';
 import type { Period } from './periods.js';
 
 const HEIGHT = 170;
-const MARGIN = { top: 10, bottom: 24, left: 48 };
+const MARGIN = { top: 10, bottom: 24, left: 54 };
 const FLOOR = HEIGHT - MARGIN.bottom;
 /** A minute of staleness in a month must still be seen. */
 const NARROWEST_BAND = 3;
@@ -31,9 +31,7 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
     [periods],
   );
   const [start, end] = [steps[0]!.start, steps.at(-1)!.end];
-  const top = steps
-    .flatMap(({ usage }) => (usage ? [usage.allocatable, usage.requested] : []))
-    .reduce((most, amount) => (amount > most ? amount : most), 0n);
+  const top = largestOf(steps.flatMap(({ usage }) => (usage ? [usage.allocatable, usage.requested] : [])));
   const plotWidth = Math.max(1, width - MARGIN.left);
   const x = (time: number): number => MARGIN.left + ((time - start) / (end - start)) * plotWidth;
   const y = (amount: bigint): number => FLOOR - (Number(amount) / (Number(top) || 1)) * (FLOOR - MARGIN.top);
@@ -62,7 +60,7 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
   const reading = [
     pointedTime === undefined ? 'Now' : timeText(pointedTime, end - start),
     usage
-      ? `${readableAmount(resource, usage.requested)} of ${readableAmount(resource, usage.allocatable)}`
+      ? `${amountText(resource, usage.requested)} of ${amountText(resource, usage.allocatable)}`
       : 'no figures',
     ...(stale ? ['stale'] : []),
   ].join(' · ');
@@ -110,7 +108,7 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
             <g key={amount}>
               <path class="grid" d={`M${MARGIN.left} ${y(amount)}h${plotWidth}`} />
               <text x={MARGIN.left - 8} y={y(amount) + 4} text-anchor="end">
-                {readableAmount(resource, amount)}
+                {amountText(resource, amount)}
               </text>
             </g>
           ))}

@@ -1,7 +1,6 @@
 import type { ClusterNode } from '#contracts/cluster.js';
-import { parseFormatted } from '#domain/quantity.js';
 import { readableAmount } from '#domain/readable.js';
-import { isOfGauge } from '../figures/gauges.js';
+import { amountsOf, largestOf } from '../figures/gauges.js';
 
 const MOST_GRADES = 5;
 
@@ -21,9 +20,7 @@ export interface RoomMap {
 }
 
 export function amountIn(amounts: Record<string, string>, resource: string): bigint {
-  return Object.entries(amounts)
-    .filter(([name]) => isOfGauge(name, resource))
-    .reduce((sum, [, quantity]) => sum + parseFormatted(quantity), 0n);
+  return amountsOf(amounts, resource).reduce((sum, amount) => sum + amount, 0n);
 }
 
 /** Why no pod can land here, whatever is available. */
@@ -48,7 +45,7 @@ export function mapRoom(nodes: ClusterNode[], resource: string): RoomMap {
       const closed = closedBecause(node) !== undefined;
       return { node, closed, room: closed ? 0n : amountIn(node.available, resource) };
     });
-  const largest = rooms.reduce((most, { room }) => (room > most ? room : most), 0n);
+  const largest = largestOf(rooms.map(({ room }) => room));
   const grades = gradesUpTo(largest, resource);
   const tiles = rooms.map(({ node, closed, room }) => {
     const grade = grades.findIndex((least) => room >= least);

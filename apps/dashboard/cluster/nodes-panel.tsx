@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Cluster, ClusterNode } from '#contracts/cluster.js';
-import { percentage, readableAmount } from '#domain/readable.js';
+import { percentage } from '#domain/readable.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
 import { setParams, useOption, useParam } from '../data/route.js';
 import { GAUGES, titleOf, usageOf } from '../figures/gauges.js';
 import { figuresAge } from '../figures/health.js';
-import { counted, grouped } from '../figures/words.js';
+import { amountText, counted, grouped } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
 import { Badge } from '../parts/badge.js';
 import { Choice, Field } from '../parts/controls.js';
@@ -82,14 +82,14 @@ function Room(props: {
     <div class={stale ? 'room is-stale' : 'room'}>
       <div>
         <p>
-          {titleOf(resource)}: <b>{readableAmount(resource, total)}</b> schedulable over{' '}
-          {counted(tiles.length, 'node')}, and at most <b>{readableAmount(resource, largest)}</b> on any one.
+          {titleOf(resource)}: <b>{amountText(resource, total)}</b> schedulable over{' '}
+          {counted(tiles.length, 'node')}, and at most <b>{amountText(resource, largest)}</b> on any one.
         </p>
         <NodeMap
           tiles={tiles}
           current={current}
-          captionOf={({ shade, room }) => (shade === 'closed' ? '×' : readableAmount(resource, room))}
-          currentText={`${tile.node.name}: ${closedBecause(tile.node) ?? `${readableAmount(resource, tile.room)} free`}`}
+          captionOf={({ shade, room }) => (shade === 'closed' ? '×' : amountText(resource, room))}
+          currentText={`${tile.node.name}: ${closedBecause(tile.node) ?? `${amountText(resource, tile.room)} free`}`}
           onPoint={point}
           onSelect={(node) => setParams({ node })}
         />

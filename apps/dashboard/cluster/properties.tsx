@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { BUILT_IN_PROPERTIES } from '#domain/properties.js';
 import { parseFormatted } from '#domain/quantity.js';
-import { readableAmount } from '#domain/readable.js';
 import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
 import { figuresAge } from '../figures/health.js';
+import { amountText } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
 import { Empty, Panel } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
@@ -13,7 +13,7 @@ type Entry<Values> = [string, Values[keyof Values]];
 
 /** Rounded, with the API's exact figure on hover. */
 function amount(resource: string, exact: string): JSX.Element {
-  return <span title={exact}>{readableAmount(resource, parseFormatted(exact))}</span>;
+  return <span title={exact}>{amountText(resource, parseFormatted(exact))}</span>;
 }
 
 const RESOURCE_COLUMNS: Column<Entry<Cluster['resources']>>[] = [

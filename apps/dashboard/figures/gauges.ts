@@ -30,8 +30,17 @@ export type Resources = Record<string, Partial<Record<Exclude<keyof Usage, 'reso
 
 export const titleOf = (resource: string): string => TITLES.get(resource) ?? resource;
 
-export const isOfGauge = (name: string, resource: string): boolean =>
+const isOfGauge = (name: string, resource: string): boolean =>
   resource === 'gpu' ? isGpu(name) : name === resource;
+
+/** One amount, or for `gpu` one for each vendor. */
+export const amountsOf = (amounts: Record<string, string>, resource: string): bigint[] =>
+  Object.entries(amounts)
+    .filter(([name]) => isOfGauge(name, resource))
+    .map(([, quantity]) => parseFormatted(quantity));
+
+export const largestOf = (amounts: bigint[]): bigint =>
+  amounts.reduce((most, amount) => (amount > most ? amount : most), 0n);
 
 /** Undefined if the resource is not offered, or has never been observed. */
 export function usageOf(resources: Resources | undefined, resource: string): Usage | undefined {

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import type { FleetTotals } from '#contracts/cluster-query.js';
 import type { Cluster } from '#contracts/cluster.js';
-import { readableAmount } from '#domain/readable.js';
 import { GAUGES, usageOf } from '../figures/gauges.js';
 import { healthOf } from '../figures/health.js';
-import { counted, grouped } from '../figures/words.js';
+import { amountText, counted, grouped } from '../figures/words.js';
 import { Card, UsageCard } from '../parts/meter.js';
 
 const STRIP = ['good', 'warn', 'bad', 'stale', 'plain'] as const;
@@ -42,7 +41,7 @@ export function Totals({ totals, clusters }: { totals?: FleetTotals; clusters: C
             <UsageCard key={resource} resource={resource} usage={usage} stale={allStale}>
               {doubtful > 0n && (
                 <span class="stale-text" title="The part of the schedulable amount that is in stale clusters">
-                  {readableAmount(resource, doubtful)} stale
+                  {amountText(resource, doubtful)} stale
                 </span>
               )}
             </UsageCard>

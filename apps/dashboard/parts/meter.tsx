@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { readableAmount } from '#domain/readable.js';
 import { NEARLY_FULL_PERCENT, type Share, titleOf, type Usage } from '../figures/gauges.js';
+import { amountText } from '../figures/words.js';
 
 /** Decoration: the figure is always beside it in words. */
 export function Bar({ percent, tone }: { percent: number; tone: string }): JSX.Element {
@@ -26,7 +26,7 @@ function UsageBar({ usage: { percent = 0 }, stale }: { usage: Share; stale?: boo
 }
 
 const share = ({ resource, requested, allocatable }: Share): string =>
-  `${readableAmount(resource, requested)} of ${readableAmount(resource, allocatable)}`;
+  `${amountText(resource, requested)} of ${amountText(resource, allocatable)}`;
 
 /** Requested of allocatable, for a table cell. */
 export function Meter(props: { usage?: Share; stale?: boolean; observed: boolean }): JSX.Element {
@@ -70,7 +70,7 @@ export function UsageCard({ resource, usage, stale, children }: UsageCardProps):
     <Card title={titleOf(resource)}>
       {usage.pending > 0n && (
         <p class="card-aside" title="Requested by pods that have no node yet">
-          {readableAmount(resource, usage.pending)} pending
+          {amountText(resource, usage.pending)} pending
         </p>
       )}
       <p class={stale ? 'figure muted' : 'figure'}>
@@ -79,7 +79,7 @@ export function UsageCard({ resource, usage, stale, children }: UsageCardProps):
       <UsageBar usage={usage} stale={stale} />
       <p class="card-notes">
         <span>
-          <b>{readableAmount(resource, usage.schedulable)}</b> schedulable
+          <b>{amountText(resource, usage.schedulable)}</b> schedulable
         </span>
         {children}
       </p>
