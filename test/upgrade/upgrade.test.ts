@@ -1,0 +1,59 @@
+// Each format-N folder holds a dump of a database that a release wrote, what that release answered from it, and
+// the requests of that release's agent. In the dump, "member" was fed by that agent, and "waiting" has the same
+// snapshots in its inbox, not yet summarised.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { PGlite } from '@electric-sql/pglite';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { startHubProcess } from '../support/hub.js';
+import { scratchFolder } from '../support/service.js';
+import { call } from '../support/simulated-agent.js';
+
+interface Recording {
+  token: string;
+  reads: { path: string; body?: object; answer: object }[];
+  agentBodies: string[];
+}
+
+const FORMATS = readdirSync(import.meta.dirname).filter((name) => name.startsWith('format-'));
+
+describe.each(FORMATS)('stored %s', (format) => {
+  const text = (file: string) => gunzipSync(readFileSync(join(import.meta.dirname, format, file))).toString();
+  const { token, reads, agentBodies } = JSON.parse(text('recording.json.gz')) as Recording;
+  const folder = scratchFolder('upgrade');
+  let hub: Awaited<ReturnType<typeof startHubProcess>>;
+
+  beforeAll(async () => {
+    const database = await PGlite.create(join(folder.path, 'postgres'));
+    await database.exec(text('database.sql.gz'));
+    await database.close();
+    const forever = ['--stale-after', '3650d', '--history-retention', '3650d'];
+    hub = await startHubProcess(['--data-dir', folder.path, ...forever]);
+  });
+  afterAll(async () => {
+    await hub.service.stop();
+    folder.remove();
+  });
+
+  const resourcesOf = async (name: string) => (await hub.admin.getCluster(name)).resources;
+
+  it('belongs to the major version of Postgres that PGlite still has', () => {
+    expect(readFileSync(join(folder.path, 'postgres/PG_VERSION'), 'utf8').trim()).toBe('19');
+  });
+
+  it.each(reads)('answers $path as it did, to a token from then', async ({ path, body, answer }) => {
+    const { text } = await call(hub.url + path, body, undefined, { authorization: `Bearer ${token}` });
+    expect(JSON.parse(text)).toMatchObject(answer);
+  });
+
+  it('has its inbox worked off', async () => {
+    await expect.poll(() => resourcesOf('waiting')).toEqual(await resourcesOf('member'));
+  });
+
+  it("is fed by that release's agent", async () => {
+    await hub.admin.rebindCluster('member');
+    for (const body of agentBodies) await hub.admin.pushSnapshot('new', Buffer.from(body, 'base64'));
+    await expect.poll(() => resourcesOf('new')).toEqual(await resourcesOf('member'));
+  });
+});
