@@ -1,13 +1,13 @@
-// npx tsx test/bench/agent.ts [--full] [--seconds 60], after npm run build. Reads /proc, so Linux only.
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
 import { agentProcess } from '../agent/agent-process.js';
 import { startRelay } from '../agent/relay.js';
 import { startEmbeddedHub } from '../support/hub.js';
+import { memoryOf } from '../support/process-memory.js';
 import { type Service, until } from '../support/service.js';
 import { CHANGES_PER_SECOND, churn } from './agent-churn.js';
 import { type ClusterSize, type LargeCluster, startLargeCluster } from './agent-cluster.js';
+import { ms, percentile } from './measuring.js';
 
 export const QUICK_CLUSTER: ClusterSize = { nodes: 1000, pods: 30_000 };
 export const FULL_CLUSTER: ClusterSize = { nodes: 5000, pods: 150_000 };
@@ -17,12 +17,11 @@ const MEMORY_SAMPLES = 10;
 const TICKS_PER_SECOND = 100;
 
 function usage({ pid }: Service) {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const mebibytes = (field: string) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) / 1024;
+  const { peak, now: resident } = memoryOf(pid);
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
   return {
-    peak: mebibytes('VmHWM'),
-    resident: mebibytes('VmRSS'),
+    peak,
+    resident,
     cpu: (Number(user) + Number(system)) / TICKS_PER_SECOND,
   };
 }
@@ -69,7 +68,7 @@ interface AgentRun {
 }
 
 /** The agent and then kube-scheduler, each from its launch until it has read the whole cluster. */
-export async function benchAgentStart(cluster: LargeCluster) {
+async function benchAgentStart(cluster: LargeCluster) {
   const { size, plane, podBytes } = cluster;
   const ours = await withAgent(cluster, ({ start }) => Promise.resolve(start));
   const theirs = await timedStart(plane.scheduler).finally(() => plane.scheduler.stop());
@@ -88,7 +87,7 @@ export async function benchAgentStart(cluster: LargeCluster) {
 }
 
 /** Run it once on a cluster, and after `benchAgentStart`: it changes the pods. Bytes include HTTP headers. */
-export function benchAgentChanges(cluster: LargeCluster, seconds: number) {
+function benchAgentChanges(cluster: LargeCluster, seconds: number) {
   return withAgent(cluster, async ({ hub, relay, agent }) => {
     const sentBeforeHeartbeat = relay.bytesSent;
     await until('a heartbeat', () => relay.bytesSent > sentBeforeHeartbeat);
@@ -107,8 +106,6 @@ export function benchAgentChanges(cluster: LargeCluster, seconds: number) {
     ).finally(() => clearInterval(sampler));
     const after = usage(agent);
     const elapsed = (performance.now() - before.at) / 1000;
-    const percentile = (share: number) =>
-      latencies.toSorted((a, b) => a - b)[Math.ceil(share * latencies.length) - 1]!.toFixed(0);
 
     const rate = `${changesPerSecond.toFixed(1)} of ${CHANGES_PER_SECOND} pod changes a second`;
     const work = `Agent, ${cluster.size.pods} pods, ${rate} for ${seconds} s`;
@@ -125,7 +122,7 @@ export function benchAgentChanges(cluster: LargeCluster, seconds: number) {
       },
       {
         work: `${work}: change to served`,
-        figure: `p99 ${percentile(0.99)} ms, median ${percentile(0.5)} ms (${latencies.length} timed)`,
+        figure: `p99 ${ms(percentile(latencies, 0.99))}, median ${ms(percentile(latencies, 0.5))} (${latencies.length} timed)`,
         target: 'p99 within 2 s',
       },
       {
@@ -149,17 +146,5 @@ export async function benchAgent(size: ClusterSize, seconds: number) {
     return [...(await benchAgentStart(cluster)), ...(await benchAgentChanges(cluster, seconds))];
   } finally {
     await cluster.plane.close();
-  }
-}
-
-if (process.argv[1] === import.meta.filename) {
-  const { values } = parseArgs({
-    options: { full: { type: 'boolean' }, seconds: { type: 'string', default: '60' } },
-  });
-  const seconds = Number(values.seconds);
-  if (!(Number.isInteger(seconds) && seconds >= 1 && seconds <= 7200))
-    throw new Error('--seconds is 1 to 7200');
-  for (const row of await benchAgent(values.full ? FULL_CLUSTER : QUICK_CLUSTER, seconds)) {
-    console.log(Object.values(row).filter(Boolean).join(' | '));
   }
 }

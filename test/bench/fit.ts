@@ -5,13 +5,12 @@ import { NodeSet } from '#domain/node-set.js';
 import { NodeTable } from '#domain/node-table.js';
 import type { PodGroup } from '#domain/pod-groups.js';
 import { buildUsage } from '#domain/usage-columns.js';
-import { Dice } from '../fit/random-cluster.js';
+import { Dice } from '../support/dice.js';
 import { observed, prepared, template } from '../fit/workloads.js';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
 import { node } from '../support/objects.js';
 import { until } from '../support/service.js';
-
-type Row = { work: string; figure: string; baseline?: string; target?: string };
+import { ms, percentile, type Row } from './measuring.js';
 
 const [HOST, ZONE] = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'];
 
@@ -53,10 +52,8 @@ async function medians(rounds: number, ...tasks: ((round: number) => unknown)[])
       if (round >= rounds / 3) times[index]!.push(performance.now() - start);
     }
   }
-  return times.map((each) => each.sort((a, b) => a - b)[each.length >> 1]!);
+  return times.map((each) => percentile(each, 0.5));
 }
-
-const ms = (time: number) => `${time.toFixed(2)} ms`;
 
 async function overHttp({ nodes, pods }: ReturnType<typeof largeCluster>): Promise<Row> {
   const hub = await startEmbeddedHub(['--stale-after', '1h']);

@@ -1,7 +1,9 @@
-// npm run bench -- [--quick] [NAME...]
+// npm run bench -- [--quick] [NAME...]. Memory is read from /proc, so this needs Linux.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import installPrograms from '../support/install-programs.js';
+import { benchAgent, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
+import { benchFit } from './fit.js';
 import { benchGrowth, benchSummary } from './hub-growth.js';
 import { benchLargeClusters } from './hub-large-clusters.js';
 import { benchManyClusters } from './hub-many-clusters.js';
@@ -17,10 +19,13 @@ const { values, positionals } = parseArgs({
 const { quick } = values;
 
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
+  agent: () => (quick ? benchAgent(QUICK_CLUSTER, 20) : benchAgent(FULL_CLUSTER, 60)),
+  'agent-soak': () => benchAgent(quick ? QUICK_CLUSTER : FULL_CLUSTER, quick ? 60 : 1200),
   summary: benchSummary,
   many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),
   large: () => benchLargeClusters(quick ? 10 : 100),
   reads: () => benchReads(quick ? 2 : 5),
+  fit: benchFit,
   placement: () => benchPlacement(1000, quick ? 150 : 450),
   growth: () => benchGrowth(quick ? 0.2 : 1),
   storage: () => benchStorage(quick ? 30 : 600),

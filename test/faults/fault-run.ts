@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { Dice } from '../fit/random-cluster.js';
+import { Dice } from '../support/dice.js';
 import { sizedCluster } from '../support/objects.js';
 import { until } from '../support/service.js';
 import { everyFault } from './faults.js';

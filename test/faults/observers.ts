@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, ClusterList } from '#contracts/cluster.js';
-import type { Dice } from '../fit/random-cluster.js';
+import type { Dice } from '../support/dice.js';
 import { pod } from '../support/objects.js';
 import { memoryOf } from '../support/process-memory.js';
 import type { Service } from '../support/service.js';

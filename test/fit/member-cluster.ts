@@ -1,8 +1,8 @@
 import type { Pod } from '#domain/kubernetes.js';
+import { Dice } from '../support/dice.js';
 import type { ControlPlane } from '../support/control-plane.js';
 import { until } from '../support/service.js';
 import {
-  Dice,
   randomNamespaceRules,
   randomNode,
   randomRunningPod,

@@ -1,4 +1,5 @@
 // Seeded clusters and workloads, small enough to fill and dense enough that the rules collide.
+import type { Dice } from '../support/dice.js';
 
 const HOST = 'kubernetes.io/hostname';
 const ZONE = 'topology.kubernetes.io/zone';
@@ -6,33 +7,6 @@ const RACK = 'example.com/rack';
 const GPU = 'nvidia.com/gpu';
 const APPS = ['web', 'db', 'cache'];
 export const SHARED_NAMESPACES = ['team-a', 'team-b'];
-
-/** A linear congruential generator: the same seed gives the same cluster on every machine. */
-export class Dice {
-  private state: number;
-
-  constructor(seed: number) {
-    this.state = Math.imul(seed, 2_654_435_761) >>> 0;
-  }
-
-  between(least: number, most: number) {
-    this.state = (Math.imul(this.state, 1_664_525) + 1_013_904_223) >>> 0;
-    return least + Math.floor((this.state / 2 ** 32) * (most - least + 1));
-  }
-
-  pick<const T>(...choices: T[]) {
-    return choices[this.between(0, choices.length - 1)]!;
-  }
-
-  /** The value `percent` times in a hundred, otherwise undefined. */
-  maybe<T>(percent: number, make: () => T) {
-    return this.between(1, 100) <= percent ? make() : undefined;
-  }
-
-  list<T>(least: number, most: number, make: (index: number) => T) {
-    return Array.from({ length: this.between(least, most) }, (_unused, index) => make(index));
-  }
-}
 
 export function randomNode(dice: Dice, name: string) {
   const zone = dice.maybe(90, () => dice.pick('a', 'b', 'c'));

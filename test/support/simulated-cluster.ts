@@ -3,7 +3,7 @@ import type { Snapshot } from '#contracts/snapshot.js';
 import type { Node } from '#domain/kubernetes.js';
 import type { PodGroup } from '#domain/pod-groups.js';
 import type { SectionName } from '#domain/sections.js';
-import { Dice } from '../fit/random-cluster.js';
+import { Dice } from './dice.js';
 import { node, pod } from './objects.js';
 
 const NODE_MILLICORES = 32_000;
