@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 
 /** A payload's first byte says how its JSON is stored. */
@@ -19,5 +19,5 @@ export function unpack<T>(payload: Buffer): T {
 }
 
 export function digestOf(json: string): string {
-  return createHash('sha256').update(json).digest('base64url');
+  return hash('sha256', json, 'base64url');
 }

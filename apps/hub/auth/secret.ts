@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 
 export const SECRET_PREFIX = 'fg_';
 
@@ -8,5 +8,5 @@ export function newSecret(): string {
 
 /** 256 random bits cannot be guessed, so a fast hash is enough. */
 export function hashOf(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return hash('sha256', secret);
 }

@@ -5,6 +5,7 @@ import { checkJsonShape } from './json-shape.js';
 import { Refusal } from './problem.js';
 
 const MAX_OTHER_BYTES = 1024 * 1024;
+const utf8 = new TextDecoder();
 
 /** Reads every body as JSON, plain or gzipped, within a limit for each and a limit for all at once. */
 export class BodyReader {
@@ -56,7 +57,7 @@ function decoded(encoding = 'identity', payload: Readable): Readable {
 function parse(bytes: Buffer): unknown {
   checkJsonShape(bytes);
   try {
-    return JSON.parse(new TextDecoder().decode(bytes));
+    return JSON.parse(utf8.decode(bytes));
   } catch (error) {
     const advice = 'send UTF-8 JSON, with "Content-Encoding: gzip" if it is gzipped';
     throw new Refusal(400, `the body is not valid JSON (${advice}): ${(error as Error).message}`);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
 
 /** A JSON answer with its ETag. The tag covers the ages too, so a 304 never hides a change in them. */
@@ -9,7 +9,7 @@ export class TaggedJson {
     readonly json: string,
     identity = json,
   ) {
-    this.etag = `"${createHash('sha1').update(identity).digest('base64url')}"`;
+    this.etag = `"${hash('sha1', identity, 'base64url')}"`;
   }
 
   /** `{items, ...rest}`, without serialising or hashing the items again. */

@@ -1,13 +1,19 @@
 import type { ArgumentMetadata, PipeTransform } from '@nestjs/common';
 import { z } from 'zod';
 import { fieldErrors } from '#contracts/problem.js';
+import { getOrCreate } from '#domain/lookup.js';
 import { Refusal } from './problem.js';
 
 /** Going on past the first fault would let a large bad body fill memory with its errors. */
 const STOP_AT_FIRST = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
 
+const compiled = new Map<z.ZodType, z.ZodType>();
+
 export function validated<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value, STOP_AT_FIRST);
+  const result = (getOrCreate(compiled, schema, () => z.compile(schema)) as z.ZodType<T>).safeParse(
+    value,
+    STOP_AT_FIRST,
+  );
   if (!result.success) throw Refusal.ofFields(fieldErrors(result.error));
   return result.data;
 }

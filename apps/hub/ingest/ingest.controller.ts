@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Post } from '@nestjs/common';
-import { z } from 'zod';
 import { clusterParams } from '#contracts/cluster.js';
 import { parsedBy } from '#contracts/scalars.js';
 import { type Receipt, receiptSchema, snapshotSchema } from '#contracts/snapshot.js';
@@ -7,7 +6,7 @@ import { Route } from '../http/route.js';
 import { type PreparedSnapshot, prepareSnapshot } from './arrival.js';
 import { IngestService } from './ingest.service.js';
 
-const preparedSnapshot = z.compile(snapshotSchema).transform(parsedBy(prepareSnapshot));
+const preparedSnapshot = snapshotSchema.transform(parsedBy(prepareSnapshot));
 
 @Controller('v1/clusters/:name/snapshots')
 export class IngestController {
