@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { FleetgaugeClient } from '#client/client.js';
 import type { HubSettings } from '#hub/settings.js';
 import type { ContextFlags } from './contexts/members.js';
@@ -21,6 +22,9 @@ export async function runHub(flags: RunFlags): Promise<void> {
       : undefined;
   if (choice && settings.role === 'worker')
     throw new Error('contexts need a hub that serves the API, not --role worker');
+
+  // On a machine with much memory V8 lets a heap grow to four times what is in use, which a large fleet feels.
+  setFlagsFromString('--heap-growing-percent=100');
 
   // Until the hub is up there is nothing to drain, but the exit handlers must still run.
   let onSignal = (): void => process.exit(0);

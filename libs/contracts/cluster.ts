@@ -7,6 +7,7 @@ import {
   labelKey,
   labelSelectorText,
   labelValue,
+  maybe,
   quantity,
   timestamp,
 } from './scalars.js';
@@ -74,18 +75,20 @@ export const clusterParams = z.object({ name: clusterName });
 
 export const registrationSchema = z
   .strictObject({
-    labels: boundedRecord(labelKey, labelValue, 256),
-    taints: z
-      .array(
-        z.object({
-          key: labelKey,
-          value: labelValue.optional(),
-          effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']).default('NoSchedule'),
-        }),
-      )
-      .max(100),
+    labels: maybe(boundedRecord(labelKey, labelValue, 256)),
+    taints: maybe(
+      z
+        .array(
+          z.object({
+            key: labelKey,
+            value: labelValue.optional(),
+            effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']).default('NoSchedule'),
+          }),
+        )
+        .max(100),
+    ),
     staleAfter: duration.pipe(z.number().positive('must be longer than 0s')).nullable(),
-    properties: boundedRecord(labelKey, quantity, 100).describe('Custom properties.'),
+    properties: maybe(boundedRecord(labelKey, quantity, 100)).describe('Custom properties.'),
   })
   .partial()
   .describe('A field that is left out keeps its value.');

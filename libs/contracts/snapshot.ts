@@ -27,7 +27,7 @@ const podOrGroup = k8s.pod.extend({
 });
 
 export interface ParsedSection<Item> {
-  items?: Item[];
+  items?: Item[] | null;
   error?: Partial<SectionError>;
   digest?: string;
   base?: string;
@@ -43,7 +43,7 @@ function section<Item>(
   const items = atMost(limit, z.array(item));
   return maybe(
     z.object({
-      items: maybe(items).describe('The whole section. An empty list means that the cluster has none.'),
+      items: items.nullish().describe('The whole section. An empty list means that the cluster has none.'),
       error: maybe(sectionError).describe('Why the section could not be collected.'),
       digest: maybe(token).describe('Names this content. On its own: the section is unchanged.'),
       base: maybe(token).describe('The digest that `changed` and `removed` apply to.'),

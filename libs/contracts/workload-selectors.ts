@@ -31,7 +31,7 @@ function requirements(
     .strictObject({
       key,
       operator: z.enum(operators, {
-        error: ({ input }) => `unknown operator ${quoted(String(input))}: expected ${operators.join(', ')}`,
+        error: ({ input }) => `unknown operator ${quoted(input)}: expected ${operators.join(', ')}`,
       }),
       values: maybe(z.array(text).max(MAX_VALUES)),
     })

@@ -20,7 +20,7 @@ function oneOf<const Value extends string>(
 ): z.ZodOptional<z.ZodType<Value | '' | undefined>> {
   return maybe(
     z.enum(['', ...values], {
-      error: ({ input }) => `${quoted(String(input))} is not one of ${values.join(', ')}`,
+      error: ({ input }) => `${quoted(input)} is not one of ${values.join(', ')}`,
     }),
   );
 }

@@ -36,6 +36,10 @@ export function nextConditions(before: Condition[], inbox: Inbox, silent: boolea
   });
 }
 
+export function isSilence({ type, status }: Condition): boolean {
+  return type === 'Ready' && status === 'Unknown';
+}
+
 function readiness({ health }: Inbox, silent: boolean): Finding {
   if (silent) {
     return {

@@ -54,30 +54,30 @@ export function fragmentationOf(table: NodeTable, bounds: readonly Grade[]): Fra
   const isReal = (node: number): boolean => !(flags[node]! & VIRTUAL);
   const real = [...flags.keys()].filter(isReal);
   const open = real.filter((node) => isSchedulable(table, node));
-  const free = new Map(
-    [...allocatable]
-      .filter(([, { nodes }]) => nodes.some(isReal))
-      .map(([resource]) => [resource, table.computeAvailable(resource)]),
-  );
+  const offered = [...allocatable]
+    .filter(([, { nodes }]) => nodes.some(isReal))
+    .map(([resource, { nodes }]) => ({ resource, nodes, free: table.availableWhereOffered(resource) }));
 
-  const largest = (nodes: number[]): Record<string, Quantity> =>
-    Object.fromEntries(
-      Array.from(free, ([resource, amounts]) => {
-        let best = nodes[0];
-        for (const node of nodes) if (amounts[node]! > amounts[best!]!) best = node;
-        return [
-          resource,
-          formatAmount(resource, best === undefined ? 0n : table.availableOn(best, resource)),
-        ];
+  const largest = (among: number[]): Record<string, Quantity> => {
+    const isAmong = new Uint8Array(flags.length);
+    for (const node of among) isAmong[node] = 1;
+    return Object.fromEntries(
+      offered.map(({ resource, nodes, free }) => {
+        let best = -1;
+        for (let at = 0; at < nodes.length; at++) {
+          if (isAmong[nodes[at]!] && (best < 0 || free[at]! > free[best]!)) best = at;
+        }
+        return [resource, formatAmount(resource, best < 0 ? 0n : table.availableOn(nodes[best]!, resource))];
       }),
     );
+  };
 
-  const [freeCpu, freeMemory] = [free.get('cpu'), free.get('memory')];
+  const [freeCpu, freeMemory] = [table.available('cpu'), table.available('memory')];
   const least = bounds.map(({ cpu, memory }) => ({ cpu: Number(cpu), memory: Number(memory) }));
   const graded = (nodes: number[]): number[] => {
     const counts = least.map(() => 0);
     for (const node of nodes) {
-      const [cpu, memory] = [freeCpu?.[node] ?? 0, freeMemory?.[node] ?? 0];
+      const [cpu, memory] = [freeCpu[node]!, freeMemory[node]!];
       counts[least.findLastIndex((bound) => cpu >= bound.cpu && memory >= bound.memory)]!++;
     }
     return counts;

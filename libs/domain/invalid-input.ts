@@ -9,6 +9,7 @@ export class InvalidInput extends Error {
 }
 
 /** A user's value, quoted and cut short enough for an error message. */
-export function quoted(value: string): string {
+export function quoted(input: unknown): string {
+  const value = typeof input === 'string' ? input : (JSON.stringify(input) ?? '');
   return JSON.stringify(value.length > 80 ? `${value.slice(0, 77)}...` : value);
 }

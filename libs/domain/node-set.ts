@@ -2,6 +2,7 @@ import type { Labels, Requirement, Taint } from './kubernetes.js';
 import { satisfies } from './label-selector.js';
 import { getOrCreate } from './lookup.js';
 import type { NodeColumns } from './node-columns.js';
+import { packPositions } from './positions.js';
 import { SparseAmounts, positionIn } from './sparse-amounts.js';
 
 /** One byte per node, by position: 1 for the nodes that are meant. */
@@ -38,7 +39,14 @@ export class NodeSet {
     this.labels = new Map(
       columns.labels.map(({ key, values, nodes, codes }) => [
         key,
-        { values, nodes: new Int32Array(nodes), codes: new Int32Array(codes) },
+        {
+          // The hostname label mostly repeats the names, which then need not be held twice.
+          values: values.map((value, index) =>
+            value === columns.names[index] ? columns.names[index] : value,
+          ),
+          nodes: packPositions(nodes),
+          codes: new Int32Array(codes),
+        },
       ]),
     );
   }

@@ -48,20 +48,28 @@ export class NodeTable {
     return getOrCreate(this.free, resource, () => this.computeAvailable(resource));
   }
 
-  /** `available` without keeping the array, for a resource that is looked at once. */
-  computeAvailable(resource: string): Float64Array {
-    const free = new Float64Array(this.nodes.size);
+  /** `available` in step with the resource's `allocatable.nodes`, so that it costs nothing for the other nodes. */
+  availableWhereOffered(resource: string): Float64Array {
     const allocatable = this.nodes.allocatable.get(resource);
-    if (!allocatable) return free;
-    if (!allocatable.isSmall) return free.map((_zero, node) => Number(this.availableOn(node, resource)));
-    for (let index = 0; index < allocatable.nodes.length; index++) {
-      free[allocatable.nodes[index]!] = allocatable.numbers[index]!;
-    }
+    if (!allocatable) return new Float64Array();
+    const { nodes, numbers } = allocatable;
+    if (!allocatable.isSmall)
+      return numbers.map((_amount, index) => Number(this.availableOn(nodes[index]!, resource)));
+    const free = numbers.slice();
     const requested = this.requested.get(resource);
-    for (let index = 0; requested && index < requested.nodes.length; index++) {
+    for (let index = 0, at = 0; requested && index < requested.nodes.length; index++) {
       const node = requested.nodes[index]!;
-      free[node] = Math.max(0, free[node]! - requested.numbers[index]!);
+      while (at < nodes.length && nodes[at]! < node) at++;
+      if (nodes[at] === node) free[at] = Math.max(0, free[at]! - requested.numbers[index]!);
     }
+    return free;
+  }
+
+  private computeAvailable(resource: string): Float64Array {
+    const offered = this.availableWhereOffered(resource);
+    if (offered.length === this.nodes.size) return offered;
+    const free = new Float64Array(this.nodes.size);
+    this.nodes.allocatable.get(resource)?.nodes.forEach((node, index) => (free[node] = offered[index]!));
     return free;
   }
 }

@@ -76,3 +76,16 @@ export function formatAmount(resource: string, amount: bigint): Quantity {
 export function parseFormatted(text: Quantity): bigint {
   return BigInt(text.replace('m', ''));
 }
+
+/** An API server takes any exponent, and one tenant's absurd pod must not get its cluster's snapshots refused. */
+export function withinBounds(text: Quantity): Quantity {
+  return isQuantity(text) ? text : `1e${MAX_EXPONENT}`;
+}
+
+/** One spelling for each value, unrounded. */
+export function canonicalQuantity(text: Quantity): Quantity {
+  const nanos = parseQuantity(text);
+  const [size, suffix] =
+    nanos % NANO === 0n ? [NANO, ''] : nanos % 1_000_000n === 0n ? [1_000_000n, 'm'] : [1n, 'n'];
+  return withinBounds(`${nanos / size}${suffix}`);
+}

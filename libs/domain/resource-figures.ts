@@ -23,11 +23,15 @@ export function isSchedulable(table: NodeTable, node: number): boolean {
 export function nodeFigures(table: NodeTable, positions: readonly number[]): Record<string, NodeFigures> {
   const { flags, capacity, allocatable } = table.nodes;
   const counted = positions.filter((node) => !(flags[node]! & VIRTUAL));
-  const open = counted.filter((node) => isSchedulable(table, node));
-
-  const offered = [...capacity, ...allocatable].filter(([, amounts]) =>
-    counted.some((node) => amounts.at(node) !== undefined),
-  );
+  const isCounted = new Set(counted);
+  /** Goes through the shorter of the two lists: a resource may be on few nodes, and a group may have few. */
+  const holding = (amounts?: SparseAmounts): number[] => {
+    if (!amounts) return [];
+    return amounts.nodes.length < counted.length
+      ? Array.from(amounts.nodes).filter((node) => isCounted.has(node))
+      : counted.filter((node) => amounts.at(node) !== undefined);
+  };
+  const offered = [...capacity, ...allocatable].filter(([, amounts]) => holding(amounts).length > 0);
   const resources = new Set([...ALWAYS_LISTED, ...offered.map(([resource]) => resource)].sort());
 
   return Object.fromEntries(
@@ -37,14 +41,18 @@ export function nodeFigures(table: NodeTable, positions: readonly number[]): Rec
           resource,
           nodes.reduce((total, node) => total + (amountOn(node) ?? 0n), 0n),
         );
-      const sumOf = (amounts?: SparseAmounts): Quantity => sum(counted, (node) => amounts?.at(node));
+      const sumOf = (amounts?: SparseAmounts): Quantity => sum(holding(amounts), (node) => amounts?.at(node));
       const free = (node: number): bigint => table.availableOn(node, resource);
+      const offering = holding(allocatable.get(resource));
       const figures: NodeFigures = {
         total: sumOf(capacity.get(resource)),
         allocatable: sumOf(allocatable.get(resource)),
         requested: sumOf(table.requested.get(resource)),
-        available: sum(counted, free),
-        schedulable: sum(open, free),
+        available: sum(offering, free),
+        schedulable: sum(
+          offering.filter((node) => isSchedulable(table, node)),
+          free,
+        ),
       };
       return [resource, figures];
     }),

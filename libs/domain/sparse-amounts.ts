@@ -1,4 +1,5 @@
 import type { AmountColumn } from './node-columns.js';
+import { packPositions } from './positions.js';
 
 /** Where `value` stands in an ascending list, or -1. */
 export function positionIn<T extends number | string>(sorted: ArrayLike<T>, value: T): number {
@@ -21,7 +22,7 @@ export class SparseAmounts {
   private readonly large = new Map<number, bigint>();
 
   constructor({ nodes, amounts }: AmountColumn) {
-    this.nodes = new Int32Array(nodes);
+    this.nodes = packPositions(nodes);
     this.numbers = new Float64Array(amounts.length);
     amounts.forEach((amount, index) => {
       this.numbers[index] = Number(amount);

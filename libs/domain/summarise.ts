@@ -1,11 +1,10 @@
+import { canonicalItems } from './canonical-items.js';
 import type { Chain, Inbox } from './inbox.js';
 import { buildNodeColumns, type NodeColumns, READY, type UsageColumns, VIRTUAL } from './node-columns.js';
 import { NodeSet } from './node-set.js';
 import { NodeTable } from './node-table.js';
-import { canonicalJson, sortedBy } from './ordering.js';
 import { clusterFigures } from './resource-figures.js';
 import {
-  itemKey,
   mergePieces,
   OPTIONAL_SECTIONS,
   type OptionalSectionName,
@@ -63,8 +62,7 @@ export function summarise(backlog: Backlog): { figures: Figures; parts: Parts } 
   for (const name of OPTIONAL_SECTIONS) {
     const chain = held[name];
     if (!chain || !hasChanged(name)) continue;
-    const items = sortedBy(itemsOf(pieces, name, chain), (item) => itemKey(item) ?? '');
-    parts[name] = JSON.parse(canonicalJson(items)) as never[];
+    parts[name] = canonicalItems(name, itemsOf(pieces, name, chain)) as never[];
   }
   return { figures, parts };
 }

@@ -35,3 +35,8 @@ it('folds replicas into one group that holds only scheduling fields', () => {
     },
   ]);
 });
+
+it('bounds a request that an API server takes and the hub would refuse', () => {
+  const [group] = groupPods([{ spec: { containers: [{ resources: { requests: { cpu: '10e99' } } }] } }]);
+  expect(group?.spec?.containers?.[0]?.resources?.requests).toEqual({ cpu: '1e64' });
+});

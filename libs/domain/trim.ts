@@ -14,6 +14,7 @@ import type {
 } from './kubernetes.js';
 import { canonicalJson, sortedBy, sortedRecord } from './ordering.js';
 import { isResizeInfeasible, isSidecar } from './pod-requests.js';
+import { withinBounds } from './quantity.js';
 
 /** Labels that controllers set to a different value on each pod. Keeping them would make every pod unique. */
 export const PER_POD_LABELS: ReadonlySet<string> = new Set([
@@ -67,8 +68,8 @@ export function trimPod(pod: Pod): Pod {
     spec: {
       containers: list(pod.spec?.containers?.map((container) => trimContainer(container, named))),
       initContainers: list(pod.spec?.initContainers?.map((container) => trimContainer(container, named))),
-      resources: unlessEmpty({ requests: record(pod.spec?.resources?.requests) }),
-      overhead: record(pod.spec?.overhead),
+      resources: unlessEmpty({ requests: amounts(pod.spec?.resources?.requests) }),
+      overhead: amounts(pod.spec?.overhead),
       affinity: terms?.length
         ? { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms.map(trimTerm) } }
         : undefined,
@@ -80,8 +81,8 @@ export function trimPod(pod: Pod): Pod {
 export function trimResourceQuota({ metadata, spec, status }: ResourceQuota): ResourceQuota {
   return {
     metadata: { name: metadata.name, namespace: metadata.namespace },
-    spec: { hard: record(spec?.hard), scopes: list(spec?.scopes), scopeSelector: spec?.scopeSelector },
-    status: { hard: record(status?.hard), used: record(status?.used) },
+    spec: { hard: amounts(spec?.hard), scopes: list(spec?.scopes), scopeSelector: spec?.scopeSelector },
+    status: { hard: amounts(status?.hard), used: amounts(status?.used) },
   };
 }
 
@@ -108,7 +109,7 @@ function trimContainer(container: Container, named: boolean): Container {
   return {
     name: named ? container.name : undefined,
     restartPolicy: isSidecar(container) ? 'Always' : undefined,
-    resources: unlessEmpty({ requests: record(container.resources?.requests) }),
+    resources: unlessEmpty({ requests: amounts(container.resources?.requests) }),
     ports: list(ports),
   };
 }
@@ -130,8 +131,8 @@ function resizeStatus(pod: Pod): Pod['status'] {
       .filter(({ resources }) => resources)
       .map(({ name, resources, allocatedResources }) => ({
         name,
-        resources: { requests: record(resources?.requests) },
-        allocatedResources: record(allocatedResources),
+        resources: { requests: amounts(resources?.requests) },
+        allocatedResources: amounts(allocatedResources),
       }));
   const containerStatuses = trim(pod.status?.containerStatuses);
   const initContainerStatuses = trim(pod.status?.initContainerStatuses);
@@ -164,6 +165,12 @@ function same(a: ResourceList = {}, b: ResourceList = {}): boolean {
 
 function record(values: Record<string, string> | undefined): Record<string, string> | undefined {
   return values && Object.keys(values).length > 0 ? sortedRecord(values) : undefined;
+}
+
+function amounts(quantities: ResourceList | undefined): ResourceList | undefined {
+  const sorted = record(quantities);
+  for (const name in sorted) sorted[name] = withinBounds(sorted[name]!);
+  return sorted;
 }
 
 function list<T>(items: T[] | undefined): T[] | undefined {

@@ -75,7 +75,7 @@ const PARTS = `
   SELECT cluster_id, digest, payload
   FROM summary_parts JOIN unnest($1::int[], $2::text[]) AS wanted (cluster_id, digest) USING (cluster_id, digest)`;
 
-const PARTS_PER_QUERY = 32;
+const PARTS_PER_QUERY = 16;
 
 /** Lets an API process keep a copy of the database's state. */
 export class ChangeFeed {

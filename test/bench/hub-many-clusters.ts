@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { ADMIN_TOKEN } from '../support/hub.js';
 import { memoryOf } from '../support/process-memory.js';
-import { call } from '../support/simulated-agent.js';
 import { stepOf } from '../support/simulated-cluster.js';
 import { until } from '../support/service.js';
-import { count, mib, ms, percentile, type Row, timed } from './measuring.js';
+import { count, mib, ms, percentile, type Row } from './measuring.js';
 import { mustPush, type SimulatedFleet, withFleet } from './simulated-fleet.js';
 
 const PERIOD_MS = 10_000;
@@ -40,22 +42,24 @@ async function underLoad(fleet: SimulatedFleet, periods: number) {
       await mustPush(agent, hub.url);
     }
   });
-  const sampling = async (into: number[], gapMs: number, sample: () => Promise<number>) => {
+  async function sampleBacklog() {
     await sleep(PERIOD_MS);
-    while (performance.now() < end) into.push((await Promise.all([sample(), sleep(gapMs)]))[0]);
-  };
-  const read = async () => {
-    const { status } = await call(
-      `${hub.url}/v1/clusters/${agents[samples.reads.length % agents.length]!.name}`,
-    );
-    if (status !== 200) throw new Error(`a read got ${status}`);
-  };
+    while (performance.now() < end)
+      samples.backlog.push((await Promise.all([fleet.backlog(), sleep(2000)]))[0]);
+  }
+  async function sampleReads() {
+    const workerData = {
+      urls: agents.map(({ name }) => `${hub.url}/v1/clusters/${name}`),
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+      gapMs: READ_GAP_MS,
+      warmUpMs: PERIOD_MS,
+      durationMs: periods * PERIOD_MS,
+    };
+    const reader = new Worker(new URL('paced-reader.js', import.meta.url), { workerData });
+    [samples.reads] = (await once(reader, 'message')) as [number[]];
+  }
   try {
-    await Promise.all([
-      ...pushing,
-      sampling(samples.reads, READ_GAP_MS, () => timed(read)),
-      sampling(samples.backlog, 2000, () => fleet.backlog()),
-    ]);
+    await Promise.all([...pushing, sampleReads(), sampleBacklog()]);
     await until('every change to be served', () =>
       [...unserved.values()].every(({ length }) => length === 0),
     );

@@ -113,6 +113,23 @@ describeHub('watch', !lacks('watch', 'initdb', 'redis-server') && start, (box) =
     },
   );
 
+  it('follows staleness that no worker is there to record, there and back', async () => {
+    const name = await box.register({ labels: { test: 'overdue' }, staleAfter: '3s' });
+    const { revision } = await box.push(name, sizedCluster(1));
+    const worker = box.hub.workers[0]!.service;
+    worker.signal('SIGSTOP');
+    onTestFinished(() => worker.signal('SIGCONT'));
+    const view = follow({ labelSelector: 'test=overdue' });
+    const seen = () => [
+      view.clusters.get(name)?.properties[NODE_COUNT]?.stale,
+      view.clusters.get(name)?.revision,
+    ];
+    await expect.poll(seen).toEqual([true, revision]);
+    await box.admin.pushSnapshot(name, sizedCluster(1));
+    worker.signal('SIGCONT');
+    await expect.poll(() => seen()[0]).toBe(false);
+  });
+
   it('ends the stream of a token that is revoked on another process', async () => {
     const { id, token } = await box.admin.createToken({ role: 'reader' });
     const response = await connect(`${box.hub.apis[1]!.url}/v1/watch`, { authorization: `Bearer ${token}` });

@@ -40,9 +40,20 @@ export class Access implements OnModuleInit {
   }
 
   onModuleInit(): void {
-    this.http.httpAdapter
-      .getInstance<FastifyInstance>()
-      .addHook('onRequest', (request) => this.check(request));
+    this.http.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', (request, _reply, done) => {
+      const { url, config } = request.routeOptions;
+      if (!GUARDED.test(url ?? request.url)) return done();
+      const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+      if (!secret) return done(new Refusal(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
+
+      const hash = hashOf(secret);
+      // A route that names no permission is closed rather than open.
+      const decide = (): void =>
+        done(this.admit(request, hash, url ? (config.permission ?? 'administer') : undefined));
+      // Another process may have issued the token a moment ago.
+      if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) void this.follower.tryCatchUp().then(decide);
+      else decide();
+    });
   }
 
   /** False once the caller's token has expired or been revoked. */
@@ -51,31 +62,25 @@ export class Access implements OnModuleInit {
     return caller !== undefined && !hasExpired(caller);
   }
 
-  require({ role }: Caller, permission: Permission): void {
-    const roles = rolesWith(permission);
-    if (!roles.includes(role))
-      throw new Refusal(403, `this needs the role ${roles.join(' or ')}, not ${role}`);
+  require(caller: Caller, permission: Permission): void {
+    const refusal = refusalOf(caller, permission);
+    if (refusal) throw refusal;
   }
 
-  private async check(request: FastifyRequest): Promise<void> {
-    const { url, config } = request.routeOptions;
-    if (!GUARDED.test(url ?? request.url)) return;
-
-    const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (!secret) throw new Refusal(401, 'a token is needed: send "Authorization: Bearer TOKEN"');
-    const hash = hashOf(secret);
-    // Another process may have issued it a moment ago.
-    if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) await this.follower.tryCatchUp();
+  /** `permission` is absent for a path that has no route, which any valid token may learn. */
+  private admit(request: FastifyRequest, hash: string, permission?: Permission): Refusal | undefined {
     const caller = this.find(hash);
-    if (!caller) throw new Refusal(401, 'the token is unknown or has been revoked');
-    if (hasExpired(caller)) throw new Refusal(401, 'the token has expired');
-
-    // A route that names no permission is closed rather than open.
-    if (url) this.require(caller, config.permission ?? 'administer');
-    if (caller.role === 'agent' && url && caller.cluster !== (request.params as { name?: string }).name) {
-      throw new Refusal(403, `this token reports on the cluster "${caller.cluster}" only`);
-    }
+    if (!caller) return new Refusal(401, 'the token is unknown or has been revoked');
+    if (hasExpired(caller)) return new Refusal(401, 'the token has expired');
     request.caller = caller;
+    if (
+      permission === 'report' &&
+      caller.role === 'agent' &&
+      caller.cluster !== (request.params as { name?: string }).name
+    ) {
+      return new Refusal(403, `this token reports on the cluster "${caller.cluster}" only`);
+    }
+    return permission && refusalOf(caller, permission);
   }
 
   private find(hash: string): Caller | undefined {
@@ -85,4 +90,11 @@ export class Access implements OnModuleInit {
 
 function hasExpired({ expiresAt }: Caller): boolean {
   return expiresAt !== null && expiresAt.getTime() <= Date.now();
+}
+
+function refusalOf({ role }: Caller, permission: Permission): Refusal | undefined {
+  const roles = rolesWith(permission);
+  return roles.includes(role)
+    ? undefined
+    : new Refusal(403, `this needs the role ${roles.join(' or ')}, not ${role}`);
 }

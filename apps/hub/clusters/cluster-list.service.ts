@@ -5,6 +5,7 @@ import { sumFigures } from '#domain/fleet-totals.js';
 import { type ClusterFilter, compareBy, passesFilter } from '#domain/selection/cluster-filter.js';
 import { unknownPropertyWarnings } from '#domain/selection/property-selector.js';
 import { Fleet } from '../fleet/fleet.js';
+import { Follower } from '../fleet/follower.js';
 import type { Member } from '../fleet/member.js';
 import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
 import { TaggedJson } from '../http/tagged-json.js';
@@ -15,13 +16,18 @@ const positionSchema = z.object({ name: z.string(), rank: z.coerce.bigint().opti
 
 @Injectable()
 export class ClusterListService {
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly follower: Follower,
+  ) {}
 
-  list(query: ClusterListQuery): TaggedJson {
-    const now = Date.now();
+  async list(query: ClusterListQuery): Promise<TaggedJson> {
     const { sortBy = { descending: false } } = query;
     const compare = compareBy(sortBy);
     const after = decodeContinue(query.continue, positionSchema);
+    // The first page may have come from another process, which was a moment ahead.
+    if (after && after.revision > this.follower.revision) await this.follower.catchUp();
+    const now = Date.now();
     const entries = this.select(query, now)
       .map((member) => ({
         member,

@@ -30,8 +30,11 @@ export class ClustersController {
 
   @Get()
   @Route({ permission: 'read', summary: 'List clusters', answer: clusterListSchema })
-  list(@Query({ schema: clusterListQuery }) query: ClusterListQuery, @Res() reply: FastifyReply): void {
-    this.clusters.list(query).send(reply);
+  async list(
+    @Query({ schema: clusterListQuery }) query: ClusterListQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    (await this.clusters.list(query)).send(reply);
   }
 
   @Get(':name')

@@ -55,10 +55,17 @@ export class Fleet {
 
   /** All in one turn of the event loop, so that no request sees half of a batch. */
   apply(changes: Changes, partOf: (cluster: ClusterRecord, digest: string) => unknown): void {
+    const times = new Map(changes.observations.map(({ name, times }) => [name, times]));
     const members = changes.clusters.map(({ key, revision, record }): Changed<Member> => {
       const member =
-        record && new Member(record, revision, (digest) => partOf(record, digest), this.settings);
-      member?.observe(this.members.get(key)?.observationTimes ?? {});
+        record &&
+        new Member(
+          record,
+          revision,
+          (digest) => partOf(record, digest),
+          this.settings,
+          times.get(key) ?? this.members.get(key)?.observationTimes,
+        );
       return { key, revision, record: member };
     });
     if (changes.isWhole) this.clear();

@@ -1,5 +1,6 @@
 import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterContents, Observed } from '#domain/cluster-contents.js';
+import { isSilence } from '#domain/conditions.js';
 import { type Fragmentation, fragmentationOf } from '#domain/fragmentation.js';
 import type { UsageColumns } from '#domain/node-columns.js';
 import type { NodeSet } from '#domain/node-set.js';
@@ -16,16 +17,17 @@ import { clusterDocument } from './cluster-document.js';
 /** How long workers get to record a silence before this process marks the figures stale on its own. */
 const WORKER_GRACE_MS = 5000;
 
-export type Age = Omit<Observed<never>, 'value'>;
+type Age = Omit<Observed<never>, 'value'>;
 
 /** One cluster at one revision, as this process serves it. Only its observation times move. */
 export class Member {
   readonly name: string;
   /** The summary's parts by digest: a NodeSet for nodes, the NodeTable for usage, and lists for the rest. */
   readonly parts = new Map<string, unknown>();
+  /** Whether this process has, at this revision, shown it as stale on its own account and then taken that back. */
+  wasOverdue = false;
   private readonly table?: NodeTable;
   private fragments?: Fragmentation;
-  private times: ObservationTimes = {};
   private views?: {
     overdue: boolean;
     contents?: ClusterContents;
@@ -39,6 +41,7 @@ export class Member {
     readonly revision: number,
     parts: (digest: string) => unknown,
     private readonly settings: HubSettings,
+    private times: ObservationTimes = {},
   ) {
     this.name = record.name;
     for (const digest of Object.values(record.digests ?? {})) this.parts.set(digest, parts(digest));
@@ -56,7 +59,9 @@ export class Member {
   }
 
   observe(times: ObservationTimes): void {
-    if (times.heartbeat !== this.times.heartbeat) this.views = undefined;
+    if (times.heartbeat === this.times.heartbeat) return;
+    this.wasOverdue ||= this.isOverdue(Date.now());
+    this.views = undefined;
     this.times = times;
   }
 
@@ -97,7 +102,8 @@ export class Member {
   }
 
   /** With the workers, Redis or Postgres down, nothing else would say that the figures have grown old. */
-  private isOverdue(now: number): boolean {
+  isOverdue(now: number): boolean {
+    if (this.record.summary?.conditions.some(isSilence)) return false;
     const staleAfterMs = this.record.staleAfterMs ?? this.settings.staleAfterMs;
     return now - (this.times.heartbeat ?? now) > staleAfterMs + WORKER_GRACE_MS;
   }

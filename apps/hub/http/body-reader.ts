@@ -20,27 +20,39 @@ export class BodyReader {
       new Refusal(413, `the body is larger than ${limit} bytes, counted after gunzip`);
     if (Number(request.headers['content-length']) > limit) throw tooLarge();
 
+    // The client may have gone while its token was looked up, and then no event would come.
+    if (payload.destroyed) throw new Refusal(400, 'the request was aborted');
+
     const chunks: Buffer[] = [];
     let size = 0;
     const source = decoded(request.headers['content-encoding'], payload);
     try {
-      for await (const chunk of source.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-        size += chunk.length;
-        this.heldBytes += chunk.length;
-        if (size > limit) throw tooLarge();
-        if (size > MAX_OTHER_BYTES && this.heldBytes > 2 * this.maxSnapshotBytes) {
-          throw new Refusal(503, 'too many large bodies are being read at once', { retryAfterSeconds: 2 });
-        }
-        chunks.push(chunk);
-      }
+      // Events rather than an async iterator, whose set-up would be a tenth of a small request's time.
+      await new Promise((resolve, reject) => {
+        source.on('end', resolve).on('error', reject);
+        source.on('data', (chunk: Buffer) => {
+          size += chunk.length;
+          this.heldBytes += chunk.length;
+          chunks.push(chunk);
+          if (size > limit) reject(tooLarge());
+          if (size > MAX_OTHER_BYTES && this.heldBytes > 2 * this.maxSnapshotBytes) {
+            reject(
+              new Refusal(503, 'too many large bodies are being read at once', { retryAfterSeconds: 2 }),
+            );
+          }
+        });
+      });
     } catch (error) {
       throw error instanceof Refusal
         ? error
         : new Refusal(400, `cannot read the body: ${(error as Error).message}`);
     } finally {
       this.heldBytes -= size;
-      payload.unpipe();
-      if (source !== payload) source.destroy();
+      source.removeAllListeners('data');
+      if (source !== payload) {
+        payload.unpipe();
+        source.destroy();
+      }
     }
     return size === 0 ? undefined : parse(Buffer.concat(chunks.splice(0)));
   }
@@ -49,7 +61,7 @@ export class BodyReader {
 function decoded(encoding = 'identity', payload: Readable): Readable {
   if (encoding.toLowerCase() === 'identity') return payload;
   if (encoding.toLowerCase() !== 'gzip') throw new Refusal(415, 'Content-Encoding must be gzip, or absent');
-  const gunzip = createGunzip({ chunkSize: 65_536 });
+  const gunzip = createGunzip();
   payload.on('error', (error) => gunzip.destroy(error));
   return payload.pipe(gunzip);
 }

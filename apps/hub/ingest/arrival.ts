@@ -42,7 +42,9 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
       return { form: 'changes', base, digest, bytes: keep('changed', { items: compact(changed), removed }) };
     }
     if (section?.changed || removed) throw new InvalidInput('is required with changes', `${name}.base`);
-    return digest ? { form: 'unchanged', digest } : failed('NotReported', `The snapshot has no ${name}.`);
+    return digest && items !== null
+      ? { form: 'unchanged', digest }
+      : failed('NotReported', `The snapshot has no ${name}.`);
   }
 
   const sections = {

@@ -10,8 +10,11 @@ const MAX_BLOCKED_MS = 10_000;
  * whenever its socket has room.
  */
 export class Watcher {
-  /** The clusters that the client may hold, which it must be told to drop if they stop matching. */
-  private readonly held = new Set<string>();
+  /**
+   * The clusters that the client may hold, which it must be told to drop if they stop matching. With each,
+   * whether the client has it as overdue, if that is known.
+   */
+  private readonly held = new Map<string, boolean | undefined>();
   private position: number;
   private wroteAt = Date.now();
 
@@ -26,8 +29,12 @@ export class Watcher {
       // Age moves clusters in and out without a revision, so under maxAge the client's set is unknown.
       // Assuming the worst makes `recheckAges` tell it about every cluster.
       const assumeHeld = filter.maxAge === undefined;
-      for (const { name } of fleet.list()) if (this.matches(name) === assumeHeld) this.held.add(name);
-      for (const { name } of fleet.changedSince(since)) this.held.add(name);
+      for (const member of fleet.list()) {
+        const isInDoubt = member.wasOverdue || member.isOverdue(this.wroteAt);
+        if (this.matches(member.name) === assumeHeld)
+          this.held.set(member.name, isInDoubt ? undefined : false);
+      }
+      for (const { name } of fleet.changedSince(since)) this.held.set(name, undefined);
     }
     response.on('drain', () => this.flush());
     this.write(': watching\n\n');
@@ -48,7 +55,7 @@ export class Watcher {
       if (now - this.wroteAt > MAX_BLOCKED_MS) this.response.destroy();
       return;
     }
-    if (this.filter.maxAge !== undefined) this.recheckAges();
+    this.recheckAges(now);
     if (now - this.wroteAt >= KEEP_ALIVE_MS) this.write(':\n\n');
   }
 
@@ -61,9 +68,14 @@ export class Watcher {
     return !this.response.writableNeedDrain && !this.response.writableEnded;
   }
 
-  private recheckAges(): void {
-    for (const { name } of this.fleet.list()) {
-      if (this.hasRoom && this.matches(name) !== this.held.has(name)) this.tell(name);
+  /** What changes with time alone has no revision: membership under maxAge, and figures that are overdue. */
+  private recheckAges(now: number): void {
+    for (const member of this.fleet.list()) {
+      const { name } = member;
+      const isHeld = this.held.has(name);
+      const hasAged = isHeld && this.held.get(name) !== member.isOverdue(now);
+      const hasMoved = this.filter.maxAge !== undefined && this.matches(name) !== isHeld;
+      if ((hasAged || hasMoved) && this.hasRoom) this.tell(name);
     }
   }
 
@@ -77,8 +89,9 @@ export class Watcher {
     const about = `"revision":"${this.position}","name":${JSON.stringify(name)}`;
     let data = `{"type":"REMOVED",${about}}`;
     if (this.matches(name)) {
-      data = `{"type":"UPDATED",${about},"cluster":${this.fleet.get(name).json(Date.now()).json}}`;
-      this.held.add(name);
+      const [member, now] = [this.fleet.get(name), Date.now()];
+      data = `{"type":"UPDATED",${about},"cluster":${member.json(now).json}}`;
+      this.held.set(name, member.isOverdue(now));
     } else {
       this.held.delete(name);
     }

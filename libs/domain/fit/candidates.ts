@@ -1,7 +1,5 @@
 import type { NodeMask } from '../node-set.js';
-
-/** 0, 1, 2 and so on, which is quicker to copy than to count out. */
-let positions = new Int32Array();
+import { everyPosition } from '../positions.js';
 
 /** The nodes that are still in the running, and how many dropped out for each reason. */
 export class Candidates {
@@ -9,8 +7,7 @@ export class Candidates {
   nodes: Int32Array;
 
   constructor(readonly size: number) {
-    if (positions.length < size) positions = new Int32Array(size).map((_zero, node) => node);
-    this.nodes = positions.slice(0, size);
+    this.nodes = everyPosition(size).slice();
   }
 
   keepOnly(allowed: NodeMask, reason: string): void {

@@ -77,3 +77,31 @@ it('answers the same whatever was asked of the table before', () => {
     { seed: 3, numRuns: 300 },
   );
 });
+
+const ofCpu = (cpu: number, replicas = 1) => ({ workload: prepared(template({ cpu })), replicas });
+
+it('keeps the room of a large reservation when an older one would now land on its node', () => {
+  const contents = contentsOf([node('a', { cpu: '10' }), node('b', { cpu: '8' })]);
+  const held = [ofCpu(2), ofCpu(9)];
+  expect([1, 6, 7].map((cpu) => fit(contents, ofCpu(cpu).workload, { held }).replicas)).toEqual([7, 1, 0]);
+});
+
+it('never offers more than is free beside what is held, whichever reservations are left', () => {
+  const cores = fc.integer({ min: 1, max: 12 });
+  const holds = fc.array(fc.tuple(cores, fc.integer({ min: 1, max: 3 })), { maxLength: 5 });
+  const property = fc.property(
+    fc.array(cores, { minLength: 1, maxLength: 4 }),
+    holds,
+    cores,
+    (sizes, held, cpu) => {
+      const contents = contentsOf(sizes.map((size, index) => node(`n${index}`, { cpu: String(size) })));
+      const { replicas } = fit(contents, ofCpu(cpu).workload, { held: held.map((each) => ofCpu(...each)) });
+      const left = held.reduce(
+        (free, [each, count]) => free - each * count,
+        sizes.reduce((a, b) => a + b),
+      );
+      expect(replicas! * cpu).toBeLessThanOrEqual(Math.max(0, left));
+    },
+  );
+  fc.assert(property, { seed: 4, numRuns: 1000 });
+});

@@ -34,9 +34,33 @@ type Holder = HeldRoom & Admitted;
 
 /** Reservations mostly come after those already placed, so the next query goes on from where the last one got to. */
 const remembered = new WeakMap<NodeTable, { holders: Holder[]; occupancy: Occupancy }>();
+const repacked: typeof remembered = new WeakMap();
 
 /** The table with the held replicas bound: all the settled ones, and then the newest, whose number may still grow. */
 export function occupancyWith(table: NodeTable, settled: Holder[], newest: Holder | undefined): Occupancy {
+  const occupancy = bindInOrder(table, settled, newest);
+  return occupancy.isOvercommitted ? bindTightestFirst(table, settled.concat(newest ?? [])) : occupancy;
+}
+
+/** Once a reservation has ended or the nodes have changed, an older one may land on the room that a newer one had. */
+function bindTightestFirst(table: NodeTable, holders: Holder[]): Occupancy {
+  const known = repacked.get(table);
+  const isSame =
+    known?.holders.length === holders.length &&
+    known.holders.every((holder, index) => bindsAlike(holder, holders[index]!));
+  if (isSame) return known.occupancy;
+
+  const occupancy = new Occupancy(table);
+  const places = new Map(
+    holders.map((each) => [each, runFilters(occupancy, each, each.within, new Set()).room.total()]),
+  );
+  for (const holder of holders.toSorted((a, b) => places.get(a)! - places.get(b)!))
+    bindHeld(occupancy, holder);
+  repacked.set(table, { holders, occupancy });
+  return occupancy;
+}
+
+function bindInOrder(table: NodeTable, settled: Holder[], newest: Holder | undefined): Occupancy {
   const known = remembered.get(table);
   const isPrefix = known?.holders.every(
     (holder, index) => settled[index] && bindsAlike(holder, settled[index]),
@@ -61,18 +85,21 @@ function bindsAlike(a: Holder, b: Holder): boolean {
   );
 }
 
-/** Binds as many of the replicas as still fit, spread over the emptiest nodes as the scheduler tends to. */
+/** Spreads the replicas over the emptiest nodes, as the scheduler tends to. Those that fit nowhere still cost. */
 function bindHeld(occupancy: Occupancy, held: Holder): void {
   const { room, limits } = runFilters(occupancy, held, held.within, new Set());
   const scores = emptiness(occupancy, held.demand.requests);
-  if (limits.length === 0) return occupancy.bind(held, spreadOut(room, scores, held.replicas));
-
-  const order = emptiest(room.open(), scores, scores.length);
-  const { placed } = new BindingRun(room, limits, order, held.replicas);
-  occupancy.bind(
-    held,
-    new Map(order.filter((node) => placed[node]! > 0).map((node) => [node, placed[node]!])),
-  );
+  let placement: Placement;
+  if (limits.length === 0) {
+    placement = spreadOut(room, scores, held.replicas);
+  } else {
+    const order = emptiest(room.open(), scores, scores.length);
+    const { placed } = new BindingRun(room, limits, order, held.replicas);
+    placement = new Map(order.filter((node) => placed[node]! > 0).map((node) => [node, placed[node]!]));
+  }
+  occupancy.bind(held, placement);
+  const unplaced = [...placement.values()].reduce((left, count) => left - count, held.replicas);
+  if (unplaced > 0) occupancy.overcommit(held, unplaced, room.nodes);
 }
 
 function spreadOut(room: Room, scores: Float64Array, replicas: number): Placement {

@@ -1,6 +1,6 @@
 import type { Amounts } from '../pod-requests.js';
 import type { Occupancy } from './occupancy.js';
-import { RESOURCES, type Room } from './room.js';
+import type { Room } from './room.js';
 
 /** For each of the nodes, the replicas that its free resources and pod slots hold. */
 export function resourceRoom(nodes: Int32Array, occupancy: Occupancy, requests: Amounts): Float64Array {
@@ -28,11 +28,11 @@ function divide(nodes: Int32Array, free: Float64Array, each: number, perNode: Fl
   }
 }
 
-function countShort({ nodes, perNode, causes }: Room, free: Float64Array, each: number): number {
+function countShort(nodes: Int32Array, perNode: Float64Array, free: Float64Array, each: number): number {
   let short = 0;
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
-    short += +(causes[node]! === RESOURCES) & +(free[node]! < (perNode[node]! + 1) * each);
+    short += +(free[node]! < (perNode[node]! + 1) * each);
   }
   return short;
 }
@@ -43,9 +43,10 @@ export function shortages(
   occupancy: Occupancy,
   requests: Amounts,
 ): [reason: string, nodes: number][] {
+  const nodes = room.limitedByResources();
   return Array.from(requests, ([resource, amount]) => [
     resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
-    countShort(room, occupancy.available(resource), Number(amount)),
+    countShort(nodes, room.perNode, occupancy.available(resource), Number(amount)),
   ]);
 }
 

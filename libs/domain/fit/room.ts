@@ -3,13 +3,13 @@ import type { NodeMask } from '../node-set.js';
 import type { Candidates } from './candidates.js';
 
 /** The cause of a node that nothing but its free resources limits. */
-export const RESOURCES = 0;
+const RESOURCES = 0;
 
 /** How many replicas each node may take, and which rule says so. Rules only ever lower it. */
 export class Room {
   /** The candidates' positions. Every other node has no room. */
   readonly nodes: Int32Array;
-  readonly causes: Int32Array;
+  private allCauses?: Int32Array;
   private readonly codes = new Map<string, number>();
 
   constructor(
@@ -17,7 +17,16 @@ export class Room {
     readonly perNode: Float64Array,
   ) {
     this.nodes = candidates.nodes;
-    this.causes = new Int32Array(candidates.size);
+  }
+
+  get causes(): Int32Array {
+    return (this.allCauses ??= new Int32Array(this.candidates.size));
+  }
+
+  /** The nodes that nothing but their free resources limits. */
+  limitedByResources(): Int32Array {
+    const { nodes, allCauses } = this;
+    return allCauses ? nodes.filter((node) => allCauses[node] === RESOURCES) : nodes;
   }
 
   /** The number that stands for a reason in `causes`. */
@@ -69,7 +78,7 @@ export class Room {
   /** The number of nodes for each reason other than resources. */
   tally(): [reason: string, nodes: number][] {
     const counts = new Int32Array(this.codes.size + 1);
-    if (this.codes.size > 0) for (const node of this.nodes) counts[this.causes[node]!]!++;
+    if (this.allCauses) for (const node of this.nodes) counts[this.allCauses[node]!]!++;
     return [
       ...this.candidates.dropped,
       ...Array.from(this.codes, ([reason, code]): [string, number] => [reason, counts[code]!]),

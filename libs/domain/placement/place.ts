@@ -3,6 +3,7 @@ import { own } from '../lookup.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from '../selection/candidate.js';
 import { divide } from './division.js';
+import { ineligibility } from './eligibility.js';
 import { matchesByLabel, objectionsTo } from './filters.js';
 import { pickN } from './pick.js';
 import type { Contender, PlacementQuery } from './policy.js';
@@ -98,7 +99,10 @@ function rank(
     }
   }
   const clusters = contenders.map(({ cluster }) => cluster);
-  scores(query.policy.preferred, clusters).forEach((score, index) => (contenders[index]!.score = score));
+  const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
+  scores(query.policy.preferred, clusters, eligible).forEach(
+    (score, index) => (contenders[index]!.score = score),
+  );
   return contenders.sort(
     (a, b) => b.current - a.current || b.score - a.score || compareText(a.cluster.name, b.cluster.name),
   );

@@ -3,11 +3,15 @@ import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
 import type { Preference } from './policy.js';
 
-/** Each cluster's sum over the preferred terms. A sorter's range is that of these clusters alone. */
-export function scores(preferred: readonly Preference[], clusters: readonly Candidate[]): number[] {
+/** Each cluster's sum over the preferred terms. A sorter's range is that of the eligible clusters. */
+export function scores(
+  preferred: readonly Preference[],
+  clusters: readonly Candidate[],
+  eligible = clusters,
+): number[] {
   const totals = clusters.map(() => 0);
   for (const { labels, properties, weight, sorter } of preferred) {
-    const earned = sorter && interpolate(weight, sorter, clusters);
+    const earned = sorter && interpolate(weight, sorter, clusters, eligible);
     clusters.forEach((cluster, index) => {
       if (matchesLabels(labels, cluster.labels) && properties.every((each) => meetsProperty(each, cluster))) {
         totals[index]! += earned ? earned[index]! : weight;
@@ -21,9 +25,10 @@ function interpolate(
   weight: number,
   { name, sortOrder }: NonNullable<Preference['sorter']>,
   clusters: readonly Candidate[],
+  eligible: readonly Candidate[],
 ): number[] {
   const ranks = clusters.map((cluster) => cluster.property(name)?.rank);
-  const known = ranks.filter((rank) => rank !== undefined);
+  const known = eligible.flatMap((cluster) => cluster.property(name)?.rank ?? []);
   const min = known.reduce((a, b) => (b < a ? b : a), known[0] ?? 0n);
   const max = known.reduce((a, b) => (b > a ? b : a), min);
   const range = max - min;

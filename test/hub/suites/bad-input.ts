@@ -63,6 +63,13 @@ export function badInput(box: BlackBox) {
     ['POST', '/v1/clusters/absent/snapshots', {}, 404, 'absent'],
     ['POST', '/v1/tokens', { role: 'agent' }, 400, 'cluster'],
     ['POST', '/v1/tokens', { role: 'agent', cluster: 'absent' }, 404, 'absent'],
+    [
+      'POST',
+      '/v1/fit',
+      { workload: { spec: { containers: [{}], tolerations: [{ operator: { toString: 1 } }] } } },
+      400,
+      'operator',
+    ],
     ['GET', '/v1/clusters?labelSelector=a%20b', undefined, 400, 'labelSelector'],
     ['GET', '/v1/clusters?limit=-1', undefined, 400, 'limit'],
     ['GET', '/v1/clusters?continue=x', undefined, 400, 'continue'],

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { AVAILABLE_CPU, type BlackBox, conditionOf, NODE_COUNT } from '../../support/black-box.js';
 import { node, pod } from '../../support/objects.js';
 
-const good = { nodes: { items: [node('a')] }, pods: { items: [pod('a', { cpu: '3' })] } };
+const good = { nodes: { items: [node('a')], digest: 'known' }, pods: { items: [pod('a', { cpu: '3' })] } };
 const forbidden = { error: { reason: 'Forbidden', message: 'no \u0000 \ud800 access' } };
 
 export function failures(box: BlackBox) {
@@ -26,6 +26,7 @@ export function failures(box: BlackBox) {
     ['an error', forbidden],
     ['null', null],
     ['null items', { items: null }],
+    ['null items with a digest', { items: null, digest: 'known' }],
     ['left out', undefined],
     ['one page of several', { items: [], metadata: { continue: 'more' } }],
   ])('keeps everything, stale, when the nodes are %s', async (_form, nodes) => {

@@ -96,6 +96,7 @@ export function figures(box: BlackBox) {
     const snapshot = (cpu: string, on: string) => ({
       nodes: { items: [node('a', { memory: cpu === '1' ? '1Gi' : '1073741824' }), node('b')] },
       pods: { items: [pod(on, { cpu })] },
+      resourceQuotas: { items: [{ metadata: { name: 'q' }, status: { hard: { cpu } } }] },
     });
     const first = await box.push(name, snapshot('1', 'a'));
     expect((await box.push(name, snapshot('1000m', 'a'))).revision).toBe(first.revision);

@@ -48,7 +48,7 @@ export function reading(box: BlackBox) {
     expect((await box.admin.putCluster('edited', { labels: { b: '2', a: '1' } })).revision).toBe(
       first.revision,
     );
-    const tainted = await box.admin.putCluster('edited', { taints: [{ key: 'draining' }] });
+    const tainted = await box.admin.putCluster('edited', { labels: null, taints: [{ key: 'draining' }] });
     expect(tainted).toMatchObject({
       labels: first.labels,
       staleAfter: '1h30m',
