@@ -72,7 +72,7 @@ async function overHttp({ nodes, pods }: ReturnType<typeof largeCluster>): Promi
       if (response.statusCode !== 200) throw new Error(text);
     };
     const [livez = 0, fitting = 0] = await medians(
-      3000,
+      21_000,
       () => call('GET', '/livez'),
       (round) => call('POST', '/v1/fit', { workload: asking(round) }),
     );

@@ -6,8 +6,12 @@ export class Candidates {
   readonly dropped = new Map<string, number>();
   nodes: Int32Array;
 
-  constructor(readonly size: number) {
-    this.nodes = everyPosition(size).slice();
+  constructor(
+    readonly size: number,
+    space: Int32Array = new Int32Array(size),
+  ) {
+    space.set(everyPosition(size));
+    this.nodes = space;
   }
 
   keepOnly(allowed: NodeMask, reason: string): void {

@@ -16,6 +16,7 @@ import type { Admitted } from './quota.js';
 import { Room } from './room.js';
 import { filterTaints } from './taints.js';
 import { filterTopologySpread } from './topology-spread.js';
+import { newWorkspace } from './workspace.js';
 
 /** A node group in one cluster's table. It acts as part of the workload's node affinity. */
 export interface NodeBound {
@@ -39,16 +40,20 @@ export function runFilters(
   { workload, demand }: Admitted,
   within: NodeBound | undefined,
   notEvaluated: Set<string>,
+  space = newWorkspace(occupancy.nodes.size),
 ): Filtered {
   const { nodes } = occupancy;
-  const candidates = new Candidates(nodes.size);
+  const candidates = new Candidates(nodes.size, space.nodes);
   const matching = workload.nodeTerms && matchingTerms(nodes, workload.nodeTerms);
   if (within) candidates.keepOnly(within.mask, `outside node group ${within.name}`);
   if (matching) candidates.keepOnly(matching, "didn't match the pod's node selector or affinity");
   const selected = [within?.mask, matching].filter((mask) => mask !== undefined);
   filterTaints(candidates, nodes, workload.tolerations);
 
-  const room = new Room(candidates, resourceRoom(candidates.nodes, occupancy, demand.requests));
+  const room = new Room(
+    candidates,
+    resourceRoom(candidates.nodes, occupancy, demand.requests, space.perNode),
+  );
   filterHostPorts(room, occupancy, workload.hostPorts);
   if (workload.isDaemon) room.capAll(1, 'a DaemonSet runs one pod on each node');
   if (!workload.bypassesScheduler) filterExistingAntiAffinity(room, occupancy, workload, notEvaluated);

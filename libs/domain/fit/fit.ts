@@ -10,6 +10,7 @@ import { shortages } from './node-resources.js';
 import type { NodeSelectorTerm } from './pod-template.js';
 import { quotaCaps } from './quota.js';
 import type { Workload } from './workload.js';
+import { sharedWorkspace } from './workspace.js';
 
 const MAX_MERGED_TERMS = 10_000;
 const MAX_REASONS = 20;
@@ -64,7 +65,7 @@ export function fit(
   const own = last && isSameRequest(last, { workload, within }) ? last : undefined;
   const occupancy = occupancyWith(table.value, holders.slice(0, -1), own ? undefined : last);
 
-  const filtered = runFilters(occupancy, asked, within, notEvaluated);
+  const filtered = runFilters(occupancy, asked, within, notEvaluated, sharedWorkspace(occupancy.nodes.size));
   const onNodes = Math.max(0, count(filtered, notEvaluated) - (own?.replicas ?? 0));
   const replicas = caps.reduce((least, cap) => Math.min(least, cap.replicas), onNodes);
   const orderDependent = filtered.firstReplicaChose || filtered.limits.length > 1;

@@ -2,15 +2,34 @@ import type { Amounts } from '../pod-requests.js';
 import type { Occupancy } from './occupancy.js';
 import type { Room } from './room.js';
 
-/** For each of the nodes, the replicas that its free resources and pod slots hold. */
-export function resourceRoom(nodes: Int32Array, occupancy: Occupancy, requests: Amounts): Float64Array {
-  const perNode = new Float64Array(occupancy.nodes.size);
-  for (let index = 0; index < nodes.length; index++) perNode[nodes[index]!] = Number.MAX_SAFE_INTEGER;
+type Demand = [free: Float64Array, each: number];
+type Three<T> = [T, T, T];
+
+/** Most pods ask for CPU, memory and a pod slot, so the loops take three resources in one pass. */
+function inThrees<T>(items: T[]): Three<T>[] {
+  const threes: Three<T>[] = [];
+  for (let at = 0; at < items.length; at += 3) {
+    threes.push([items[at]!, items[at + 1] ?? items[at]!, items[at + 2] ?? items[at]!]);
+  }
+  return threes;
+}
+
+/** Fills in, for each of the nodes, the replicas that its free resources and pod slots hold. */
+export function resourceRoom(
+  nodes: Int32Array,
+  occupancy: Occupancy,
+  requests: Amounts,
+  perNode: Float64Array,
+): Float64Array {
+  const isLarge = (resource: string): boolean => occupancy.nodes.allocatable.get(resource)?.isSmall === false;
+  const demands = [...requests]
+    .filter(([resource]) => !isLarge(resource))
+    .map(([resource, amount]): Demand => [occupancy.available(resource), Number(amount)]);
+  if (demands.length === 0) for (const node of nodes) perNode[node] = Number.MAX_SAFE_INTEGER;
+  inThrees(demands).forEach((three, index) => divide(nodes, three, perNode, index === 0));
+
   for (const [resource, amount] of requests) {
-    if (occupancy.nodes.allocatable.get(resource)?.isSmall !== false) {
-      divide(nodes, occupancy.available(resource), Number(amount), perNode);
-      continue;
-    }
+    if (!isLarge(resource)) continue;
     for (const node of nodes) {
       perNode[node] = Math.min(perNode[node]!, Number(occupancy.exactlyAvailable(node, resource) / amount));
     }
@@ -20,21 +39,35 @@ export function resourceRoom(nodes: Int32Array, occupancy: Occupancy, requests: 
 
 // These two loops are most of a fit's time. They use arithmetic where a branch would be mispredicted.
 
-function divide(nodes: Int32Array, free: Float64Array, each: number, perNode: Float64Array): void {
+function divide(nodes: Int32Array, demands: Three<Demand>, perNode: Float64Array, isFirst: boolean): void {
+  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = demands;
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
-    const over = perNode[node]! - Math.floor(free[node]! / each);
-    perNode[node]! -= over * +(over > 0);
+    const most = least(
+      least(Math.floor(freeA[node]! / eachA), Math.floor(freeB[node]! / eachB)),
+      Math.floor(freeC[node]! / eachC),
+    );
+    perNode[node] = isFirst ? most : least(most, perNode[node]!);
   }
 }
 
-function countShort(nodes: Int32Array, perNode: Float64Array, free: Float64Array, each: number): number {
-  let short = 0;
+/** Of two whole numbers below 2^53. */
+function least(a: number, b: number): number {
+  const gap = a - b;
+  return a - (gap + Math.abs(gap)) * 0.5;
+}
+
+function countShort(nodes: Int32Array, demands: Three<Demand>, perNode: Float64Array): Three<number> {
+  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = demands;
+  let [shortA, shortB, shortC] = [0, 0, 0];
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
-    short += +(free[node]! < (perNode[node]! + 1) * each);
+    const wanted = perNode[node]! + 1;
+    shortA += +(freeA[node]! < wanted * eachA);
+    shortB += +(freeB[node]! < wanted * eachB);
+    shortC += +(freeC[node]! < wanted * eachC);
   }
-  return short;
+  return [shortA, shortB, shortC];
 }
 
 /** For each resource, the nodes that it runs out on. As with kube-scheduler, one node can lack several. */
@@ -44,9 +77,14 @@ export function shortages(
   requests: Amounts,
 ): [reason: string, nodes: number][] {
   const nodes = room.limitedByResources();
-  return Array.from(requests, ([resource, amount]) => [
+  const demands = Array.from(requests, ([resource, amount]): Demand => [
+    occupancy.available(resource),
+    Number(amount),
+  ]);
+  const counts = inThrees(demands).flatMap((three) => countShort(nodes, three, room.perNode));
+  return Array.from(requests.keys(), (resource, index) => [
     resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
-    countShort(nodes, room.perNode, occupancy.available(resource), Number(amount)),
+    counts[index]!,
   ]);
 }
 
