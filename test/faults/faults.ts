@@ -8,7 +8,7 @@ export interface Fault {
   name: string;
   /** The processes that may fail to answer reads meanwhile. */
   silences?: Service[];
-  inject(): unknown;
+  inject: () => unknown;
 }
 
 const HOLD_MS = 2000;
@@ -60,7 +60,7 @@ export function everyFault({ processes, postgres, redis, links }: Rig, members: 
         await postgres.service.start();
       },
     },
-    ...Object.entries(links).flatMap(([server, link]) => [
+    ...Object.entries(links).flatMap(([server, link]): Fault[] => [
       { name: `connections to ${server} cut`, inject: link.cut },
       { name: `connections to ${server} hung`, inject: () => (link.hang(), sleep(STALE_AFTER_MS)) },
     ]),

@@ -32,7 +32,7 @@ export class Observers {
     ];
     this.running = Promise.all(
       steps.map(async (step) => {
-        while (!this.stopped) await Promise.all([step(), sleep(200)]);
+        while (!this.stopped) await Promise.all([Promise.resolve(step()), sleep(200)]);
       }),
     );
   }

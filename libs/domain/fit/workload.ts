@@ -19,7 +19,7 @@ import { withDefaultTolerations } from './taints.js';
 /** A pod template with everything worked out that is the same in every cluster. */
 export interface Workload {
   /** Equal for workloads that schedule alike. */
-  key(): string;
+  key: () => string;
   namespace: string;
   /** Without a namespace the pods count as being in `default`, but its quota is not applied. */
   namespaceGiven: boolean;
