@@ -7,6 +7,7 @@ import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
 import { node, pod, sizedCluster } from '../support/objects.js';
 import { lacks } from '../support/programs.js';
 import { until } from '../support/service.js';
+import { until } from '../support/service.js';
 import { CLUSTER_PROFILE_CRD } from './cluster-profile-crd.js';
 
 const PATH = '/apis/multicluster.x-k8s.io/v1alpha1/namespaces/default/clusterprofiles';
@@ -27,6 +28,9 @@ describe.skipIf(
     Object.fromEntries((await read(name)).status!.conditions!.map(({ type, status }) => [type, status]));
   const scrape = async () =>
     (await fetch(`${hub.url}/metrics`, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } })).text();
+  /** The other process may have exported the snapshot before this one serves it. */
+  const observedAt = (name: string) =>
+    until('the figures', async () => (await hub.admin.getCluster(name)).properties[`${AVAILABLE}cpu`]);
   async function exported(name: string, size: number) {
     await hub.admin.putCluster(name);
     await hub.admin.pushSnapshot(name, sizedCluster(size));
@@ -69,7 +73,7 @@ describe.skipIf(
       spec: { displayName: 'prod', clusterManager: { name: 'fleetgauge' } },
       status: { version: { kubernetes: 'v1.34.3' } },
     });
-    const { observationTime } = (await hub.admin.getCluster('prod')).properties[`${AVAILABLE}cpu`]!;
+    const { observationTime } = await observedAt('prod');
     expect(await property('prod', `${AVAILABLE}cpu`)).toMatchObject({
       value: '3000m',
       lastObservedTime: `${observationTime.slice(0, 19)}Z`,
@@ -89,7 +93,8 @@ describe.skipIf(
     const pods = { error: { reason: 'Forbidden', message: 'no' } };
     await hub.admin.pushSnapshot('quiet', { ...sizedCluster(3), pods });
     await expect.poll(() => conditions('quiet')).toMatchObject({ FiguresCurrent: 'False' });
-    const { observationTime } = (await hub.admin.getCluster('quiet')).properties[`${AVAILABLE}cpu`]!;
+    await until('the failure', async () => (await observedAt('quiet')).stale);
+    const { observationTime } = await observedAt('quiet');
     expect(await property('quiet', `${AVAILABLE}cpu`)).toMatchObject({
       value: '8000m',
       lastObservedTime: `${observationTime.slice(0, 19)}Z`,
