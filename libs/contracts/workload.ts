@@ -68,9 +68,11 @@ export function findWorkload(input: unknown): { document: unknown; documentPath:
 const namespace = maybe(z.union([z.literal(''), namespaceName], 'not a namespace name'));
 const owner = z.object({ kind: maybe(text), metadata: maybe(z.object({ name: maybe(text), namespace })) });
 const claimTemplates = maybe(z.array(owner).max(100));
-const template = z.object(
-  { metadata: maybe(z.object({ namespace, labels: maybe(templateLabels) })), spec: templateSpec },
-  'expected a pod template',
+const template = z.compile(
+  z.object(
+    { metadata: maybe(z.object({ namespace, labels: maybe(templateLabels) })), spec: templateSpec },
+    'expected a pod template',
+  ),
 );
 
 function readWorkload(input: unknown, context: z.RefinementCtx): WorkloadTemplate {

@@ -93,7 +93,7 @@ export class NodeSet {
 }
 
 /** Whether the requirement holds for an absent label, and then for each of the values. */
-function verdictsOn(requirement: Requirement, values: readonly string[]): Uint8Array {
+export function verdictsOn(requirement: Requirement, values: readonly string[]): Uint8Array {
   const { operator } = requirement;
   // A list of hostnames can be as long as the cluster is large.
   const listed = operator === 'In' || operator === 'NotIn' ? new Set(requirement.values) : undefined;

@@ -27,6 +27,19 @@ export class Candidates {
     this.nodes = nodes.subarray(0, kept);
   }
 
+  /** `keepOnly` for one label, without a mask in between. `verdicts[0]` is for the nodes that lack it. */
+  keepByLabel(codes: Int32Array, verdicts: Uint8Array, reason: string): void {
+    const { nodes } = this;
+    let kept = 0;
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index]!;
+      nodes[kept] = node;
+      kept += verdicts[codes[node]! + 1]!;
+    }
+    this.dropped.set(reason, (this.dropped.get(reason) ?? 0) + nodes.length - kept);
+    this.nodes = nodes.subarray(0, kept);
+  }
+
   /** Drops the nodes whose code has a reason. */
   dropByCode(codes: Uint8Array | Int32Array, reasons: readonly (string | undefined)[]): void {
     if (!reasons.some(Boolean)) return;

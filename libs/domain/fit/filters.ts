@@ -2,7 +2,7 @@ import type { NodeMask } from '../node-set.js';
 import { Candidates } from './candidates.js';
 import { ceilingOf, type DomainLimit, foldLimits } from './domain-limits.js';
 import { filterHostPorts } from './host-ports.js';
-import { matchingTerms } from './node-affinity.js';
+import { filterNodeAffinity, matchingTerms } from './node-affinity.js';
 import { emptiness, resourceRoom } from './node-resources.js';
 import type { Occupancy } from './occupancy.js';
 import {
@@ -44,9 +44,10 @@ export function runFilters(
 ): Filtered {
   const { nodes } = occupancy;
   const candidates = new Candidates(nodes.size, space.nodes);
-  const matching = workload.nodeTerms && matchingTerms(nodes, workload.nodeTerms);
+  const { nodeTerms, spread } = workload;
   if (within) candidates.keepOnly(within.mask, `outside node group ${within.name}`);
-  if (matching) candidates.keepOnly(matching, "didn't match the pod's node selector or affinity");
+  if (nodeTerms) filterNodeAffinity(candidates, nodes, nodeTerms);
+  const matching = nodeTerms && spread.length > 0 ? matchingTerms(nodes, nodeTerms) : undefined;
   const selected = [within?.mask, matching].filter((mask) => mask !== undefined);
   filterTaints(candidates, nodes, workload.tolerations);
 

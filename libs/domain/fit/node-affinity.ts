@@ -1,7 +1,26 @@
-import type { NodeMask, NodeSet } from '../node-set.js';
+import { type NodeMask, type NodeSet, verdictsOn } from '../node-set.js';
 import { positionIn } from '../sparse-amounts.js';
+import type { Candidates } from './candidates.js';
 import { isEmptyTerm } from './merged-affinity.js';
 import type { NodeSelectorTerm } from './pod-template.js';
+
+const REASON = "didn't match the pod's node selector or affinity";
+
+/** One term on labels, which is what a nodeSelector comes to, narrows the candidates label by label. */
+export function filterNodeAffinity(
+  candidates: Candidates,
+  nodes: NodeSet,
+  terms: readonly NodeSelectorTerm[],
+): void {
+  const [{ matchExpressions = [], matchFields = [] } = {}] = terms;
+  if (terms.length > 1 || matchExpressions.length === 0 || matchFields.length > 0) {
+    return candidates.keepOnly(matchingTerms(nodes, terms), REASON);
+  }
+  for (const requirement of matchExpressions) {
+    const { values, codes } = nodes.label(requirement.key);
+    candidates.keepByLabel(codes, verdictsOn(requirement, values), REASON);
+  }
+}
 
 /** The nodes that match any of the terms. */
 export function matchingTerms(nodes: NodeSet, terms: readonly NodeSelectorTerm[]): NodeMask {
