@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import type { Service } from '../support/service.js';
+import { type Service, until } from '../support/service.js';
 import type { Members } from './members.js';
 import { type Rig, STALE_AFTER_MS } from './rig.js';
 
@@ -16,7 +16,8 @@ const HOLD_MS = 2000;
 async function restart(services: Service[], downMs: number) {
   await Promise.all(services.map((service) => service.stop('SIGKILL')));
   await sleep(downMs);
-  await Promise.all(services.map((service) => service.start()));
+  // As a supervisor would: a hub process exits if Postgres is away when it starts.
+  await Promise.all(services.map((service) => until('a restart', () => service.start())));
 }
 
 async function freeze(service: Service, milliseconds: number) {
