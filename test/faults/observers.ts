@@ -92,7 +92,10 @@ export class Observers {
     for (const { service } of this.rig.processes) {
       if (this.excused.includes(service)) continue;
       if (!service.isRunning)
-        return this.model.violate('no process ends by itself', service.output.slice(-2000));
+        return this.model.violate(
+          'no process ends by itself',
+          `${service.ending}: ${service.output.slice(-2000)}`,
+        );
       const { peak } = memoryOf(service.pid);
       if (peak > MAX_MEMORY_MIB) this.model.violate('bounded memory', `a process reached ${peak} MiB`);
     }

@@ -40,6 +40,8 @@ export async function until<T>(what: string, check: () => T | Promise<T>, timeou
 export class Service {
   /** The latest of its standard output and standard error. */
   output = '';
+  /** How it last ended. */
+  ending?: string;
   private child?: ChildProcess;
   private exit: Promise<number | null> = Promise.resolve(null);
 
@@ -70,7 +72,8 @@ export class Service {
       });
     }
     this.exit = new Promise((resolve) => {
-      child.on('exit', (code) => {
+      child.on('exit', (code, signal) => {
+        this.ending = signal ?? `exit code ${code}`;
         running.delete(child);
         resolve(code);
       });
