@@ -7,7 +7,6 @@ import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
 import { node, pod, sizedCluster } from '../support/objects.js';
 import { lacks } from '../support/programs.js';
 import { until } from '../support/service.js';
-import { until } from '../support/service.js';
 import { CLUSTER_PROFILE_CRD } from './cluster-profile-crd.js';
 
 const PATH = '/apis/multicluster.x-k8s.io/v1alpha1/namespaces/default/clusterprofiles';
