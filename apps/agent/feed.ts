@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { SectionError, SectionName } from '#domain/sections.js';
+import type { SectionError, SectionName } from '#domain/snapshot/sections.js';
 import type { Report, SectionStore } from './section-store.js';
 
 const STILL_LISTING = { reason: 'Listing', message: 'the first list has not finished' };

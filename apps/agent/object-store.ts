@@ -1,4 +1,4 @@
-import { itemKey, type SectionItems, type SectionName } from '#domain/sections.js';
+import { itemKey, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { SectionStore } from './section-store.js';
 
 /** A section with one item for each object. Items are kept as JSON, which is compact and easy to compare. */

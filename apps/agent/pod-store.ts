@@ -1,8 +1,8 @@
-import type { Pod } from '#domain/kubernetes.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
 import { getOrCreate } from '#domain/lookup.js';
-import { type PodGroup, UNBOUND } from '#domain/pod-groups.js';
-import { isFinished } from '#domain/pod-requests.js';
-import { trimPod } from '#domain/trim.js';
+import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
+import { isFinished } from '#domain/kubernetes/pod-requests.js';
+import { trimPod } from '#domain/kubernetes/trim.js';
 import type { StoredPod } from '#kube/core-messages.js';
 import { SectionStore } from './section-store.js';
 
@@ -24,7 +24,7 @@ interface Placement {
 }
 
 /** The pods section. Of each pod it keeps only the name, and which group and node it counts for. */
-export class PodStore extends SectionStore<StoredPod, PodGroup, Placement> {
+export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> {
   private readonly pods = new Map<string, Placement>();
   private readonly groups = new Map<string, Group>();
   private readonly nodeNames = new Map<string, string>();
@@ -60,16 +60,16 @@ export class PodStore extends SectionStore<StoredPod, PodGroup, Placement> {
     return true;
   }
 
-  protected *items(): Iterable<PodGroup> {
+  protected *items(): Iterable<IdenticalPods> {
     for (const group of this.groups.values()) yield written(group, group.placements.keys());
   }
 
-  protected changes(placements: Iterable<Placement>): { changed: PodGroup[]; removed: string[] } {
+  protected changes(placements: Iterable<Placement>): { changed: IdenticalPods[]; removed: string[] } {
     const nodesByGroup = new Map<Group, Set<string>>();
     for (const { group, nodeName } of placements) {
       getOrCreate(nodesByGroup, group, () => new Set<string>()).add(nodeName);
     }
-    const changed: PodGroup[] = [];
+    const changed: IdenticalPods[] = [];
     const removed: string[] = [];
     for (const [group, nodeNames] of nodesByGroup) {
       if (group.placements.size > 0) changed.push(written(group, nodeNames));
@@ -102,7 +102,7 @@ function keyOf({ metadata }: StoredPod): string {
   return [metadata.namespace, metadata.name].join('/');
 }
 
-function written({ id, shape, placements }: Group, nodeNames: Iterable<string>): PodGroup {
+function written({ id, shape, placements }: Group, nodeNames: Iterable<string>): IdenticalPods {
   return {
     ...(JSON.parse(shape) as Pod),
     id,

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Node } from '#domain/kubernetes.js';
+import type { Node } from '#domain/kubernetes/objects.js';
 import { canonicalJson, sortedEntries } from '#domain/ordering.js';
-import { groupPods, type PodGroup } from '#domain/pod-groups.js';
-import { mergePieces } from '#domain/sections.js';
-import { trimNode } from '#domain/trim.js';
+import { groupPods, type IdenticalPods } from '#domain/snapshot/identical-pods.js';
+import { mergePieces } from '#domain/snapshot/sections.js';
+import { trimNode } from '#domain/kubernetes/trim.js';
 import type { StoredPod } from '#kube/core-messages.js';
-import { node, pod } from '../../test/support/objects.js';
+import { node, pod } from '../../test/builders/objects.js';
 import { ObjectStore } from './object-store.js';
 import { PodStore } from './pod-store.js';
 import type { Report, SectionStore } from './section-store.js';
@@ -21,7 +21,7 @@ function read<Item>({ section, acknowledge }: Report<Item>): Report<Item> {
 }
 
 /** Pushes are started, then lost before or after the hub has stored them, or answered, while objects change. */
-function expectHubToFollow<Source extends { metadata: { name: string } }, Item extends Node | PodGroup>(
+function expectHubToFollow<Source extends { metadata: { name: string } }, Item extends Node | IdenticalPods>(
   objects: fc.Arbitrary<Source>,
   newStore: () => SectionStore<Source, Item>,
   itemsOf: (objects: Source[]) => Item[],

@@ -1,5 +1,5 @@
-import type { ApiEnablement, HyperNode } from '#domain/kubernetes.js';
-import { trimHyperNode } from '#domain/trim.js';
+import type { ApiEnablement, HyperNode } from '#domain/kubernetes/objects.js';
+import { trimHyperNode } from '#domain/kubernetes/trim.js';
 import { discover, type DiscoveredApi } from '#kube/discovery.js';
 import { KubeError } from '#kube/kube-error.js';
 import { HYPER_NODE_API, HYPER_NODES } from '#kube/resources.js';

@@ -1,6 +1,6 @@
 // Changes to labels and taints, in kubectl's spelling.
 import { quoted } from '#domain/invalid-input.js';
-import type { Labels, Taint } from '#domain/kubernetes.js';
+import type { Labels, Taint } from '#domain/kubernetes/objects.js';
 import { UsageError } from './exit-codes.js';
 import { clusterNames } from './kinds/index.js';
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { parseDuration } from '#domain/duration.js';
+import { parseDuration } from '#domain/kubernetes/duration.js';
 
 /** Parses a flag that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {

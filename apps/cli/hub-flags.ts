@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '#domain/duration.js';
-import { DEFAULT_GRADES, type Grade, parseGrades } from '#domain/fragmentation.js';
-import { isQuantity, parseAmount } from '#domain/quantity.js';
+import { parseDuration } from '#domain/kubernetes/duration.js';
+import { DEFAULT_GRADES, type Grade, parseGrades } from '#domain/summary/fragmentation.js';
+import { isQuantity, parseAmount } from '#domain/kubernetes/quantity.js';
 import type { HubRole, HubSettings } from '#hub/settings.js';
 import { KeyPair } from '#hub/tls/key-pair.js';
 import { durationFlag, parsedFlag } from './flags.js';

@@ -4,7 +4,7 @@ import { Store } from '#store/store.js';
 import { Access } from './auth/access.js';
 import { TokensController } from './auth/tokens.controller.js';
 import { TokensService } from './auth/tokens.service.js';
-import { Chores } from './chores.js';
+import { PeriodicTasks } from './periodic-tasks.js';
 import { ProfileExport } from './cluster-profiles/profile-export.js';
 import { ClusterListService } from './clusters/cluster-list.service.js';
 import { ClustersController } from './clusters/clusters.controller.js';
@@ -13,12 +13,12 @@ import { RegistryService } from './clusters/registry.service.js';
 import { TotalsController } from './clusters/totals.controller.js';
 import { FitController } from './fit/fit.controller.js';
 import { FitService } from './fit/fit.service.js';
-import { Fleet } from './fleet/fleet.js';
-import { Follower } from './fleet/follower.js';
+import { FleetCache } from './fleet/fleet-cache.js';
+import { CacheSync } from './fleet/cache-sync.js';
 import { HealthController } from './health/health.controller.js';
 import { HistoryController } from './history/history.controller.js';
 import { HistoryService } from './history/history.service.js';
-import { Admission } from './ingest/admission.js';
+import { RateLimiter } from './ingest/rate-limiter.js';
 import { IngestController } from './ingest/ingest.controller.js';
 import { IngestService } from './ingest/ingest.service.js';
 import { Log } from './log.js';
@@ -50,7 +50,7 @@ interface Feature {
 }
 
 const FEATURES: Feature[] = [
-  { providers: [Chores, Fleet, Follower, Access] },
+  { providers: [PeriodicTasks, FleetCache, CacheSync, Access] },
   { controllers: [HealthController] },
   { providers: [CertificateRenewal] },
   { controllers: [MetricsController], providers: [HubMetrics, HealthMetrics] },
@@ -62,7 +62,7 @@ const FEATURES: Feature[] = [
     controllers: [ClustersController, TotalsController],
     providers: [RegistryService, ClusterListService, ContentsService],
   },
-  { role: 'api', controllers: [IngestController], providers: [IngestService, Admission] },
+  { role: 'api', controllers: [IngestController], providers: [IngestService, RateLimiter] },
   { role: 'api', controllers: [WatchController], providers: [WatchService] },
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
   { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },

@@ -1,4 +1,4 @@
-import type { Grade } from '#domain/fragmentation.js';
+import type { Grade } from '#domain/summary/fragmentation.js';
 import type { KeyPair } from './tls/key-pair.js';
 
 export type HubRole = 'all' | 'api' | 'worker';

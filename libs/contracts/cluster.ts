@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
+import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
 import {
   boundedRecord,
   clusterName,

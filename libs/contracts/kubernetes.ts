@@ -1,6 +1,6 @@
 // Objects as an API server returns them. Fields that are not named here are dropped unchecked.
 import { z } from 'zod';
-import type * as k8s from '#domain/kubernetes.js';
+import type * as k8s from '#domain/kubernetes/objects.js';
 import { boundedRecord, flag, integer, maybe, quantity, STOP, text } from './scalars.js';
 
 const key = z.string().max(317);

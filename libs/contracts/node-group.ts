@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { HyperNodeMember } from '#domain/kubernetes.js';
+import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
 import { compileMembers } from '#domain/node-groups/members.js';
-import { NODE_FIGURES } from '#domain/resource-figures.js';
+import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
 import { age } from './cluster.js';
 import { objectName } from './kubernetes.js';
 import { clusterName, integer, labelKey, maybe, parsedBy } from './scalars.js';

@@ -1,7 +1,7 @@
 // The `policy` of a KubeFleet placement. Strict, since a misspelt key would widen it to the whole fleet.
 import { z } from 'zod';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { requirementsOf } from '#domain/label-selector.js';
+import { requirementsOf } from '#domain/kubernetes/label-selector.js';
 import type { ClusterTerm, Policy } from '#domain/placement/policy.js';
 import { PROPERTY_OPERATORS, propertyRequirement } from '#domain/selection/property-selector.js';
 import { clusterName, integer, labelKey, maybe, parsedBy, text } from './scalars.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SECTIONS } from '#domain/sections.js';
+import { SECTIONS } from '#domain/snapshot/sections.js';
 
 /** RFC 9457. */
 export const problemSchema = z.object({

@@ -1,10 +1,10 @@
 // Values as people really write them: YAML turns `5` into a number and `True` into a boolean, and Go writes
 // null for an empty list.
 import { z } from 'zod';
-import { parseDuration } from '#domain/duration.js';
+import { parseDuration } from '#domain/kubernetes/duration.js';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { LABEL_KEY, LABEL_VALUE, parseLabelSelector } from '#domain/label-selector.js';
-import { parseQuantity } from '#domain/quantity.js';
+import { LABEL_KEY, LABEL_VALUE, parseLabelSelector } from '#domain/kubernetes/label-selector.js';
+import { parseQuantity } from '#domain/kubernetes/quantity.js';
 
 /** Makes a zod transform of a domain parser, so that its InvalidInput becomes an issue at the field. */
 export function parsedBy<In, Out>(parse: (input: In) => Out): (input: In, context: z.RefinementCtx) => Out {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Pod } from '#domain/kubernetes.js';
-import { type SectionError, type SectionItems, type SectionName } from '#domain/sections.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
+import { type SectionError, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import * as k8s from './kubernetes.js';
 import { atMost, flag, maybe, STOP, text } from './scalars.js';
 

@@ -1,7 +1,7 @@
 // Selectors written by hand. They are strict: a misspelt key would leave an empty one, which means something else.
 import { z } from 'zod';
 import { quoted } from '#domain/invalid-input.js';
-import type { LabelSelector, Requirement } from '#domain/kubernetes.js';
+import type { LabelSelector, Requirement } from '#domain/kubernetes/objects.js';
 import { boundedRecord, labelKey, labelValue, maybe, text } from './scalars.js';
 
 const MAX_REQUIREMENTS = 32;

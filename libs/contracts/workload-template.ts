@@ -1,6 +1,6 @@
 // A pod template as its author wrote it. What fit depends on is checked as an API server would check it.
 import { z } from 'zod';
-import type { TemplateSpec } from '#domain/fit/pod-template.js';
+import type { TemplateSpec } from '#domain/workload/pod-template.js';
 import { quoted } from '#domain/invalid-input.js';
 import { boundedRecord, flag, integer, labelKey, labelValue, maybe, quantity, text } from './scalars.js';
 import { nodeSelectorTerm, strictLabelSelector } from './workload-selectors.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { template } from '../../test/fit/workloads.js';
+import { template } from '../../test/builders/workloads.js';
 import { describeFieldErrors, fieldErrors } from './problem.js';
 import { workloadSchema } from './workload.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { WorkloadTemplate } from '#domain/fit/pod-template.js';
+import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { maybe, parsedBy, text } from './scalars.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';

@@ -1,5 +1,5 @@
 // The fields that libs/domain/trim.ts reads, by their numbers in k8s.io/api/core/v1/generated.proto.
-import type { Node, Pod } from '#domain/kubernetes.js';
+import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import {
   boolean,
   decode,

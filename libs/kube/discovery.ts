@@ -1,4 +1,4 @@
-import type { ApiEnablement } from '#domain/kubernetes.js';
+import type { ApiEnablement } from '#domain/kubernetes/objects.js';
 import { sortedBy } from '#domain/ordering.js';
 import type { KubeApi } from './kube-api.js';
 import { KubeError } from './kube-error.js';

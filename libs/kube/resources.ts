@@ -1,4 +1,4 @@
-import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes.js';
+import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes/objects.js';
 import { decodeNode, decodePod, type Stored, type StoredPod } from './core-messages.js';
 
 /** A collection that can be listed and watched across all namespaces. */

@@ -1,6 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
-import type { Engine } from './engine.js';
+import type { Engine } from './engines/engine.js';
 import { guarded } from './errors.js';
 import { PrismaClient } from './generated/client.js';
 

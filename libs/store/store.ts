@@ -1,16 +1,16 @@
-import { ChangeFeed } from './change-feed.js';
-import { ClusterRegistry } from './clusters.js';
+import { ChangeFeed } from './repositories/change-feed.js';
+import { ClusterRegistry } from './repositories/clusters.js';
 import { Database } from './database.js';
-import type { Engine } from './engine.js';
+import type { Engine } from './engines/engine.js';
 import { guarded } from './errors.js';
-import { HistoryRepository } from './history.js';
-import { InboxRepository } from './inboxes.js';
+import { HistoryRepository } from './repositories/history.js';
+import { InboxRepository } from './repositories/inboxes.js';
 import { migrate } from './migrate.js';
-import { NodeGroupRepository } from './node-groups.js';
-import { ReservationRepository } from './reservations.js';
-import { serverEngine } from './server-engine.js';
-import { SummaryRepository } from './summaries.js';
-import { TokenRepository } from './tokens.js';
+import { NodeGroupRepository } from './repositories/node-groups.js';
+import { ReservationRepository } from './repositories/reservations.js';
+import { serverEngine } from './engines/server-engine.js';
+import { SummaryRepository } from './repositories/summaries.js';
+import { TokenRepository } from './repositories/tokens.js';
 
 export type StoreLocation = { databaseUrl: string } | { dataDir: string };
 
@@ -42,7 +42,7 @@ export class Store {
     const engine =
       'databaseUrl' in location
         ? serverEngine(location.databaseUrl)
-        : await (await import('./embedded-engine.js')).embeddedEngine(location.dataDir);
+        : await (await import('./engines/embedded-engine.js')).embeddedEngine(location.dataDir);
     try {
       await guarded(engine.pool.query('SELECT 1'));
       await migrate(engine.pool);

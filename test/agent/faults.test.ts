@@ -2,7 +2,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { until } from '../support/service.js';
 import { recordedAgent } from './in-process.js';

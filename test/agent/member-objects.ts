@@ -1,4 +1,4 @@
-import type { ResourceList } from '#domain/kubernetes.js';
+import type { ResourceList } from '#domain/kubernetes/objects.js';
 import type { ControlPlane } from '../support/control-plane.js';
 
 export const AGENT_ROLE = '/apis/rbac.authorization.k8s.io/v1/clusterroles/fleetgauge-agent';

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import type { Problem } from '#contracts/problem.js';
 import { type ParsedSnapshot, snapshotSchema } from '#contracts/snapshot.js';
-import type { SectionName } from '#domain/sections.js';
+import type { SectionName } from '#domain/snapshot/sections.js';
 import { startLoopbackServer } from './loopback-server.js';
 
 export interface Refusal {

@@ -1,14 +1,14 @@
 import { Client } from 'undici';
 import { fit } from '#domain/fit/fit.js';
-import { buildNodeColumns } from '#domain/node-columns.js';
-import { NodeSet } from '#domain/node-set.js';
-import { NodeTable } from '#domain/node-table.js';
-import type { PodGroup } from '#domain/pod-groups.js';
-import { buildUsage } from '#domain/usage-columns.js';
-import { Dice } from '../support/dice.js';
-import { observed, prepared, template } from '../fit/workloads.js';
+import { buildNodeColumns } from '#domain/cluster/node-columns.js';
+import { NodeSet } from '#domain/cluster/node-set.js';
+import { NodeTable } from '#domain/cluster/node-table.js';
+import type { IdenticalPods } from '#domain/snapshot/identical-pods.js';
+import { buildUsage } from '#domain/cluster/usage-columns.js';
+import { Dice } from '../builders/dice.js';
+import { observed, prepared, template } from '../builders/workloads.js';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 import { until } from '../support/service.js';
 import { ms, percentile, type Row } from './measuring.js';
 
@@ -24,7 +24,7 @@ function largeCluster() {
       { labels: { [ZONE]: dice.pick('a', 'b', 'c') } },
     ),
   );
-  const pods = Array.from({ length: 500 }, (_unused, app): PodGroup => {
+  const pods = Array.from({ length: 500 }, (_unused, app): IdenticalPods => {
     const [first, requests] = [dice.between(0, 4999), { cpu: `${dice.between(100, 900)}m`, memory: '1Gi' }];
     return {
       metadata: { labels: { app: `app-${app}` } },

@@ -1,4 +1,4 @@
-import { pod } from '../support/objects.js';
+import { pod } from '../builders/objects.js';
 import { memoryOf } from '../support/process-memory.js';
 import { call } from '../support/simulated-agent.js';
 import { count, mib, ms, percentile, type Row, timed } from './measuring.js';

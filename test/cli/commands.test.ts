@@ -6,7 +6,7 @@ import type { Cluster, NodeList } from '#contracts/cluster.js';
 import type { IssuedToken } from '#contracts/token.js';
 import { fleetgauge, type RunOptions } from '../support/cli.js';
 import { ADMIN_TOKEN, startEmbeddedHub, type TestHub } from '../support/hub.js';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { recordedCase } from '../support/recorded-cases.js';
 import { freePort, until } from '../support/service.js';
 

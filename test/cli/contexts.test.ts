@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { fleetgauge } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { ADMIN_TOKEN, startHubProcess } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { freePort, scratchFolder } from '../support/service.js';

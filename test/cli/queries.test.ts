@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { fleetgauge } from '../support/cli.js';
 import { ADMIN_TOKEN, BINARY, cleanEnvironment, startEmbeddedHub, type TestHub } from '../support/hub.js';
-import { node, sizedCluster } from '../support/objects.js';
+import { node, sizedCluster } from '../builders/objects.js';
 import { freePort, Service, until } from '../support/service.js';
 
 let hub: TestHub;

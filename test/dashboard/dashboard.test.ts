@@ -2,7 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { Registration, Snapshot } from '#client/index.js';
 import { ADMIN_TOKEN, startEmbeddedHub, type TestHub } from '../support/hub.js';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 import { until } from '../support/service.js';
 import { axeFindings, expectText, launchChromium, openTab, region, type TabOptions } from './browser.js';

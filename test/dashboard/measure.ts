@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { program } from '../support/programs.js';
 import { until } from '../support/service.js';
 

@@ -4,7 +4,7 @@ import { type ClusterProfile, needsWrite, newProfile } from '#hub/cluster-profil
 import { fleetgauge } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
-import { node, pod, sizedCluster } from '../support/objects.js';
+import { node, pod, sizedCluster } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 import { until } from '../support/service.js';
 import { CLUSTER_PROFILE_CRD } from './cluster-profile-crd.js';

@@ -8,7 +8,7 @@ import { fleetgauge, run } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { startPostgres, startRedis } from '../support/databases.js';
 import { ADMIN_TOKEN } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
 import { until } from '../support/service.js';
 import { newCertificate, type PairFiles } from './certificates.js';

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { AgentMetrics } from '#agent/metrics.js';
 import { run } from '../support/cli.js';
 import { ADMIN_TOKEN, startEmbeddedHub, type TestHub } from '../support/hub.js';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { freePort, until } from '../support/service.js';

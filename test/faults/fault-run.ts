@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { Dice } from '../support/dice.js';
-import { sizedCluster } from '../support/objects.js';
+import { Dice } from '../builders/dice.js';
+import { sizedCluster } from '../builders/objects.js';
 import { until } from '../support/service.js';
 import { everyFault } from './faults.js';
 import { Members } from './members.js';

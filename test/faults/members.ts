@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Dice } from '../support/dice.js';
+import { Dice } from '../builders/dice.js';
 import { call, SimulatedAgent } from '../support/simulated-agent.js';
 import { SimulatedCluster } from '../support/simulated-cluster.js';
 import { until } from '../support/service.js';

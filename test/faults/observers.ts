@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, ClusterList } from '#contracts/cluster.js';
-import type { Dice } from '../support/dice.js';
-import { pod } from '../support/objects.js';
+import type { Dice } from '../builders/dice.js';
+import { pod } from '../builders/objects.js';
 import { memoryOf } from '../support/process-memory.js';
 import type { Service } from '../support/service.js';
 import { call } from '../support/simulated-agent.js';

@@ -5,10 +5,10 @@ import { countedGroupListSchema } from '#contracts/node-group.js';
 import { describeHub } from '../support/black-box.js';
 import { fleetgauge } from '../support/cli.js';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
-import { node, pod } from '../support/objects.js';
+import { node, pod } from '../builders/objects.js';
 import { RECORDED_CASES, recordedCase } from '../support/recorded-cases.js';
 import { scratchFiles } from '../support/scratch-files.js';
-import { template } from './workloads.js';
+import { template } from '../builders/workloads.js';
 
 const FAILED = { error: { reason: 'Forbidden', message: 'not allowed' } };
 const NONE = { items: [] };

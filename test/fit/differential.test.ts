@@ -5,7 +5,7 @@ import { BINARY, cleanEnvironment, startEmbeddedHub, type TestHub } from '../sup
 import { lacks } from '../support/programs.js';
 import { Service, until } from '../support/service.js';
 import { addNamespaceRules, countBound, loadSeed } from './member-cluster.js';
-import { template } from './workloads.js';
+import { template } from '../builders/workloads.js';
 
 const CLUSTER = 'member';
 const WORKLOADS_PER_SEED = 20;

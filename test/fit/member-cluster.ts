@@ -1,5 +1,5 @@
-import type { Pod } from '#domain/kubernetes.js';
-import { Dice } from '../support/dice.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
+import { Dice } from '../builders/dice.js';
 import type { ControlPlane } from '../support/control-plane.js';
 import { until } from '../support/service.js';
 import {

@@ -1,5 +1,5 @@
 // Seeded clusters and workloads, small enough to fill and dense enough that the rules collide.
-import type { Dice } from '../support/dice.js';
+import type { Dice } from '../builders/dice.js';
 
 const HOST = 'kubernetes.io/hostname';
 const ZONE = 'topology.kubernetes.io/zone';

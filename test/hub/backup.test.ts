@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { FleetgaugeClient } from '#client/client.js';
 import { type BlackBox, describeHub, NODE_COUNT } from '../support/black-box.js';
 import { startEmbeddedHub, startHubProcess, startServerHub } from '../support/hub.js';
-import { sizedCluster } from '../support/objects.js';
+import { sizedCluster } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
 import { scratchFolder } from '../support/service.js';
 

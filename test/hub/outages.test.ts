@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { AVAILABLE_CPU, conditionOf, describeHub, NODE_COUNT } from '../support/black-box.js';
 import { startHubProcess, startServerHub } from '../support/hub.js';
-import { sizedCluster } from '../support/objects.js';
+import { sizedCluster } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 
 const start = () => startServerHub(['--stale-after', '10m']);

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
 import { startServerHub } from '../support/hub.js';
-import { sizedCluster } from '../support/objects.js';
+import { sizedCluster } from '../builders/objects.js';
 import { memoryOf } from '../support/process-memory.js';
 import { lacks } from '../support/programs.js';
 import { call } from '../support/simulated-agent.js';

@@ -8,7 +8,7 @@ import type { WatchEvent } from '#contracts/cluster-query.js';
 import type { Cluster } from '#contracts/cluster.js';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
 import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
-import { sizedCluster } from '../support/objects.js';
+import { sizedCluster } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 
 async function connect(url: string, headers: Record<string, string> = {}) {

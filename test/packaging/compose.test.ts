@@ -3,7 +3,7 @@ import { FleetgaugeClient } from '#client/client.js';
 import { run } from '../support/cli.js';
 import { startPostgres, startRedis } from '../support/databases.js';
 import { ADMIN_TOKEN, BINARY, cleanEnvironment } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
 import { freePort, Service } from '../support/service.js';
 

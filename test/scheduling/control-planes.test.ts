@@ -1,10 +1,10 @@
 import { expect, it, onTestFinished } from 'vitest';
-import type { Pod } from '#domain/kubernetes.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
 import { agentProcess } from '../agent/agent-process.js';
 import { describeHub } from '../support/black-box.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { startEmbeddedHub } from '../support/hub.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
 import { fitIn, template } from './scene.js';
 

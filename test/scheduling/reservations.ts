@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { FleetgaugeClient } from '#client/client.js';
 import type { BlackBox } from '../support/black-box.js';
-import { pod } from '../support/objects.js';
+import { pod } from '../builders/objects.js';
 import { clusterWith, fitIn, snapshot, statusOf, template } from './scene.js';
 
 const workload = template();

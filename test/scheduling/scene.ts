@@ -1,8 +1,8 @@
 import type { FleetgaugeClient } from '#client/client.js';
 import type { Registration } from '#contracts/cluster.js';
-import type { Labels, Pod } from '#domain/kubernetes.js';
+import type { Labels, Pod } from '#domain/kubernetes/objects.js';
 import type { BlackBox } from '../support/black-box.js';
-import { node } from '../support/objects.js';
+import { node } from '../builders/objects.js';
 
 export function template(cpu = '1', spec: object = {}, labels: Labels = { app: 'web' }) {
   const containers = [{ name: 'app', image: 'web', resources: { requests: { cpu } } }];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import type { Node, Pod } from '#domain/kubernetes.js';
+import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import { REPOSITORY } from './programs.js';
 
 export const RECORDED_CASES = ['classic-40', 'mixed-20', 'mixed-40'];

@@ -1,10 +1,10 @@
 import type { Cluster } from '#contracts/cluster.js';
 import type { Snapshot } from '#contracts/snapshot.js';
-import type { Node } from '#domain/kubernetes.js';
-import type { PodGroup } from '#domain/pod-groups.js';
-import type { SectionName } from '#domain/sections.js';
-import { Dice } from './dice.js';
-import { node, pod } from './objects.js';
+import type { Node } from '#domain/kubernetes/objects.js';
+import type { IdenticalPods } from '#domain/snapshot/identical-pods.js';
+import type { SectionName } from '#domain/snapshot/sections.js';
+import { Dice } from '../builders/dice.js';
+import { node, pod } from '../builders/objects.js';
 
 const NODE_MILLICORES = 32_000;
 const PODS_PER_WORKLOAD = 30;
@@ -21,7 +21,7 @@ export class SimulatedCluster {
   private readonly dice: Dice;
   private readonly nodes: Node[];
   private readonly workloads: {
-    shape: Omit<PodGroup, 'counts'>;
+    shape: Omit<IdenticalPods, 'counts'>;
     millicores: number;
     counts: Map<string, number>;
   }[];
@@ -87,13 +87,13 @@ export class SimulatedCluster {
   snapshot(): Snapshot {
     const { nodes: nodesBase, pods: podsBase } = this.held;
     const [nodesDigest, podsDigest] = [`n${this.nodesStep}`, `p${this.step}`];
-    const clock: PodGroup = { id: CLOCK, ...pod(undefined, { cpu: '1m' }), counts: [['', this.step]] };
-    const changedPods = Array.from(this.changedPods, ([index, names]): PodGroup => {
+    const clock: IdenticalPods = { id: CLOCK, ...pod(undefined, { cpu: '1m' }), counts: [['', this.step]] };
+    const changedPods = Array.from(this.changedPods, ([index, names]): IdenticalPods => {
       const { shape, counts } = this.workloads[index]!;
       return { ...shape, counts: Array.from(names, (name) => [name, counts.get(name) ?? 0]) };
     });
     const allPods = () =>
-      this.workloads.map(({ shape, counts }): PodGroup => ({ ...shape, counts: [...counts] }));
+      this.workloads.map(({ shape, counts }): IdenticalPods => ({ ...shape, counts: [...counts] }));
     const section = <Item>(base: string | undefined, digest: string, all: () => Item[], changed: Item[]) =>
       base === undefined
         ? { digest, items: all() }

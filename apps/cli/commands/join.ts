@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
-import { formatDuration } from '#domain/duration.js';
+import { formatDuration } from '#domain/kubernetes/duration.js';
 import { editLabels } from '../cluster-edits.js';
 import { durationFlag, examples, repeated } from '../flags.js';
 import { clientOptions } from '../hub-connection.js';

@@ -1,5 +1,5 @@
 // The made-up fleet that `hub --demo` shows.
-import type { Labels } from '#domain/kubernetes.js';
+import type { Labels } from '#domain/kubernetes/objects.js';
 
 export interface Workload {
   namespace: string;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Snapshot } from '#contracts/snapshot.js';
-import { groupPods } from '#domain/pod-groups.js';
+import { groupPods } from '#domain/snapshot/identical-pods.js';
 import type { Blueprint } from './blueprints.js';
 import { sampleHyperNodes, sampleNodes } from './sample-nodes.js';
 import { SamplePool } from './sample-pool.js';

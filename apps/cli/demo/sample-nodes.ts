@@ -1,4 +1,4 @@
-import type { HyperNode, Node, Taint } from '#domain/kubernetes.js';
+import type { HyperNode, Node, Taint } from '#domain/kubernetes/objects.js';
 import type { Blueprint, Pool } from './blueprints.js';
 
 export const GPU = 'nvidia.com/gpu';

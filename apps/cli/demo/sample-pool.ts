@@ -1,4 +1,4 @@
-import type { Node, Pod } from '#domain/kubernetes.js';
+import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import type { Pool, Workload } from './blueprints.js';
 import { allocatableOf, GPU } from './sample-nodes.js';
 

@@ -1,6 +1,6 @@
 import type { ClusterListOptions } from '#client/client.js';
 import type { Cluster } from '#contracts/cluster.js';
-import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/properties.js';
+import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
 import {
   ageOf,
   amountCell,

@@ -1,5 +1,5 @@
 import type { CountedGroup } from '#contracts/node-group.js';
-import { NODE_FIGURES } from '#domain/resource-figures.js';
+import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
 import { figureOf, NONE, observedCell, usageColumns } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
 import type { Kind } from './kind.js';

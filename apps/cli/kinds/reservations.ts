@@ -1,5 +1,5 @@
 import type { Reservation } from '#contracts/reservation.js';
-import { readableAge } from '#domain/readable.js';
+import { readableAge } from '#domain/kubernetes/readable.js';
 import { ageOf, NONE } from '../output/cells.js';
 import type { Kind } from './kind.js';
 import { LIFETIME_KEYS } from './sorting.js';

@@ -1,5 +1,5 @@
 import { quoted } from '#domain/invalid-input.js';
-import { parseQuantity } from '#domain/quantity.js';
+import { parseQuantity } from '#domain/kubernetes/quantity.js';
 import { UsageError } from '../exit-codes.js';
 import type { Kind, SortKeys, SortValue } from './kind.js';
 

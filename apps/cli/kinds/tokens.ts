@@ -1,5 +1,5 @@
 import type { Token } from '#contracts/token.js';
-import { readableAge } from '#domain/readable.js';
+import { readableAge } from '#domain/kubernetes/readable.js';
 import { ageOf, NONE } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
 import type { Kind } from './kind.js';

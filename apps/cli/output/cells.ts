@@ -1,6 +1,6 @@
-import type { Labels, ResourceList, Taint } from '#domain/kubernetes.js';
-import { parseAmount } from '#domain/quantity.js';
-import { isGpu, percentage, readableAge, readableAmount } from '#domain/readable.js';
+import type { Labels, ResourceList, Taint } from '#domain/kubernetes/objects.js';
+import { parseAmount } from '#domain/kubernetes/quantity.js';
+import { isGpu, percentage, readableAge, readableAmount } from '#domain/kubernetes/readable.js';
 import type { Cell, Column } from './table.js';
 
 export const NONE = '<none>';

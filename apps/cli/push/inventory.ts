@@ -2,9 +2,9 @@ import type { z } from 'zod';
 import * as schemas from '#contracts/kubernetes.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
 import { quoted } from '#domain/invalid-input.js';
-import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes.js';
-import { PodGrouper } from '#domain/pod-groups.js';
-import { trimHyperNode, trimLimitRange, trimNode, trimResourceQuota } from '#domain/trim.js';
+import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes/objects.js';
+import { PodGrouper } from '#domain/snapshot/identical-pods.js';
+import { trimHyperNode, trimLimitRange, trimNode, trimResourceQuota } from '#domain/kubernetes/trim.js';
 import { isRecord } from '../manifests/fragment.js';
 import type { Manifest } from '../manifests/read.js';
 

@@ -1,4 +1,4 @@
-import { readableAmount } from '#domain/readable.js';
+import { readableAmount } from '#domain/kubernetes/readable.js';
 
 const size = (bytes: number): string => `${readableAmount('memory', BigInt(bytes))}B`;
 

@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { node, pod } from '../../../test/support/objects.js';
+import { node, pod } from '../../../test/builders/objects.js';
 import { scratchFiles } from '../../../test/support/scratch-files.js';
 import { readDumps } from './read-dumps.js';
 import { snapshotOf } from './snapshot.js';

@@ -1,6 +1,6 @@
 import type { Section, Snapshot } from '#contracts/snapshot.js';
-import type { Node } from '#domain/kubernetes.js';
-import { type PodGroup, UNBOUND } from '#domain/pod-groups.js';
+import type { Node } from '#domain/kubernetes/objects.js';
+import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
 import type { Inventory, PushedSection } from './inventory.js';
 
 const LISTED_BY = { nodes: 'kubectl get nodes -o json', pods: 'kubectl get pods -A -o json' };
@@ -39,7 +39,7 @@ export function snapshotOf(inventory: Inventory): { snapshot: Snapshot; warnings
 }
 
 /** Input that may be right, but more often is a slip that makes the cluster look too free. */
-function doubtsAbout(nodes: Node[], groups: PodGroup[]): string[] {
+function doubtsAbout(nodes: Node[], groups: IdenticalPods[]): string[] {
   const doubts: string[] = [];
   const [namespace, ...others] = new Set(groups.map(({ metadata }) => metadata?.namespace));
   if (namespace && others.length === 0) {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
-import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/properties.js';
+import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/summary/properties.js';
 import { amountsOf, GAUGES, largestOf, usageOf } from '../figures/gauges.js';
 import { figuresAge, healthOf, READY_NODE_COUNT } from '../figures/health.js';
 import { amountText } from '../figures/words.js';

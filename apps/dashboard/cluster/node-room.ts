@@ -1,5 +1,5 @@
 import type { ClusterNode } from '#contracts/cluster.js';
-import { readableAmount } from '#domain/readable.js';
+import { readableAmount } from '#domain/kubernetes/readable.js';
 import { amountsOf, largestOf } from '../figures/gauges.js';
 
 const MOST_GRADES = 5;

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Cluster, ClusterNode } from '#contracts/cluster.js';
-import { percentage } from '#domain/readable.js';
+import { percentage } from '#domain/kubernetes/readable.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
 import { setParams, useOption, useParam } from '../data/route.js';

@@ -1,5 +1,5 @@
 import type { History } from '#contracts/history.js';
-import { HISTORY_TIERS } from '#domain/history.js';
+import { HISTORY_TIERS } from '#domain/summary/history.js';
 import type { Resources } from '../figures/gauges.js';
 
 /** A stretch of time over which the figures stood still. */

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
-import { BUILT_IN_PROPERTIES } from '#domain/properties.js';
-import { parseFormatted } from '#domain/quantity.js';
-import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
+import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
+import { parseFormatted } from '#domain/kubernetes/quantity.js';
+import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
 import { figuresAge } from '../figures/health.js';
 import { amountText } from '../figures/words.js';
 import { Observed } from '../parts/age.js';

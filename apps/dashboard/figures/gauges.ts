@@ -1,5 +1,5 @@
-import { parseFormatted } from '#domain/quantity.js';
-import { isGpu, percentage } from '#domain/readable.js';
+import { parseFormatted } from '#domain/kubernetes/quantity.js';
+import { isGpu, percentage } from '#domain/kubernetes/readable.js';
 
 /** What gets a bar. `gpu` stands for every vendor's resource. */
 export const GAUGES = ['cpu', 'memory', 'gpu'] as const;

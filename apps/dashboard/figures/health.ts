@@ -1,6 +1,6 @@
 import type { Cluster } from '#contracts/cluster.js';
-import { NODE_COUNT, RESOURCE_PREFIX } from '#domain/properties.js';
-import { readableAmount } from '#domain/readable.js';
+import { NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
+import { readableAmount } from '#domain/kubernetes/readable.js';
 import { GAUGES, NEARLY_FULL_PERCENT, titleOf, usageOf } from './gauges.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'stale' | 'plain';

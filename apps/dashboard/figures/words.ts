@@ -1,4 +1,4 @@
-import { readableAmount } from '#domain/readable.js';
+import { readableAmount } from '#domain/kubernetes/readable.js';
 
 export const grouped = (count: number): string => count.toLocaleString('en');
 

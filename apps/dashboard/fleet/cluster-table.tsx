@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
-import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/properties.js';
+import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/summary/properties.js';
 import { clusterLink } from '../data/route.js';
 import { GAUGES, titleOf, usageOf } from '../figures/gauges.js';
 import { figuresAge, healthOf, READY_NODE_COUNT } from '../figures/health.js';

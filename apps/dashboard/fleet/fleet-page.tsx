@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ClusterSelectors } from '#contracts/cluster-query.js';
-import { NODE_COUNT } from '#domain/properties.js';
+import { NODE_COUNT } from '#domain/summary/properties.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
 import type { LiveFleet } from '../data/live-fleet.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { readableAge } from '#domain/readable.js';
+import { readableAge } from '#domain/kubernetes/readable.js';
 import { hubTime } from '../data/clock.js';
 
 /** "3m ago", or "in 3m" for a deadline, with the exact time on hover. */

@@ -2,10 +2,10 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { type Permission, rolesWith } from '#domain/roles.js';
-import type { TokenRecord } from '#store/tokens.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import { Refusal } from '../http/problem.js';
+import type { TokenRecord } from '#store/repositories/tokens.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import { HttpProblem } from '../http/problem.js';
 import { HubSettings } from '../settings.js';
 import { hashOf, SECRET_PREFIX } from './secret.js';
 
@@ -26,8 +26,8 @@ export class Access implements OnModuleInit {
 
   constructor(
     settings: HubSettings,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly http: HttpAdapterHost,
   ) {
     this.admin = {
@@ -44,14 +44,14 @@ export class Access implements OnModuleInit {
       const { url, config } = request.routeOptions;
       if (!GUARDED.test(url ?? request.url)) return done();
       const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-      if (!secret) return done(new Refusal(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
+      if (!secret) return done(new HttpProblem(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
 
       const hash = hashOf(secret);
       // A route that names no permission is closed rather than open.
       const decide = (): void =>
         done(this.admit(request, hash, url ? (config.permission ?? 'administer') : undefined));
       // Another process may have issued the token a moment ago.
-      if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) void this.follower.tryCatchUp().then(decide);
+      if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) void this.sync.tryCatchUp().then(decide);
       else decide();
     });
   }
@@ -68,17 +68,17 @@ export class Access implements OnModuleInit {
   }
 
   /** `permission` is absent for a path that has no route, which any valid token may learn. */
-  private admit(request: FastifyRequest, hash: string, permission?: Permission): Refusal | undefined {
+  private admit(request: FastifyRequest, hash: string, permission?: Permission): HttpProblem | undefined {
     const caller = this.find(hash);
-    if (!caller) return new Refusal(401, 'the token is unknown or has been revoked');
-    if (hasExpired(caller)) return new Refusal(401, 'the token has expired');
+    if (!caller) return new HttpProblem(401, 'the token is unknown or has been revoked');
+    if (hasExpired(caller)) return new HttpProblem(401, 'the token has expired');
     request.caller = caller;
     if (
       permission === 'report' &&
       caller.role === 'agent' &&
       caller.cluster !== (request.params as { name?: string }).name
     ) {
-      return new Refusal(403, `this token reports on the cluster "${caller.cluster}" only`);
+      return new HttpProblem(403, `this token reports on the cluster "${caller.cluster}" only`);
     }
     return permission && refusalOf(caller, permission);
   }
@@ -92,9 +92,9 @@ function hasExpired({ expiresAt }: Caller): boolean {
   return expiresAt !== null && expiresAt.getTime() <= Date.now();
 }
 
-function refusalOf({ role }: Caller, permission: Permission): Refusal | undefined {
+function refusalOf({ role }: Caller, permission: Permission): HttpProblem | undefined {
   const roles = rolesWith(permission);
   return roles.includes(role)
     ? undefined
-    : new Refusal(403, `this needs the role ${roles.join(' or ')}, not ${role}`);
+    : new HttpProblem(403, `this needs the role ${roles.join(' or ')}, not ${role}`);
 }

@@ -5,10 +5,10 @@ import type { IssuedToken, Token, TokenList, tokenRequestSchema } from '#contrac
 import { InvalidInput } from '#domain/invalid-input.js';
 import { sortedBy } from '#domain/ordering.js';
 import { Store } from '#store/store.js';
-import type { TokenRecord } from '#store/tokens.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import { Refusal } from '../http/problem.js';
+import type { TokenRecord } from '#store/repositories/tokens.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import { HttpProblem } from '../http/problem.js';
 import { Log } from '../log.js';
 import { hashOf, newSecret } from './secret.js';
 
@@ -18,8 +18,8 @@ export type TokenRequest = z.output<typeof tokenRequestSchema>;
 export class TokensService {
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly log: Log,
   ) {}
 
@@ -36,9 +36,9 @@ export class TokensService {
     };
     if (record.expiresAt && record.expiresAt <= record.createdAt)
       throw new InvalidInput('is in the past', 'expiresAt');
-    if (!(await this.store.tokens.create(record))) throw Refusal.unknownCluster(cluster ?? '');
+    if (!(await this.store.tokens.create(record))) throw HttpProblem.unknownCluster(cluster ?? '');
     this.log.logger.info({ tokenId: record.id, role, cluster }, 'token issued');
-    await this.follower.tryCatchUp();
+    await this.sync.tryCatchUp();
     return { ...describe(record), token };
   }
 
@@ -49,9 +49,9 @@ export class TokensService {
 
   async revoke(id: string): Promise<void> {
     if (!(await this.store.tokens.remove(id)))
-      throw new Refusal(404, `there is no token with the id "${id}"`);
+      throw new HttpProblem(404, `there is no token with the id "${id}"`);
     this.log.logger.info({ tokenId: id }, 'token revoked');
-    await this.follower.catchUp();
+    await this.sync.catchUp();
   }
 }
 

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { KubeApi } from '#kube/kube-api.js';
 import { KubeError } from '#kube/kube-error.js';
-import type { Fleet } from '../fleet/fleet.js';
-import type { Follower } from '../fleet/follower.js';
+import type { FleetCache } from '../fleet/fleet-cache.js';
+import type { CacheSync } from '../fleet/cache-sync.js';
 import type { ProfileExportSettings } from '../settings.js';
 import {
   API_VERSION,
@@ -28,8 +28,8 @@ export class ProfileExporter {
 
   constructor(
     private readonly settings: ProfileExportSettings,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly onWrite: () => void,
   ) {
     this.api = new KubeApi(settings);
@@ -39,7 +39,7 @@ export class ProfileExporter {
   /** Does all that it can before it throws for the profiles that it could not write. */
   async reconcile(): Promise<void> {
     const held = await this.list();
-    await this.follower.catchUp();
+    await this.sync.catchUp();
     const clusters = new Map(this.fleet.list().map(({ name }) => [profileName(name), name]));
 
     const faults: string[] = [];
@@ -87,7 +87,7 @@ export class ProfileExporter {
   private async update(cluster: string, held: ClusterProfile | undefined): Promise<void> {
     const { manager, refreshMs } = this.settings;
     if (held && !isManagedBy(held, manager)) throw new Error('the name is taken by another cluster manager');
-    const member = this.fleet.members.get(cluster);
+    const member = this.fleet.clusters.get(cluster);
     if (!member) return;
     const profile = held ?? (await this.write('POST', this.path, newProfile(cluster, manager)));
     const now = Date.now();

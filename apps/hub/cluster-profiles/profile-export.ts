@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Counter, Gauge } from 'prom-client';
-import { Chores } from '../chores.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
 import { HubMetrics } from '../metrics/hub-metrics.js';
 import { HubSettings } from '../settings.js';
 import type { ProfileExporter } from './exporter.js';
@@ -14,9 +14,9 @@ export class ProfileExport implements OnModuleInit, OnApplicationShutdown {
 
   constructor(
     private readonly settings: HubSettings,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
-    private readonly chores: Chores,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
+    private readonly tasks: PeriodicTasks,
     private readonly metrics: HubMetrics,
   ) {}
 
@@ -35,9 +35,9 @@ export class ProfileExport implements OnModuleInit, OnApplicationShutdown {
       registers,
     });
     const { ProfileExporter } = await import('./exporter.js');
-    const exporter = new ProfileExporter(settings, this.fleet, this.follower, () => writes.inc());
+    const exporter = new ProfileExporter(settings, this.fleet, this.sync, () => writes.inc());
     this.exporter = exporter;
-    this.chores.every(settings.intervalMs, 'exporting ClusterProfiles', async () => {
+    this.tasks.every(settings.intervalMs, 'exporting ClusterProfiles', async () => {
       try {
         await exporter.reconcile();
         up.set(1);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '#contracts/cluster.js';
 import { canonicalJson, sortedBy, sortedEntries } from '#domain/ordering.js';
-import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/properties.js';
+import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
 
 export const API_VERSION = 'multicluster.x-k8s.io/v1alpha1';
 const MANAGER_LABEL = 'x-k8s.io/cluster-manager';

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { clusterListQuery, FleetTotals } from '#contracts/cluster-query.js';
-import { sumFigures } from '#domain/fleet-totals.js';
+import { sumFigures } from '#domain/summary/fleet-totals.js';
 import { type ClusterFilter, compareBy, passesFilter } from '#domain/selection/cluster-filter.js';
 import { unknownPropertyWarnings } from '#domain/selection/property-selector.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import type { Member } from '../fleet/member.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
 import { TaggedJson } from '../http/tagged-json.js';
 
@@ -17,8 +17,8 @@ const positionSchema = z.object({ name: z.string(), rank: z.coerce.bigint().opti
 @Injectable()
 export class ClusterListService {
   constructor(
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
   ) {}
 
   async list(query: ClusterListQuery): Promise<TaggedJson> {
@@ -26,7 +26,7 @@ export class ClusterListService {
     const compare = compareBy(sortBy);
     const after = decodeContinue(query.continue, positionSchema);
     // The first page may have come from another process, which was a moment ahead.
-    if (after && after.revision > this.follower.revision) await this.follower.catchUp();
+    if (after && after.revision > this.sync.revision) await this.sync.catchUp();
     const now = Date.now();
     const entries = this.select(query, now)
       .map((member) => ({
@@ -56,12 +56,12 @@ export class ClusterListService {
     const all = this.select(filter, now);
     const candidates = all.map((member) => member.candidate(now));
     const times = candidates.flatMap(({ observedAt }) => observedAt ?? []);
-    const staleIn = (aspect: 'nodes' | 'table'): Member[] =>
+    const staleIn = (aspect: 'nodes' | 'table'): CachedCluster[] =>
       all.filter((member) => member.isStale(aspect, now));
-    const counts = (members: Member[]): number[] =>
+    const counts = (members: CachedCluster[]): number[] =>
       members.flatMap(({ record }) => record.summary?.nodeCounts?.all ?? []);
     const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
-    const resources = (members: Member[]): FleetTotals['resources'] =>
+    const resources = (members: CachedCluster[]): FleetTotals['resources'] =>
       sumFigures(members.map(({ record }) => record.summary?.resources ?? {}));
     return {
       revision: String(this.fleet.revision),
@@ -80,7 +80,7 @@ export class ClusterListService {
     };
   }
 
-  private select(filter: ClusterFilter, now: number): Member[] {
+  private select(filter: ClusterFilter, now: number): CachedCluster[] {
     return this.fleet.list().filter((member) => passesFilter(filter, member.candidate(now), now));
   }
 

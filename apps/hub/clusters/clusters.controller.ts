@@ -10,7 +10,7 @@ import {
   pageQuery,
   registrationSchema,
 } from '#contracts/cluster.js';
-import { Fleet } from '../fleet/fleet.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 import { Route } from '../http/route.js';
 import { TaggedJson } from '../http/tagged-json.js';
 import { type ClusterListQuery, ClusterListService } from './cluster-list.service.js';
@@ -22,7 +22,7 @@ type Named = { name: string };
 @Controller('v1/clusters')
 export class ClustersController {
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly clusters: ClusterListService,
     private readonly contents: ContentsService,
     private readonly registry: RegistryService,

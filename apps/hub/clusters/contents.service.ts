@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { ApiEnablementList, ClusterNode, NodeList, pageQuery } from '#contracts/cluster.js';
-import type { ResourceList } from '#domain/kubernetes.js';
-import { CORDONED, READY, VIRTUAL } from '#domain/node-columns.js';
-import type { NodeTable } from '#domain/node-table.js';
-import { formatAmount } from '#domain/quantity.js';
-import type { SparseAmounts } from '#domain/sparse-amounts.js';
-import { Fleet } from '../fleet/fleet.js';
+import type { ResourceList } from '#domain/kubernetes/objects.js';
+import { CORDONED, READY, VIRTUAL } from '#domain/cluster/node-columns.js';
+import type { NodeTable } from '#domain/cluster/node-table.js';
+import { formatAmount } from '#domain/kubernetes/quantity.js';
+import type { SparseAmounts } from '#domain/cluster/sparse-amounts.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
 
 export type NodeListQuery = z.output<typeof pageQuery>;
@@ -14,7 +14,7 @@ export type NodeListQuery = z.output<typeof pageQuery>;
 /** The lists that a cluster holds. One that has never been observed is empty, has no age, and says why. */
 @Injectable()
 export class ContentsService {
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly fleet: FleetCache) {}
 
   nodes(cluster: string, query: NodeListQuery): NodeList {
     const after = decodeContinue(query.continue, z.string()) ?? '';

@@ -4,12 +4,12 @@ import type { Cluster, registrationSchema } from '#contracts/cluster.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { own } from '#domain/lookup.js';
 import { sortedBy, sortedEntries, sortedRecord } from '#domain/ordering.js';
-import { isReservedProperty } from '#domain/properties.js';
-import type { Registration } from '#store/clusters.js';
+import { isReservedProperty } from '#domain/summary/properties.js';
+import type { Registration } from '#store/repositories/clusters.js';
 import { Store } from '#store/store.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import { Refusal } from '../http/problem.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import { HttpProblem } from '../http/problem.js';
 import { Log } from '../log.js';
 
 export type RegistrationRequest = z.output<typeof registrationSchema>;
@@ -18,8 +18,8 @@ export type RegistrationRequest = z.output<typeof registrationSchema>;
 export class RegistryService {
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly log: Log,
   ) {}
 
@@ -35,24 +35,24 @@ export class RegistryService {
     };
     const created = (await this.store.clusters.put(name, fields, now)) === 'created';
     if (created) this.log.logger.info({ cluster: name }, 'cluster registered');
-    await this.follower.catchUp();
+    await this.sync.catchUp();
     return { created, cluster: this.fleet.get(name).document(Date.now()) };
   }
 
   async remove(name: string): Promise<void> {
-    if (!(await this.store.clusters.remove(name))) throw Refusal.unknownCluster(name);
+    if (!(await this.store.clusters.remove(name))) throw HttpProblem.unknownCluster(name);
     this.log.logger.info({ cluster: name }, 'cluster removed');
-    await this.follower.catchUp();
+    await this.sync.catchUp();
   }
 
   async rebind(name: string): Promise<void> {
-    if (!(await this.store.clusters.forgetUid(name))) throw Refusal.unknownCluster(name);
+    if (!(await this.store.clusters.forgetUid(name))) throw HttpProblem.unknownCluster(name);
     this.log.logger.info({ cluster: name }, 'cluster UID forgotten');
   }
 
   /** A custom property is as old as its value. */
   private dated(cluster: string, properties: Record<string, string>, now: Date): Registration['properties'] {
-    const before = this.fleet.members.get(cluster)?.record.properties;
+    const before = this.fleet.clusters.get(cluster)?.record.properties;
     return Object.fromEntries(
       sortedEntries(Object.entries(properties)).map(([name, value]) => {
         if (isReservedProperty(name))

@@ -1,18 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { FitAnswer, ParsedFitRequest } from '#contracts/fit.js';
 import type { Fit } from '#domain/fit/fit.js';
-import { prepareWorkload } from '#domain/fit/workload.js';
-import { matchesLabels } from '#domain/label-selector.js';
+import { prepareWorkload } from '#domain/workload/workload.js';
+import { matchesLabels } from '#domain/kubernetes/label-selector.js';
 import { fitInGroup, type GroupRequest } from '#domain/node-groups/group-fit.js';
-import { Fleet } from '../fleet/fleet.js';
-import type { Member } from '../fleet/member.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Holds } from '../reservations/holds.js';
 
 @Injectable()
 export class FitService {
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly nodeGroups: NodeGroupsService,
     private readonly holds: Holds,
   ) {}
@@ -37,7 +37,7 @@ export class FitService {
     };
   }
 
-  inCluster(member: Member, request: GroupRequest, now: number): Fit & { name: string } {
+  inCluster(member: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {
     const held = this.holds.in(member.name, now);
     const answer = fitInGroup(member.contents(now), this.nodeGroups.definitions, request, held);
     return { name: member.name, ...answer };

@@ -1,13 +1,13 @@
-import type { ApiEnablement } from '#domain/kubernetes.js';
+import type { ApiEnablement } from '#domain/kubernetes/objects.js';
 import type { Candidate } from '#domain/selection/candidate.js';
 import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
-import type { Member } from './member.js';
+import type { CachedCluster } from './cached-cluster.js';
 
 // These outlive heartbeats, and are worked out only if a selector asks.
-const properties = new WeakMap<Member, ReturnType<typeof propertyValues>>();
+const properties = new WeakMap<CachedCluster, ReturnType<typeof propertyValues>>();
 const kinds = new WeakMap<ApiEnablement[], Set<string>>();
 
-export function candidateOf(member: Member, now: number): Candidate {
+export function candidateOf(member: CachedCluster, now: number): Candidate {
   const { name, labels, taints, summary, properties: custom } = member.record;
   return {
     name,

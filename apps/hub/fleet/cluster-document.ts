@@ -1,11 +1,11 @@
 import type { Cluster } from '#contracts/cluster.js';
-import { conditionsBeforeFirstSnapshot } from '#domain/conditions.js';
-import { formatDuration } from '#domain/duration.js';
-import { BUILT_IN_PROPERTIES } from '#domain/properties.js';
-import type { Member } from './member.js';
+import { conditionsBeforeFirstSnapshot } from '#domain/summary/conditions.js';
+import { formatDuration } from '#domain/kubernetes/duration.js';
+import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
+import type { CachedCluster } from './cached-cluster.js';
 
 /** A cluster as the API shows it. */
-export function clusterDocument(member: Member, now: number): Cluster {
+export function clusterDocument(member: CachedCluster, now: number): Cluster {
   const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = member.record;
   const { heartbeat } = member.observationTimes;
 

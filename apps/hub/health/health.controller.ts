@@ -2,7 +2,7 @@ import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { SummaryQueue } from '#queue/summary-queue.js';
-import { Follower } from '../fleet/follower.js';
+import { CacheSync } from '../fleet/cache-sync.js';
 import { HubSettings } from '../settings.js';
 
 const DATABASE_SILENCE_MS = 5000;
@@ -10,7 +10,7 @@ const DATABASE_SILENCE_MS = 5000;
 @Controller()
 export class HealthController {
   constructor(
-    private readonly follower: Follower,
+    private readonly sync: CacheSync,
     private readonly queue: SummaryQueue,
     private readonly settings: HubSettings,
   ) {}
@@ -26,7 +26,7 @@ export class HealthController {
   @ApiOperation({ summary: 'Whether the process can do its work, with the state of each dependency' })
   ready(@Res() reply: FastifyReply): void {
     const state = (works: boolean): string => (works ? 'ok' : 'failing');
-    const database = Date.now() - this.follower.caughtUpAt < DATABASE_SILENCE_MS;
+    const database = Date.now() - this.sync.caughtUpAt < DATABASE_SILENCE_MS;
     const queue = this.queue.isConnected;
     const ready = this.settings.role !== 'worker' || (database && queue);
     void reply.status(ready ? 200 : 503).send({

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { EventList, History } from '#contracts/history.js';
-import { resourcesOf } from '#domain/history.js';
+import { resourcesOf } from '#domain/summary/history.js';
 import { Store } from '#store/store.js';
-import { Fleet } from '../fleet/fleet.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 import { HubSettings } from '../settings.js';
 
 /** History is too large to keep in memory, so unlike other reads it needs the database. */
@@ -10,7 +10,7 @@ import { HubSettings } from '../settings.js';
 export class HistoryService {
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly settings: HubSettings,
   ) {}
 

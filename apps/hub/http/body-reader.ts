@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
 import { checkJsonShape } from './json-shape.js';
-import { Refusal } from './problem.js';
+import { HttpProblem } from './problem.js';
 
 const MAX_OTHER_BYTES = 1024 * 1024;
 const utf8 = new TextDecoder();
@@ -16,12 +16,12 @@ export class BodyReader {
   async read(request: FastifyRequest, payload: Readable): Promise<unknown> {
     const limit =
       request.routeOptions.config.permission === 'report' ? this.maxSnapshotBytes : MAX_OTHER_BYTES;
-    const tooLarge = (): Refusal =>
-      new Refusal(413, `the body is larger than ${limit} bytes, counted after gunzip`);
+    const tooLarge = (): HttpProblem =>
+      new HttpProblem(413, `the body is larger than ${limit} bytes, counted after gunzip`);
     if (Number(request.headers['content-length']) > limit) throw tooLarge();
 
     // The client may have gone while its token was looked up, and then no event would come.
-    if (payload.destroyed) throw new Refusal(400, 'the request was aborted');
+    if (payload.destroyed) throw new HttpProblem(400, 'the request was aborted');
 
     const chunks: Buffer[] = [];
     let size = 0;
@@ -37,15 +37,15 @@ export class BodyReader {
           if (size > limit) reject(tooLarge());
           if (size > MAX_OTHER_BYTES && this.heldBytes > 2 * this.maxSnapshotBytes) {
             reject(
-              new Refusal(503, 'too many large bodies are being read at once', { retryAfterSeconds: 2 }),
+              new HttpProblem(503, 'too many large bodies are being read at once', { retryAfterSeconds: 2 }),
             );
           }
         });
       });
     } catch (error) {
-      throw error instanceof Refusal
+      throw error instanceof HttpProblem
         ? error
-        : new Refusal(400, `cannot read the body: ${(error as Error).message}`);
+        : new HttpProblem(400, `cannot read the body: ${(error as Error).message}`);
     } finally {
       this.heldBytes -= size;
       source.removeAllListeners('data');
@@ -60,7 +60,8 @@ export class BodyReader {
 
 function decoded(encoding = 'identity', payload: Readable): Readable {
   if (encoding.toLowerCase() === 'identity') return payload;
-  if (encoding.toLowerCase() !== 'gzip') throw new Refusal(415, 'Content-Encoding must be gzip, or absent');
+  if (encoding.toLowerCase() !== 'gzip')
+    throw new HttpProblem(415, 'Content-Encoding must be gzip, or absent');
   const gunzip = createGunzip();
   payload.on('error', (error) => gunzip.destroy(error));
   return payload.pipe(gunzip);
@@ -72,6 +73,6 @@ function parse(bytes: Buffer): unknown {
     return JSON.parse(utf8.decode(bytes));
   } catch (error) {
     const advice = 'send UTF-8 JSON, with "Content-Encoding: gzip" if it is gzipped';
-    throw new Refusal(400, `the body is not valid JSON (${advice}): ${(error as Error).message}`);
+    throw new HttpProblem(400, `the body is not valid JSON (${advice}): ${(error as Error).message}`);
   }
 }

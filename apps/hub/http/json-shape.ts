@@ -1,4 +1,4 @@
-import { Refusal } from './problem.js';
+import { HttpProblem } from './problem.js';
 
 const MAX_DEPTH = 100;
 const MAX_CONTAINERS = 4_000_000;
@@ -17,14 +17,14 @@ export function checkJsonShape(bytes: Buffer): void {
       for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
     } else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
       if (++depth > MAX_DEPTH)
-        throw new Refusal(400, `the body's nesting is deeper than ${MAX_DEPTH} levels`);
+        throw new HttpProblem(400, `the body's nesting is deeper than ${MAX_DEPTH} levels`);
       if (++containers > MAX_CONTAINERS) {
-        throw new Refusal(413, `the body has more than ${MAX_CONTAINERS} objects and arrays`);
+        throw new HttpProblem(413, `the body has more than ${MAX_CONTAINERS} objects and arrays`);
       }
     } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       depth--;
     } else if (byte === COMMA && ++values > MAX_VALUES) {
-      throw new Refusal(413, `the body has more than ${MAX_VALUES} values`);
+      throw new HttpProblem(413, `the body has more than ${MAX_VALUES} values`);
     }
   }
 }

@@ -7,7 +7,7 @@ import { StoreUnavailable } from '#store/errors.js';
 import { Log } from '../log.js';
 
 /** A request that the hub will not carry out, and why. */
-export class Refusal extends Error {
+export class HttpProblem extends Error {
   constructor(
     readonly status: number,
     detail: string,
@@ -16,28 +16,28 @@ export class Refusal extends Error {
     super(detail);
   }
 
-  static ofFields(errors: FieldError[], status = 400): Refusal {
-    return new Refusal(status, describeFieldErrors(errors), { errors });
+  static ofFields(errors: FieldError[], status = 400): HttpProblem {
+    return new HttpProblem(status, describeFieldErrors(errors), { errors });
   }
 
-  static unknownCluster(name: string): Refusal {
-    return new Refusal(404, `no cluster named "${name}" is registered`);
+  static unknownCluster(name: string): HttpProblem {
+    return new HttpProblem(404, `no cluster named "${name}" is registered`);
   }
 }
 
-function refusalFor(error: unknown): Refusal | undefined {
-  if (error instanceof Refusal) return error;
+function refusalFor(error: unknown): HttpProblem | undefined {
+  if (error instanceof HttpProblem) return error;
   if (error instanceof InvalidInput) {
     const { field, message } = error;
-    return field ? Refusal.ofFields([{ field, message }]) : new Refusal(400, message);
+    return field ? HttpProblem.ofFields([{ field, message }]) : new HttpProblem(400, message);
   }
   if (error instanceof StoreUnavailable) {
-    return new Refusal(503, 'the database is unavailable; try again shortly', { retryAfterSeconds: 2 });
+    return new HttpProblem(503, 'the database is unavailable; try again shortly', { retryAfterSeconds: 2 });
   }
   // Nest's and Fastify's own, such as an unknown route or a malformed URL.
   const status =
     error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
-  return status && status < 500 ? new Refusal(status, (error as Error).message) : undefined;
+  return status && status < 500 ? new HttpProblem(status, (error as Error).message) : undefined;
 }
 
 /** Answers every failure as RFC 9457 problem+json. */
@@ -51,7 +51,7 @@ export class ProblemFilter implements ExceptionFilter {
 
   send(error: unknown, reply: FastifyReply): void {
     const refusal = refusalFor(error);
-    const { status, message, extras } = refusal ?? new Refusal(500, "internal error; see the hub's log");
+    const { status, message, extras } = refusal ?? new HttpProblem(500, "internal error; see the hub's log");
     const { retryAfterSeconds, ...members } = extras;
     const { method, routeOptions, raw } = reply.request;
 

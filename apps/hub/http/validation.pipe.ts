@@ -2,7 +2,7 @@ import type { ArgumentMetadata, PipeTransform } from '@nestjs/common';
 import { z } from 'zod';
 import { fieldErrors } from '#contracts/problem.js';
 import { getOrCreate } from '#domain/lookup.js';
-import { Refusal } from './problem.js';
+import { HttpProblem } from './problem.js';
 
 /** Going on past the first fault would let a large bad body fill memory with its errors. */
 const STOP_AT_FIRST = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
@@ -14,7 +14,7 @@ export function validated<T>(schema: z.ZodType<T>, value: unknown): T {
     value,
     STOP_AT_FIRST,
   );
-  if (!result.success) throw Refusal.ofFields(fieldErrors(result.error));
+  if (!result.success) throw HttpProblem.ofFields(fieldErrors(result.error));
   return result.data;
 }
 

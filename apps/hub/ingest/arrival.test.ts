@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { snapshotSchema } from '#contracts/snapshot.js';
-import { receive } from '#domain/inbox.js';
+import { receive } from '#domain/snapshot/inbox.js';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { decodePiece, type EncodedPiece } from '#domain/stored-piece.js';
-import { type StoredPiece, summarise } from '#domain/summarise.js';
+import { decodePiece, type EncodedPiece } from '#domain/snapshot/stored-delta.js';
+import { type StoredPiece, summarise } from '#domain/summary/summarise.js';
 import { recordedCase } from '../../../test/support/recorded-cases.js';
 import { prepareSnapshot } from './arrival.js';
 

@@ -1,12 +1,23 @@
 import type { ParsedSection, ParsedSnapshot } from '#contracts/snapshot.js';
-import type { Arrival, SectionArrival } from '#domain/inbox.js';
+import type { Arrival, SectionArrival } from '#domain/snapshot/inbox.js';
 import { InvalidInput, quoted } from '#domain/invalid-input.js';
-import type { Pod } from '#domain/kubernetes.js';
-import { type PodGroup, PodGrouper } from '#domain/pod-groups.js';
-import { isFinished } from '#domain/pod-requests.js';
-import { itemKey, type SectionItems, type SectionName, type SectionPiece } from '#domain/sections.js';
-import { encodePiece } from '#domain/stored-piece.js';
-import { trimHyperNode, trimLimitRange, trimNode, trimPod, trimResourceQuota } from '#domain/trim.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
+import { type IdenticalPods, PodGrouper } from '#domain/snapshot/identical-pods.js';
+import { isFinished } from '#domain/kubernetes/pod-requests.js';
+import {
+  itemKey,
+  type SectionItems,
+  type SectionName,
+  type SectionDelta,
+} from '#domain/snapshot/sections.js';
+import { encodePiece } from '#domain/snapshot/stored-delta.js';
+import {
+  trimHyperNode,
+  trimLimitRange,
+  trimNode,
+  trimPod,
+  trimResourceQuota,
+} from '#domain/kubernetes/trim.js';
 
 /** A valid snapshot, ready for the inbox: what form each section takes, and the JSON to store for it. */
 export interface PreparedSnapshot {
@@ -15,7 +26,7 @@ export interface PreparedSnapshot {
   pieces: Map<SectionName, string>;
 }
 
-type PodOrGroup = Pod & Partial<PodGroup>;
+type PodOrGroup = Pod & Partial<IdenticalPods>;
 
 export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
   const { agent, kubernetesVersion, healthy, clusterUid } = snapshot;
@@ -30,7 +41,7 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
     if (error) return failed(error.reason || 'CollectionFailed', error.message ?? '');
     if (metadata?.continue) return failed('Incomplete', `The list of ${name} is one page of several.`);
 
-    function keep(field: string, piece: SectionPiece<SectionItems[Name]>): number {
+    function keep(field: string, piece: SectionDelta<SectionItems[Name]>): number {
       checkKeys(`${name}.${field}`, piece.items, field === 'changed');
       const json = JSON.stringify(encodePiece(piece));
       pieces.set(name, json);
@@ -62,8 +73,8 @@ function failed(reason: string, message: string): SectionArrival {
   return { form: 'failed', error: { reason, message } };
 }
 
-function compactPods(pods: PodOrGroup[]): PodGroup[] {
-  const groups: PodGroup[] = [];
+function compactPods(pods: PodOrGroup[]): IdenticalPods[] {
+  const groups: IdenticalPods[] = [];
   const singles = new PodGrouper();
   for (const pod of pods) {
     if (!pod.counts) singles.add(pod);

@@ -1,15 +1,15 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Receipt } from '#contracts/snapshot.js';
-import { receive } from '#domain/inbox.js';
+import { receive } from '#domain/snapshot/inbox.js';
 import { quoted } from '#domain/invalid-input.js';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { Store } from '#store/store.js';
-import { Chores } from '../chores.js';
-import { Refusal } from '../http/problem.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
+import { HttpProblem } from '../http/problem.js';
 import { Log } from '../log.js';
 import { HubMetrics } from '../metrics/hub-metrics.js';
 import { HubSettings } from '../settings.js';
-import { Turns } from '../turns.js';
+import { KeyedMutex } from '../keyed-mutex.js';
 import type { PreparedSnapshot } from './arrival.js';
 
 const WINDOW_TICK_MS = 1000;
@@ -17,33 +17,31 @@ const MAX_ATTEMPTS = 20;
 
 @Injectable()
 export class IngestService implements OnModuleInit {
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
   private waitingBytes = 0;
 
   constructor(
     private readonly store: Store,
     private readonly queue: SummaryQueue,
     private readonly settings: HubSettings,
-    private readonly chores: Chores,
+    private readonly tasks: PeriodicTasks,
     private readonly metrics: HubMetrics,
     private readonly log: Log,
   ) {}
 
   onModuleInit(): void {
-    this.chores.every(WINDOW_TICK_MS, 'recording uptime', () =>
-      this.store.inboxes.keepWindowOpen(new Date()),
-    );
+    this.tasks.every(WINDOW_TICK_MS, 'recording uptime', () => this.store.inboxes.keepWindowOpen(new Date()));
   }
 
   /** Resolves once the snapshot is committed. The job may be lost: the sweep makes up for that. */
   async accept(cluster: string, snapshot: PreparedSnapshot): Promise<Receipt> {
     if (this.waitingBytes > this.settings.maxSnapshotBytes) {
-      throw new Refusal(503, 'too many snapshots are waiting for the database', { retryAfterSeconds: 2 });
+      throw new HttpProblem(503, 'too many snapshots are waiting for the database', { retryAfterSeconds: 2 });
     }
     const bytes = [...snapshot.pieces.values()].reduce((sum, json) => sum + json.length, 0);
     this.waitingBytes += bytes;
     try {
-      const accepted = await this.turns.take(cluster, () => this.commit(cluster, snapshot));
+      const accepted = await this.mutex.run(cluster, () => this.commit(cluster, snapshot));
       this.metrics.snapshots.inc({ result: accepted ? 'accepted' : 'ignored' });
       if (accepted) void this.log.attempt('enqueueing', () => this.queue.announce(cluster));
       return { accepted };
@@ -55,7 +53,7 @@ export class IngestService implements OnModuleInit {
   private async commit(cluster: string, { arrival, clusterUid, pieces }: PreparedSnapshot): Promise<boolean> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const record = await this.store.inboxes.read(cluster);
-      if (!record) throw Refusal.unknownCluster(cluster);
+      if (!record) throw HttpProblem.unknownCluster(cluster);
       if (clusterUid && record.clusterUid && clusterUid !== record.clusterUid) {
         throw uidConflict(`"${cluster}" is bound to ${quoted(record.clusterUid)}, not ${quoted(clusterUid)}`);
       }
@@ -68,7 +66,7 @@ export class IngestService implements OnModuleInit {
       if (verdict.outcome === 'resend') {
         this.metrics.snapshots.inc({ result: 'resend' });
         const resend = verdict.sections;
-        throw new Refusal(409, `send these sections whole: ${resend.join(', ')}`, { resend });
+        throw new HttpProblem(409, `send these sections whole: ${resend.join(', ')}`, { resend });
       }
 
       const outcome = await this.store.inboxes.write({
@@ -81,11 +79,11 @@ export class IngestService implements OnModuleInit {
       if (outcome === 'uid-taken')
         throw uidConflict(`${quoted(clusterUid ?? '')} is bound to another cluster name`);
     }
-    throw new Refusal(503, 'too many snapshots of this cluster arrive at once', { retryAfterSeconds: 1 });
+    throw new HttpProblem(503, 'too many snapshots of this cluster arrive at once', { retryAfterSeconds: 1 });
   }
 }
 
-function uidConflict(cause: string): Refusal {
+function uidConflict(cause: string): HttpProblem {
   const message = `${cause}; if this is meant, an admin can rebind the name that holds the old binding`;
-  return Refusal.ofFields([{ field: 'clusterUid', message }], 409);
+  return HttpProblem.ofFields([{ field: 'clusterUid', message }], 409);
 }

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Gauge } from 'prom-client';
-import { parseFormatted } from '#domain/quantity.js';
-import { CLUSTER_FIGURES } from '#domain/resource-figures.js';
-import { Fleet } from '../fleet/fleet.js';
-import type { Member } from '../fleet/member.js';
+import { parseFormatted } from '#domain/kubernetes/quantity.js';
+import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { HubMetrics } from './hub-metrics.js';
 
 type Series = [labels: Record<string, string>, value: number];
@@ -23,7 +23,7 @@ function unitOf(resource: string): string {
 @Injectable()
 export class FleetMetrics {
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly metrics: HubMetrics,
   ) {
     for (const figure of CLUSTER_FIGURES) {
@@ -90,7 +90,7 @@ export class FleetMetrics {
     name: string,
     help: string,
     labels: string[],
-    read: (member: Member, now: number) => Series[],
+    read: (member: CachedCluster, now: number) => Series[],
   ): void {
     const gauge = new Gauge({
       name: `fleetgauge_cluster_${name}`,

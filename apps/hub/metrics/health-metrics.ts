@@ -3,8 +3,8 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Gauge } from 'prom-client';
 import { SummaryQueue } from '#queue/summary-queue.js';
-import { Chores } from '../chores.js';
-import { Follower } from '../fleet/follower.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
+import { CacheSync } from '../fleet/cache-sync.js';
 import { HubSettings } from '../settings.js';
 import { HubMetrics } from './hub-metrics.js';
 
@@ -16,8 +16,8 @@ export class HealthMetrics implements OnModuleInit {
   constructor(
     private readonly metrics: HubMetrics,
     private readonly queue: SummaryQueue,
-    private readonly follower: Follower,
-    private readonly chores: Chores,
+    private readonly sync: CacheSync,
+    private readonly tasks: PeriodicTasks,
     private readonly http: HttpAdapterHost,
     private readonly settings: HubSettings,
   ) {}
@@ -48,7 +48,7 @@ export class HealthMetrics implements OnModuleInit {
       name: 'fleetgauge_database_lag_seconds',
       help: 'Time since this process last read the database.',
       registers,
-      collect: (): void => databaseLag.set((Date.now() - this.follower.caughtUpAt) / 1000),
+      collect: (): void => databaseLag.set((Date.now() - this.sync.caughtUpAt) / 1000),
     });
 
     // Polled, so that a scrape never waits for a queue that hangs.
@@ -66,6 +66,6 @@ export class HealthMetrics implements OnModuleInit {
       for (const [state, count] of Object.entries(counts ?? {})) jobs.set({ state }, count);
     };
     await poll();
-    this.chores.every(QUEUE_POLL_MS, 'measuring the queue', poll);
+    this.tasks.every(QUEUE_POLL_MS, 'measuring the queue', poll);
   }
 }

@@ -5,30 +5,31 @@ import type {
   NodeGroupList,
   ParsedNodeGroupSpec,
 } from '#contracts/node-group.js';
-import { oldestAge } from '#domain/cluster-contents.js';
+import { oldestAge } from '#domain/cluster/cluster-contents.js';
 import { InvalidInput } from '#domain/invalid-input.js';
-import type { HyperNode } from '#domain/kubernetes.js';
+import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { listByLabel, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
-import type { NodeGroupRecord } from '#store/node-groups.js';
+import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import { Store } from '#store/store.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import { Refusal } from '../http/problem.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import { HttpProblem } from '../http/problem.js';
 
 const MAX_GROUPS = 1000;
 
 const hyperNodeOf = ({ name, spec }: NodeGroupRecord): HyperNode => ({ metadata: { name }, spec });
-const unknownGroup = (name: string): Refusal => new Refusal(404, `no node group named "${name}" is defined`);
+const unknownGroup = (name: string): HttpProblem =>
+  new HttpProblem(404, `no node group named "${name}" is defined`);
 
 @Injectable()
 export class NodeGroupsService {
-  private derived?: { from: Fleet['nodeGroups']; definitions: HyperNode[] };
+  private derived?: { from: FleetCache['nodeGroups']; definitions: HyperNode[] };
 
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
   ) {}
 
   /** The hub's groups. Each stays the same object until it changes, so that its patterns are run once. */
@@ -70,13 +71,13 @@ export class NodeGroupsService {
         throw new InvalidInput(`a hub holds at most ${MAX_GROUPS} node groups`);
       checkHierarchy([{ name, spec }, ...others].map(hyperNodeOf));
     });
-    await this.follower.catchUp();
+    await this.sync.catchUp();
     return outcome;
   }
 
   async remove(name: string): Promise<void> {
     if (!(await this.store.nodeGroups.remove(name))) throw unknownGroup(name);
-    await this.follower.catchUp();
+    await this.sync.catchUp();
   }
 
   count(cluster: string, groupBy: string | undefined): CountedGroupList {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { ParsedPlacementRequest, Placement } from '#contracts/placement.js';
-import type { WorkloadTemplate } from '#domain/fit/pod-template.js';
-import { prepareWorkload, type Workload } from '#domain/fit/workload.js';
+import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
+import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
 import { own } from '#domain/lookup.js';
 import { place } from '#domain/placement/place.js';
-import { reservedWorkload } from '#domain/reservation.js';
+import { reservedWorkload } from '#domain/reservations/reservation.js';
 import { FitService } from '../fit/fit.service.js';
-import { Fleet } from '../fleet/fleet.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Grants } from '../reservations/grants.js';
 import type { Idempotency } from '../reservations/idempotency.js';
@@ -16,7 +16,7 @@ import { reservationDocument } from '../reservations/reservation-document.js';
 @Injectable()
 export class PlacementsService {
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly fits: FitService,
     private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { getOrCreate } from '#domain/lookup.js';
 import type { Hold } from '#domain/node-groups/group-fit.js';
 import { compareText } from '#domain/ordering.js';
-import { reservedWorkload } from '#domain/reservation.js';
-import type { ReservationRecord } from '#store/reservations.js';
-import { Fleet } from '../fleet/fleet.js';
+import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 
 /** The room that reservations hold in each cluster. */
 @Injectable()
@@ -12,7 +12,7 @@ export class Holds {
   private byCluster?: Map<string, ReservationRecord[]>;
   private readonly prepared = new WeakMap<ReservationRecord, Hold>();
 
-  constructor(private readonly fleet: Fleet) {
+  constructor(private readonly fleet: FleetCache) {
     fleet.events.on('applied', ({ isWhole, reservations }) => {
       if (isWhole || reservations.length > 0) this.byCluster = undefined;
     });

@@ -3,7 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import { idempotencyHeader } from '#contracts/reservation.js';
 import { canonicalJson } from '#domain/ordering.js';
 import { digestOf } from '#store/payload.js';
-import type { KeptAnswer } from '#store/reservations.js';
+import type { KeptAnswer } from '#store/repositories/reservations.js';
 import { validated } from '../http/validation.pipe.js';
 
 export type Idempotency = Omit<KeptAnswer, 'answer'>;

@@ -1,6 +1,6 @@
 import type { Reservation } from '#contracts/reservation.js';
-import { RESERVATION_LABEL } from '#domain/reservation.js';
-import type { ReservationRecord } from '#store/reservations.js';
+import { RESERVATION_LABEL } from '#domain/reservations/reservation.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
 
 /** A reservation as the API shows it. */
 export function reservationDocument(record: ReservationRecord): Reservation {

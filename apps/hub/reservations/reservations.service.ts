@@ -8,14 +8,14 @@ import type {
 } from '#contracts/reservation.js';
 import { sortedBy } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
-import { reservedWorkload } from '#domain/reservation.js';
-import type { ReservationRecord } from '#store/reservations.js';
+import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
 import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
-import { Refusal } from '../http/problem.js';
+import { HttpProblem } from '../http/problem.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Grants, type Plan } from './grants.js';
 import type { Idempotency } from './idempotency.js';
@@ -23,16 +23,16 @@ import { reservationDocument } from './reservation-document.js';
 
 export type ReservationListQuery = z.output<typeof reservationListQuery>;
 
-const unknownReservation = (id: string): Refusal =>
-  new Refusal(404, `there is no reservation "${id}": it may have expired or been released`);
+const unknownReservation = (id: string): HttpProblem =>
+  new HttpProblem(404, `there is no reservation "${id}": it may have expired or been released`);
 const positionOf = ({ createdAt, id }: ReservationRecord): string => `${createdAt.toISOString()} ${id}`;
 
 @Injectable()
 export class ReservationsService {
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly fits: FitService,
     private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,
@@ -56,38 +56,38 @@ export class ReservationsService {
 
   async get(id: string): Promise<Reservation> {
     // Another process may have granted or renewed it a moment ago.
-    if (!this.find(id)) await this.follower.catchUp();
+    if (!this.find(id)) await this.sync.catchUp();
     return reservationDocument(this.mustFind(id));
   }
 
   async renew(id: string, ttlSeconds?: number): Promise<Reservation> {
-    await this.follower.catchUp();
+    await this.sync.catchUp();
     const record = this.mustFind(id);
     if (!(await this.store.reservations.renew(record, ttlSeconds ?? record.ttlSeconds)))
       throw unknownReservation(id);
-    await this.follower.catchUp();
+    await this.sync.catchUp();
     return reservationDocument(this.mustFind(id));
   }
 
   async release(id: string): Promise<void> {
     if (!(await this.store.reservations.release(id, new Date()))) throw unknownReservation(id);
-    await this.follower.catchUp();
+    await this.sync.catchUp();
   }
 
   private plan(request: ParsedReservationRequest, now: number): Plan<Reservation> {
-    const { maxAge, namespace = request.workload.namespace, ...wish } = request;
-    const { cluster, replicas, nodeGroup } = wish;
+    const { maxAge, namespace = request.workload.namespace, ...spec } = request;
+    const { cluster, replicas, nodeGroup } = spec;
     const member = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
       decline() {
-        throw new Refusal(409, `${summary}: ${reasons.join('; ')}`);
+        throw new HttpProblem(409, `${summary}: ${reasons.join('; ')}`);
       },
     });
 
     const objections = ineligibility(member.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
-    const record = this.grants.draft({ ...wish, workload: { ...wish.workload, namespace } }, now);
+    const record = this.grants.draft({ ...spec, workload: { ...spec.workload, namespace } }, now);
     const fit = this.fits.inCluster(
       member,
       { workload: reservedWorkload(record.workload, record.id), nodeGroup },

@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { historyEntry } from '#domain/history.js';
-import { boundByReservation } from '#domain/reservation.js';
-import { summarise } from '#domain/summarise.js';
-import { nextSummary, observationTimes } from '#domain/summary.js';
+import { historyEntry } from '#domain/summary/history.js';
+import { boundByReservation } from '#domain/reservations/reservation.js';
+import { summarise } from '#domain/summary/summarise.js';
+import { nextSummary, observationTimes } from '#domain/summary/summary.js';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { Store } from '#store/store.js';
 import { Log } from '../log.js';

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { Store } from '#store/store.js';
-import { Chores } from '../chores.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
 import { HubSettings } from '../settings.js';
 
 const INTERVAL_MS = 1000;
@@ -18,12 +18,12 @@ export class Sweep implements OnApplicationBootstrap {
     private readonly store: Store,
     private readonly queue: SummaryQueue,
     private readonly settings: HubSettings,
-    private readonly chores: Chores,
+    private readonly tasks: PeriodicTasks,
   ) {}
 
   onApplicationBootstrap(): void {
     let sweptAt = 0;
-    this.chores.every(INTERVAL_MS, 'sweeping', async () => {
+    this.tasks.every(INTERVAL_MS, 'sweeping', async () => {
       const { waiting = 0 } = await this.queue.counts();
       if (waiting > LONG_QUEUE && Date.now() - sweptAt < BUSY_INTERVAL_MS) return;
       sweptAt = Date.now();

@@ -1,7 +1,7 @@
 import type { Server } from 'node:https';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { Chores } from '../chores.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
 import { Log } from '../log.js';
 import { HubSettings } from '../settings.js';
 
@@ -13,7 +13,7 @@ const POLL_MS = 5000;
 export class CertificateRenewal implements OnModuleInit {
   constructor(
     private readonly settings: HubSettings,
-    private readonly chores: Chores,
+    private readonly tasks: PeriodicTasks,
     private readonly log: Log,
     private readonly http: HttpAdapterHost,
   ) {}
@@ -21,7 +21,7 @@ export class CertificateRenewal implements OnModuleInit {
   onModuleInit(): void {
     const { tls } = this.settings;
     if (!tls) return;
-    this.chores.every(POLL_MS, 'reading the certificate', () => {
+    this.tasks.every(POLL_MS, 'reading the certificate', () => {
       if (!tls.reload()) return;
       (this.http.httpAdapter.getHttpServer() as Server).setSecureContext(tls);
       this.log.logger.info('serving a new certificate');

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Store } from '#store/store.js';
-import { Chores } from '../chores.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
 import { HubSettings } from '../settings.js';
 
 const MINUTE = 60_000;
@@ -13,19 +13,19 @@ const ANSWERS_KEPT_MS = 24 * 60 * MINUTE;
 export class Upkeep implements OnApplicationBootstrap {
   constructor(
     private readonly store: Store,
-    private readonly chores: Chores,
+    private readonly tasks: PeriodicTasks,
     private readonly settings: HubSettings,
   ) {}
 
   onApplicationBootstrap(): void {
     const ago = (milliseconds: number): Date => new Date(Date.now() - milliseconds);
-    this.chores.every(MINUTE, 'upkeep', async () => {
+    this.tasks.every(MINUTE, 'upkeep', async () => {
       await this.store.reservations.removeEnded(ago(MINUTE), ago(ANSWERS_KEPT_MS));
       await this.store.changes.forgetRemovals(ago(REMOVALS_KEPT_MS));
       await this.store.engine.maintain?.();
     });
     const retentionMs = this.settings.historyRetentionMs;
-    this.chores.every(Math.min(10 * MINUTE, retentionMs), 'thinning history', () =>
+    this.tasks.every(Math.min(10 * MINUTE, retentionMs), 'thinning history', () =>
       this.store.history.thin(Date.now(), retentionMs),
     );
   }

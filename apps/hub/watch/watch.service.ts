@@ -2,10 +2,10 @@ import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@
 import type { FastifyReply } from 'fastify';
 import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
 import { Access, type Caller } from '../auth/access.js';
-import { Chores } from '../chores.js';
-import { Fleet } from '../fleet/fleet.js';
-import { Follower } from '../fleet/follower.js';
-import { Refusal } from '../http/problem.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+import { CacheSync } from '../fleet/cache-sync.js';
+import { HttpProblem } from '../http/problem.js';
 import { HubMetrics } from '../metrics/hub-metrics.js';
 import { Watcher } from './watcher.js';
 
@@ -25,10 +25,10 @@ export class WatchService implements OnModuleInit, BeforeApplicationShutdown {
   private readonly watchers = new Map<Watcher, Caller>();
 
   constructor(
-    private readonly fleet: Fleet,
-    private readonly follower: Follower,
+    private readonly fleet: FleetCache,
+    private readonly sync: CacheSync,
     private readonly access: Access,
-    private readonly chores: Chores,
+    private readonly tasks: PeriodicTasks,
     private readonly metrics: HubMetrics,
   ) {}
 
@@ -37,7 +37,7 @@ export class WatchService implements OnModuleInit, BeforeApplicationShutdown {
     this.fleet.events.on('applied', ({ isWhole }) =>
       this.each((watcher) => (isWhole ? watcher.close() : watcher.flush())),
     );
-    this.chores.every(TICK_MS, 'tending watches', () => this.each((watcher) => watcher.tick(Date.now())));
+    this.tasks.every(TICK_MS, 'tending watches', () => this.each((watcher) => watcher.tick(Date.now())));
   }
 
   beforeApplicationShutdown(): void {
@@ -46,13 +46,15 @@ export class WatchService implements OnModuleInit, BeforeApplicationShutdown {
 
   async open(filter: ClusterFilter, since: number | undefined, reply: FastifyReply): Promise<void> {
     if (this.watchers.size >= MAX_WATCHERS) {
-      throw new Refusal(503, `this process already serves ${MAX_WATCHERS} watches`, { retryAfterSeconds: 5 });
+      throw new HttpProblem(503, `this process already serves ${MAX_WATCHERS} watches`, {
+        retryAfterSeconds: 5,
+      });
     }
     if (since !== undefined) {
       // The revision may come from another API process, which was a moment ahead.
-      if (since > this.follower.revision) await this.follower.catchUp();
-      if (since < this.fleet.horizon || since > this.follower.revision) {
-        throw new Refusal(410, `cannot resume from revision ${since}: list the clusters again`);
+      if (since > this.sync.revision) await this.sync.catchUp();
+      if (since < this.fleet.horizon || since > this.sync.revision) {
+        throw new HttpProblem(410, `cannot resume from revision ${since}: list the clusters again`);
       }
     }
     const { raw, request } = reply.hijack();

@@ -1,12 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import { type ClusterFilter, passesFilter } from '#domain/selection/cluster-filter.js';
-import type { Fleet } from '../fleet/fleet.js';
+import type { FleetCache } from '../fleet/fleet-cache.js';
 
 const KEEP_ALIVE_MS = 10_000;
 const MAX_BLOCKED_MS = 10_000;
 
 /**
- * One client's stream. Nothing is queued for it: it holds a position, and reads the latest states from the Fleet
+ * One client's stream. Nothing is queued for it: it holds a position, and reads the latest states from the FleetCache
  * whenever its socket has room.
  */
 export class Watcher {
@@ -19,7 +19,7 @@ export class Watcher {
   private wroteAt = Date.now();
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly filter: ClusterFilter,
     private readonly response: ServerResponse,
     since: number | undefined,
@@ -81,7 +81,7 @@ export class Watcher {
 
   private matches(name: string): boolean {
     const now = Date.now();
-    const member = this.fleet.members.get(name);
+    const member = this.fleet.clusters.get(name);
     return member !== undefined && passesFilter(this.filter, member.candidate(now), now);
   }
 

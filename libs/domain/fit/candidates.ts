@@ -1,5 +1,5 @@
-import type { NodeMask } from '../node-set.js';
-import { everyPosition } from '../positions.js';
+import type { NodeMask } from '../cluster/node-set.js';
+import { everyPosition } from '../cluster/positions.js';
 
 /** The nodes that are still in the running, and how many dropped out for each reason. */
 export class Candidates {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { contentsOf, OBSERVED, observed, prepared, template } from '../../../test/fit/workloads.js';
-import { node, pod } from '../../../test/support/objects.js';
-import type { Node, Pod } from '../kubernetes.js';
+import { contentsOf, OBSERVED, observed, prepared, template } from '../../../test/builders/workloads.js';
+import { node, pod } from '../../../test/builders/objects.js';
+import type { Node, Pod } from '../kubernetes/objects.js';
 import { fit } from './fit.js';
 
 const HOST = 'kubernetes.io/hostname';

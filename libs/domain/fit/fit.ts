@@ -1,22 +1,22 @@
-import { type ClusterContents, oldestAge } from '../cluster-contents.js';
+import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
 import { compareText } from '../ordering.js';
-import { BindingRun } from './binding-run.js';
-import { countUnderLimit } from './domain-limits.js';
-import { type Filtered, type NodeBound, runFilters } from './filters.js';
+import { BindingRun } from './counting/binding-run.js';
+import { countUnderLimit } from './counting/domain-limits.js';
+import { type Filtered, type NodeScope, runFilters } from './filters/filters.js';
 import { type HeldRoom, isSameRequest, joinRuns, occupancyWith } from './held-room.js';
-import { intersectTerms } from './merged-affinity.js';
-import { admit, namespaceSources, quotasOf } from './namespace-rules.js';
-import { shortages } from './node-resources.js';
-import type { NodeSelectorTerm } from './pod-template.js';
-import { quotaCaps } from './quota.js';
-import type { Workload } from './workload.js';
+import { intersectTerms } from '../workload/merged-affinity.js';
+import { admit, namespaceSources, quotasOf } from './admission/namespace-rules.js';
+import { shortages } from './filters/node-resources.js';
+import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import { quotaCaps } from './admission/quota.js';
+import type { Workload } from '../workload/workload.js';
 import { sharedWorkspace } from './workspace.js';
 
 const MAX_MERGED_TERMS = 10_000;
 const MAX_REASONS = 20;
 
 export interface FitOptions {
-  within?: NodeBound;
+  within?: NodeScope;
   /** In creation order. */
   held?: readonly HeldRoom[];
 }
@@ -109,7 +109,7 @@ function count({ room, limits }: Filtered, notEvaluated: Set<string>): number {
 
 function pinningTerms(
   { nodeTerms }: Workload,
-  within: NodeBound | undefined,
+  within: NodeScope | undefined,
   notEvaluated: Set<string>,
 ): NodeSelectorTerm[] | undefined {
   if (!within?.terms) return nodeTerms;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { contentsOf, observed, prepared, template } from '../../../test/fit/workloads.js';
-import { node, pod } from '../../../test/support/objects.js';
+import { contentsOf, observed, prepared, template } from '../../../test/builders/workloads.js';
+import { node, pod } from '../../../test/builders/objects.js';
 import { fit } from './fit.js';
 
 const HOST = 'kubernetes.io/hostname';

@@ -1,18 +1,18 @@
-import type { NodeTable } from '../node-table.js';
-import { BindingRun } from './binding-run.js';
-import { type NodeBound, runFilters } from './filters.js';
-import { emptiness } from './node-resources.js';
+import type { NodeTable } from '../cluster/node-table.js';
+import { BindingRun } from './counting/binding-run.js';
+import { type NodeScope, runFilters } from './filters/filters.js';
+import { leastAllocatedScores } from './filters/node-resources.js';
 import { Occupancy, type Placement } from './occupancy.js';
-import type { Admitted } from './quota.js';
+import type { Admitted } from './admission/quota.js';
 import type { Room } from './room.js';
-import type { Workload } from './workload.js';
+import type { Workload } from '../workload/workload.js';
 
 /** Replicas that have been promised room and are not yet bound. */
 export interface HeldRoom {
   workload: Workload;
   replicas: number;
   /** The node group that they were promised it in. */
-  within?: NodeBound;
+  within?: NodeScope;
 }
 
 export function isSameRequest(a: Omit<HeldRoom, 'replicas'>, b: Omit<HeldRoom, 'replicas'>): boolean {
@@ -88,7 +88,7 @@ function bindsAlike(a: Holder, b: Holder): boolean {
 /** Spreads the replicas over the emptiest nodes, as the scheduler tends to. Those that fit nowhere still cost. */
 function bindHeld(occupancy: Occupancy, held: Holder): void {
   const { room, limits } = runFilters(occupancy, held, held.within, new Set());
-  const scores = emptiness(occupancy, held.demand.requests);
+  const scores = leastAllocatedScores(occupancy, held.demand.requests);
   let placement: Placement;
   if (limits.length === 0) {
     placement = spreadOut(room, scores, held.replicas);

@@ -1,8 +1,8 @@
 import { getOrCreate } from '../lookup.js';
-import type { Residents } from '../node-columns.js';
-import type { NodeSet } from '../node-set.js';
-import type { NodeTable } from '../node-table.js';
-import type { Admitted } from './quota.js';
+import type { Residents } from '../cluster/node-columns.js';
+import type { NodeSet } from '../cluster/node-set.js';
+import type { NodeTable } from '../cluster/node-table.js';
+import type { Admitted } from './admission/quota.js';
 
 /** Replicas by node position. */
 export type Placement = Map<number, number>;

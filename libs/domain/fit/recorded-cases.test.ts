@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { contentsOf, prepared } from '../../../test/fit/workloads.js';
+import { contentsOf, prepared } from '../../../test/builders/workloads.js';
 import { RECORDED_CASES, recordedCase } from '../../../test/support/recorded-cases.js';
 import { fit } from './fit.js';
 

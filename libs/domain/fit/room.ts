@@ -1,5 +1,5 @@
 import { getOrCreate } from '../lookup.js';
-import type { NodeMask } from '../node-set.js';
+import type { NodeMask } from '../cluster/node-set.js';
 import type { Candidates } from './candidates.js';
 
 /** The cause of a node that nothing but its free resources limits. */

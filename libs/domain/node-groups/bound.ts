@@ -1,14 +1,14 @@
-import type { NodeBound } from '../fit/filters.js';
-import { nameIs } from '../fit/merged-affinity.js';
-import type { NodeSelectorTerm } from '../fit/pod-template.js';
-import type { NodeSet } from '../node-set.js';
+import type { NodeScope } from '../fit/filters/filters.js';
+import { nameIs } from '../workload/merged-affinity.js';
+import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import type { NodeSet } from '../cluster/node-set.js';
 import type { Hierarchy } from './hierarchy.js';
 import type { NodeGroup } from './node-group.js';
 
 const HOSTNAME = 'kubernetes.io/hostname';
 
 /** The group as a bound on a fit. Label selectors stay selectors; names and patterns become the nodes they found. */
-export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet): NodeBound {
+export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet): NodeScope {
   const inside = hierarchy.flatten(group);
   const mask = new Uint8Array(nodes.size);
   for (const each of inside) for (const node of each.nodesIn(nodes).all) mask[node] = 1;

@@ -1,11 +1,11 @@
-import type { ClusterContents } from '../cluster-contents.js';
+import type { ClusterContents } from '../cluster/cluster-contents.js';
 import { InvalidInput } from '../invalid-input.js';
-import type { HyperNode } from '../kubernetes.js';
+import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
-import { READY } from '../node-columns.js';
-import type { NodeSet } from '../node-set.js';
+import { READY } from '../cluster/node-columns.js';
+import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
-import { nodeFigures, type NodeFigures } from '../resource-figures.js';
+import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
 import { hierarchyOf } from './group-fit.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */

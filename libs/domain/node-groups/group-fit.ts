@@ -1,10 +1,10 @@
-import type { ClusterContents } from '../cluster-contents.js';
-import type { NodeBound } from '../fit/filters.js';
+import type { ClusterContents } from '../cluster/cluster-contents.js';
+import type { NodeScope } from '../fit/filters/filters.js';
 import { type Fit, fit } from '../fit/fit.js';
 import type { HeldRoom } from '../fit/held-room.js';
-import type { Workload } from '../fit/workload.js';
+import type { Workload } from '../workload/workload.js';
 import { InvalidInput } from '../invalid-input.js';
-import type { HyperNode } from '../kubernetes.js';
+import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
 import { boundOf } from './bound.js';
 import { Hierarchy } from './hierarchy.js';
@@ -34,8 +34,8 @@ export function fitInGroup(
   const { table, hyperNodes, errors } = contents;
   if (!table) return fit(contents, workload);
   let hierarchy: Hierarchy | undefined;
-  const bounds = new Map<string, NodeBound | InvalidInput | undefined>();
-  const resolve = (name: string): NodeBound | InvalidInput | undefined =>
+  const bounds = new Map<string, NodeScope | InvalidInput | undefined>();
+  const resolve = (name: string): NodeScope | InvalidInput | undefined =>
     getOrCreate(bounds, name, () => {
       hierarchy ??= hierarchyOf(contents, defined);
       const group = hierarchy.groups.get(name);

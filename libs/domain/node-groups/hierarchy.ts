@@ -1,7 +1,7 @@
 import { InvalidInput } from '../invalid-input.js';
-import type { HyperNode } from '../kubernetes.js';
+import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
-import type { NodeSet } from '../node-set.js';
+import type { NodeSet } from '../cluster/node-set.js';
 import { NodeGroup } from './node-group.js';
 
 const MAX_DEPTH = 16;

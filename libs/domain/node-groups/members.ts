@@ -1,7 +1,7 @@
 import { RE2JS, RE2JSException } from 're2js';
 import { InvalidInput, quoted } from '../invalid-input.js';
-import type { HyperNodeMember, Requirement } from '../kubernetes.js';
-import { requirementsOf } from '../label-selector.js';
+import type { HyperNodeMember, Requirement } from '../kubernetes/objects.js';
+import { requirementsOf } from '../kubernetes/label-selector.js';
 
 const MAX_MEMBERS = 5000;
 /** Patterns and label selectors each cost a pass over every node. */

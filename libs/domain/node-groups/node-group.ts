@@ -1,7 +1,7 @@
 import { InvalidInput } from '../invalid-input.js';
-import type { HyperNode } from '../kubernetes.js';
-import type { NodeSet } from '../node-set.js';
-import { positionIn } from '../sparse-amounts.js';
+import type { HyperNode } from '../kubernetes/objects.js';
+import type { NodeSet } from '../cluster/node-set.js';
+import { positionIn } from '../cluster/sparse-amounts.js';
 import { compileMembers, type Members } from './members.js';
 
 const known = new WeakMap<HyperNode, NodeGroup>();

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { contentsOf, observed, prepared, template } from '../../../test/fit/workloads.js';
-import { node, pod } from '../../../test/support/objects.js';
-import type { HyperNodeMember } from '../kubernetes.js';
+import { contentsOf, observed, prepared, template } from '../../../test/builders/workloads.js';
+import { node, pod } from '../../../test/builders/objects.js';
+import type { HyperNodeMember } from '../kubernetes/objects.js';
 import { listByLabel, listGroups } from './group-figures.js';
 import { fitInGroup } from './group-fit.js';
 import { checkHierarchy } from './hierarchy.js';

@@ -1,4 +1,4 @@
-import { formatDuration } from '../duration.js';
+import { formatDuration } from '../kubernetes/duration.js';
 import type { Candidate } from '../selection/candidate.js';
 
 export const DEFAULT_MAX_AGE_MS = 5 * 60_000;

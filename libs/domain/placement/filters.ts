@@ -1,7 +1,7 @@
 import type { Fit } from '../fit/fit.js';
-import { repels } from '../fit/taints.js';
-import type { Requirement } from '../kubernetes.js';
-import { matchesLabels, satisfies } from '../label-selector.js';
+import { doesNotTolerate } from '../fit/filters/taints.js';
+import type { Requirement } from '../kubernetes/objects.js';
+import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
 import { own } from '../lookup.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
@@ -25,7 +25,7 @@ export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: num
 
   if (!policy.clusterNames) {
     for (const taint of cluster.taints) {
-      if (!repels(taint, policy.tolerations)) continue;
+      if (!doesNotTolerate(taint, policy.tolerations)) continue;
       const reason = `untolerated taint ${taint.key}${taint.value ? `=${taint.value}` : ''}:${taint.effect}`;
       (taint.effect === 'NoExecute' ? toRunning : toScheduling).push(reason);
     }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type PlacementRequest, placementRequestSchema } from '#contracts/placement.js';
-import { parseQuantity } from '../quantity.js';
+import { parseQuantity } from '../kubernetes/quantity.js';
 import type { Candidate } from '../selection/candidate.js';
 import { place, type Placement } from './place.js';
 import { DIVISIONS } from './policy.js';

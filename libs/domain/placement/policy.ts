@@ -1,5 +1,4 @@
-import type { Toleration } from '../fit/pod-template.js';
-import type { Requirement } from '../kubernetes.js';
+import type { Requirement, Toleration } from '../kubernetes/objects.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { PropertyRequirement } from '../selection/property-selector.js';
 

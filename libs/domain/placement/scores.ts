@@ -1,4 +1,4 @@
-import { matchesLabels } from '../label-selector.js';
+import { matchesLabels } from '../kubernetes/label-selector.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
 import type { Preference } from './policy.js';

@@ -1,5 +1,5 @@
-import type { Condition } from '../conditions.js';
-import type { Labels, Taint } from '../kubernetes.js';
+import type { Condition } from '../summary/conditions.js';
+import type { Labels, Taint } from '../kubernetes/objects.js';
 
 /** What selectors and placement see of a cluster. */
 export interface Candidate {

@@ -1,5 +1,5 @@
-import type { Requirement } from '../kubernetes.js';
-import { matchesLabels } from '../label-selector.js';
+import type { Requirement } from '../kubernetes/objects.js';
+import { matchesLabels } from '../kubernetes/label-selector.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from './candidate.js';
 import { meetsProperty, type PropertyRequirement } from './property-selector.js';

@@ -1,8 +1,8 @@
 import { InvalidInput, quoted } from '../invalid-input.js';
-import type { ApiEnablement } from '../kubernetes.js';
-import { BUILT_IN_PROPERTIES, KUBERNETES_VERSION, RESOURCE_PREFIX } from '../properties.js';
-import { parseQuantity } from '../quantity.js';
-import type { Summary } from '../summary.js';
+import type { ApiEnablement } from '../kubernetes/objects.js';
+import { BUILT_IN_PROPERTIES, KUBERNETES_VERSION, RESOURCE_PREFIX } from '../summary/properties.js';
+import { parseQuantity } from '../kubernetes/quantity.js';
+import type { Summary } from '../summary/summary.js';
 import type { PropertyValue } from './candidate.js';
 
 const VERSION = /^v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+].*)?$/;

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
 import type { Cluster } from '#contracts/cluster.js';
 import type { BlackBox } from '../../support/black-box.js';
-import { node, pod } from '../../support/objects.js';
+import { node, pod } from '../../builders/objects.js';
 
 const nodes = (...items: unknown[]) => ({ nodes: { items }, pods: { items: [] } });
 const GZIP = { 'content-encoding': 'gzip' };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { AVAILABLE_CPU, type BlackBox, conditionOf, NODE_COUNT } from '../../support/black-box.js';
-import { node, pod } from '../../support/objects.js';
+import { node, pod } from '../../builders/objects.js';
 
 const good = { nodes: { items: [node('a')], digest: 'known' }, pods: { items: [pod('a', { cpu: '3' })] } };
 const forbidden = { error: { reason: 'Forbidden', message: 'no \u0000 \ud800 access' } };

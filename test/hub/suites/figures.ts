@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { clusterSchema } from '#contracts/cluster.js';
-import { parseAmount } from '#domain/quantity.js';
+import { parseAmount } from '#domain/kubernetes/quantity.js';
 import { type BlackBox, conditionOf, NODE_COUNT } from '../../support/black-box.js';
-import { node, pod } from '../../support/objects.js';
+import { node, pod } from '../../builders/objects.js';
 import { RECORDED_CASES, recordedCase } from '../../support/recorded-cases.js';
 
 function nonZero(amounts: Record<string, string | number>) {

@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from 'vitest';
 import type { ClusterListOptions } from '#client/client.js';
 import { type BlackBox, NODE_COUNT } from '../../support/black-box.js';
-import { node } from '../../support/objects.js';
+import { node } from '../../builders/objects.js';
 
 const MEMORY = 'resources.kubernetes-fleet.io/available-memory';
 const GPUS = 'resources.kubernetes-fleet.io/available-nvidia.com/gpu';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import type { BlackBox } from '../../support/black-box.js';
-import { node } from '../../support/objects.js';
+import { node } from '../../builders/objects.js';
 
 const names = ({ items }: { items: { name: string }[] }) => items.map(({ name }) => name);
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { AVAILABLE_CPU, type BlackBox, NODE_COUNT } from '../../support/black-box.js';
-import { node } from '../../support/objects.js';
+import { node } from '../../builders/objects.js';
 
 export function restarts(box: BlackBox) {
   it('serves a snapshot that was acknowledged just before kill -9', async () => {

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import type { Snapshot } from '#contracts/snapshot.js';
 import { AVAILABLE_CPU, type BlackBox, NODE_COUNT } from '../../support/black-box.js';
-import { node, pod, sizedCluster } from '../../support/objects.js';
+import { node, pod, sizedCluster } from '../../builders/objects.js';
 
 const group = (id: string, cpu: string, counts: [string, number][]) => ({
   id,

@@ -1,0 +1,98 @@
+import type { ResourceQuota } from '../../kubernetes/objects.js';
+import { satisfies } from '../../kubernetes/label-selector.js';
+import { own } from '../../lookup.js';
+import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
+import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
+import type { Workload } from '../../workload/workload.js';
+
+/** A workload with the demand that it has in one cluster. */
+export interface Admitted {
+  workload: Workload;
+  demand: PodRequests;
+}
+
+export interface QuotaCap {
+  replicas: number;
+  reason: string;
+}
+
+/** For each quota key that the workload is charged under, how many more replicas it admits. */
+export function quotaCaps(
+  quotas: readonly ResourceQuota[],
+  asked: Admitted,
+  held: readonly (Admitted & { replicas: number })[],
+  notEvaluated: Set<string>,
+): QuotaCap[] {
+  return quotas.flatMap((quota) => {
+    const { name, namespace = 'default' } = quota.metadata;
+    if (!asked.workload.priorityClassName && scopesOf(quota).some((s) => s.scopeName === 'PriorityClass')) {
+      notEvaluated.add(`ResourceQuota ${name}: the cluster may give the pod a default PriorityClass`);
+    }
+    if (!inScope(quota, asked)) return [];
+    const sharing = held.filter((other) => other.workload.namespace === namespace && inScope(quota, other));
+
+    return Object.entries(quota.status?.hard ?? quota.spec?.hard ?? {}).flatMap(([key, hard]): QuotaCap[] => {
+      const { side, resource } = meaningOf(key);
+      if (isUnstated(asked.demand, side, resource)) {
+        return [{ replicas: 0, reason: `ResourceQuota ${name}: every container must specify ${key}` }];
+      }
+      const each = asked.demand[side].get(resource);
+      if (!each) return [];
+      const used = own(quota.status?.used, key);
+      if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
+      let left = parseAmount(resource, hard) - parseAmount(resource, used ?? '0');
+      for (const { demand, replicas } of sharing)
+        left -= (demand[side].get(resource) ?? 0n) * BigInt(replicas);
+      if (left < 0n) left = 0n;
+      const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
+      return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];
+    });
+  });
+}
+
+/** Keys that pods are not charged under, such as `services` or `limits.example.com/gpu`, name no resource. */
+function meaningOf(key: string): { side: 'requests' | 'limits'; resource: string } {
+  if (key === 'pods' || key === 'count/pods') return { side: 'requests', resource: 'pods' };
+  if (/^limits\.(cpu|memory|ephemeral-storage)$/.test(key)) return { side: 'limits', resource: key.slice(7) };
+  const match = /^(?:requests\.(.+)|(cpu|memory|ephemeral-storage|hugepages-.+))$/.exec(key);
+  return { side: 'requests', resource: match?.[1] ?? match?.[2] ?? '' };
+}
+
+/** A quota on CPU or memory refuses a pod with a container that does not state it. */
+function isUnstated({ pod }: PodRequests, side: 'requests' | 'limits', resource: string): boolean {
+  if (resource !== 'cpu' && resource !== 'memory') return false;
+  if (Object.keys({ ...pod.resources?.requests, ...pod.resources?.limits }).length > 0) return false;
+  return allContainers(pod).some(({ resources }) => own(resources?.[side], resource) === undefined);
+}
+
+function scopesOf({ spec }: ResourceQuota): { scopeName: string; operator: string; values?: string[] }[] {
+  return [
+    ...(spec?.scopes ?? []).map((scopeName) => ({ scopeName, operator: 'Exists' })),
+    ...(spec?.scopeSelector?.matchExpressions ?? []),
+  ];
+}
+
+function inScope(quota: ResourceQuota, { workload, demand }: Admitted): boolean {
+  return scopesOf(quota).every(({ scopeName, operator, values }) => {
+    switch (scopeName) {
+      case 'Terminating':
+      case 'NotTerminating':
+        return workload.hasDeadline === (scopeName === 'Terminating');
+      case 'BestEffort':
+      case 'NotBestEffort':
+        return isBestEffort(demand) === (scopeName === 'BestEffort');
+      case 'PriorityClass':
+        return satisfies({ key: scopeName, operator: operator as 'In', values }, workload.priorityClassName);
+      case 'CrossNamespacePodAffinity':
+        return workload.crossesNamespaces;
+      default:
+        return false;
+    }
+  });
+}
+
+function isBestEffort({ pod }: PodRequests): boolean {
+  return [pod, ...allContainers(pod)]
+    .flatMap(({ resources }) => [resources?.requests, resources?.limits])
+    .every((list) => parseQuantity(list?.cpu ?? '0') === 0n && parseQuantity(list?.memory ?? '0') === 0n);
+}

@@ -1,0 +1,41 @@
+import type { Pod } from '../kubernetes/objects.js';
+import { getOrCreate } from '../lookup.js';
+import { isFinished } from '../kubernetes/pod-requests.js';
+import { trimPod } from '../kubernetes/trim.js';
+
+/** Stands for the node of a pod that has none yet. */
+export const UNBOUND = '';
+
+/** Identical pods, written once. */
+export interface IdenticalPods extends Pod {
+  /** The sender's name for the group, by which later changes refer to it. */
+  id?: string;
+  /** How many there are on each node. */
+  counts: [nodeName: string, count: number][];
+}
+
+/** Folds pods into groups one at a time, so that the pods themselves need not be kept. */
+export class PodGrouper {
+  private readonly byShape = new Map<string, { shape: Pod; counts: Map<string, number> }>();
+
+  add(pod: Pod): void {
+    if (isFinished(pod)) return;
+    const shape = trimPod(pod);
+    const { counts } = getOrCreate(this.byShape, JSON.stringify(shape), () => ({
+      shape,
+      counts: new Map<string, number>(),
+    }));
+    const nodeName = pod.spec?.nodeName ?? UNBOUND;
+    counts.set(nodeName, (counts.get(nodeName) ?? 0) + 1);
+  }
+
+  groups(): IdenticalPods[] {
+    return Array.from(this.byShape.values(), ({ shape, counts }) => ({ ...shape, counts: [...counts] }));
+  }
+}
+
+export function groupPods(pods: Iterable<Pod>): IdenticalPods[] {
+  const grouper = new PodGrouper();
+  for (const pod of pods) grouper.add(pod);
+  return grouper.groups();
+}

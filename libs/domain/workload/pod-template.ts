@@ -1,0 +1,55 @@
+// A pod as its author wrote it, before an API server has applied any default.
+import type {
+  Affinity,
+  ContainerPort,
+  Labels,
+  ResourceList,
+  SpreadConstraint,
+  Toleration,
+} from '../kubernetes/objects.js';
+
+export interface Resources {
+  requests?: ResourceList;
+  limits?: ResourceList;
+}
+
+export interface TemplateContainer {
+  name?: string;
+  restartPolicy?: string;
+  resources?: Resources;
+  ports?: (ContainerPort & { containerPort?: number })[];
+}
+
+/** The part of a pod's spec that decides what it requests and is charged. */
+export interface PodResources {
+  containers: TemplateContainer[];
+  initContainers?: TemplateContainer[];
+  resources?: Resources;
+  overhead?: ResourceList;
+}
+
+export interface TemplateSpec extends PodResources {
+  nodeName?: string;
+  nodeSelector?: Labels;
+  affinity?: Affinity;
+  tolerations?: Toleration[];
+  topologySpreadConstraints?: SpreadConstraint[];
+  hostNetwork?: boolean;
+  activeDeadlineSeconds?: number;
+  priorityClassName?: string;
+  runtimeClassName?: string;
+  schedulerName?: string;
+  schedulingGates?: { name: string }[];
+  resourceClaims?: { name: string }[];
+  /** `sources` are the volume's other keys, such as `emptyDir`. */
+  volumes?: { name: string; sources: string[] }[];
+}
+
+/** A pod template with what its manifest adds. Plain JSON, so it can be stored. */
+export interface WorkloadTemplate {
+  kind?: string;
+  name?: string;
+  namespace?: string;
+  labels?: Labels;
+  spec: TemplateSpec;
+}

@@ -1,0 +1,153 @@
+import type { ObservationTimes, Summary } from '#domain/summary/summary.js';
+import type { Registration } from './clusters.js';
+import type { Database, Query } from '../database.js';
+import type { NodeGroupRecord } from './node-groups.js';
+import { unpack } from '../payload.js';
+import { RESERVATIONS_BY_ID, type ReservationRecord } from './reservations.js';
+import type { PartDigests } from './summaries.js';
+import type { TokenRecord } from './tokens.js';
+
+export interface ClusterRecord extends Registration {
+  id: number;
+  name: string;
+  createdAt: Date;
+  summary: Summary | null;
+  digests: PartDigests | null;
+}
+
+/** How far a reader has come. */
+export interface Cursor {
+  revision: number;
+  /** Every transaction below this id had ended when the reader last looked. */
+  txid: number;
+}
+
+/** The latest state of one thing. `record` is absent if it has been removed. */
+export interface Changed<T> {
+  key: string;
+  revision: number;
+  record?: T;
+}
+
+export interface Changes {
+  cursor: Cursor;
+  /** Removals at or before this revision have been forgotten. */
+  horizon: number;
+  /** This is everything rather than what changed: drop whatever it does not list. */
+  isWhole: boolean;
+  /** Each list is in order of revision. */
+  clusters: Changed<ClusterRecord>[];
+  tokens: Changed<TokenRecord>[];
+  nodeGroups: Changed<NodeGroupRecord>[];
+  reservations: Changed<ReservationRecord>[];
+  observations: { name: string; times: ObservationTimes }[];
+}
+
+/** Receives the summaries' bulky parts one at a time, so that they are never all in memory as JSON. */
+export interface PartReceiver {
+  has(cluster: ClusterRecord, digest: string): boolean;
+  add(cluster: ClusterRecord, digest: string, part: unknown): void;
+}
+
+const POSITION = `
+  SELECT revision, horizon, txid_snapshot_xmin(txid_current_snapshot()) AS txid FROM revision_counter`;
+
+const CHANGES = 'SELECT kind, key, revision FROM changes WHERE revision > $1 ORDER BY revision';
+
+const CLUSTERS = `
+  SELECT c.id, c.name, c.labels, c.taints, c.properties, c.stale_after_ms AS "staleAfterMs",
+    c.created_at AS "createdAt", s.summary, s.parts AS digests
+  FROM clusters c LEFT JOIN summaries s ON s.cluster_id = c.id
+  WHERE c.name = ANY ($1)`;
+
+const TOKENS = `
+  SELECT t.id, t.hash, t.role, c.name AS cluster, t.description, t.created_at AS "createdAt",
+    t.expires_at AS "expiresAt"
+  FROM tokens t LEFT JOIN clusters c ON c.id = t.cluster_id
+  WHERE t.id = ANY ($1)`;
+
+const NODE_GROUPS = 'SELECT name, spec FROM node_groups WHERE name = ANY ($1)';
+
+const OBSERVATIONS = `
+  SELECT c.name, o.times FROM observations o JOIN clusters c ON c.id = o.cluster_id WHERE o.txid >= $1`;
+
+const PARTS = `
+  SELECT cluster_id, digest, payload
+  FROM summary_parts JOIN unnest($1::int[], $2::text[]) AS wanted (cluster_id, digest) USING (cluster_id, digest)`;
+
+const PARTS_PER_QUERY = 16;
+
+/** Lets an API process keep a copy of the database's state. */
+export class ChangeFeed {
+  constructor(private readonly database: Database) {}
+
+  /** What has changed since the cursor, as of one instant. */
+  read(since: Cursor | undefined, scope: 'everything' | 'tokens', parts: PartReceiver): Promise<Changes> {
+    return this.database.transaction('ISOLATION LEVEL REPEATABLE READ READ ONLY', async (query) => {
+      const { horizon, ...cursor } = (await query<Cursor & { horizon: number }>(POSITION, []))[0]!;
+      // A cursor from the future means that the database was restored from a backup.
+      const from =
+        since && since.revision >= horizon && since.revision <= cursor.revision ? since : undefined;
+      const changes =
+        from?.revision === cursor.revision
+          ? []
+          : await query<Changed<never> & { kind: string }>(CHANGES, [from?.revision ?? 0]);
+
+      async function changed<T>(
+        kind: string,
+        text: string,
+        keyOf: (record: T) => string,
+      ): Promise<Changed<T>[]> {
+        const ofKind = changes.filter((change) => change.kind === kind);
+        if (ofKind.length === 0 || (scope === 'tokens' && kind !== 'token')) return [];
+        const records = await query<T>(text, [ofKind.map(({ key }) => key)]);
+        const byKey = new Map(records.map((record) => [keyOf(record), record]));
+        return ofKind.map(({ key, revision }) => ({ key, revision, record: byKey.get(key) }));
+      }
+
+      const clusters = await changed<ClusterRecord>('cluster', CLUSTERS, ({ name }) => name);
+      await readParts(query, clusters, parts);
+      return {
+        cursor,
+        horizon,
+        isWhole: from === undefined,
+        clusters,
+        tokens: await changed<TokenRecord>('token', TOKENS, ({ id }) => id),
+        nodeGroups: await changed<NodeGroupRecord>('nodeGroup', NODE_GROUPS, ({ name }) => name),
+        reservations: await changed<ReservationRecord>('reservation', RESERVATIONS_BY_ID, ({ id }) => id),
+        observations: scope === 'tokens' ? [] : await query(OBSERVATIONS, [from?.txid ?? 0]),
+      };
+    });
+  }
+
+  /** Forgets removals from before the given time. A reader that is further behind starts over. */
+  async forgetRemovals(before: Date): Promise<void> {
+    await this.database.query(
+      `WITH forgotten AS (DELETE FROM changes WHERE removed_at < $1 RETURNING revision)
+       UPDATE revision_counter SET horizon = latest
+       FROM (SELECT max(revision) AS latest FROM forgotten) AS f WHERE latest > horizon`,
+      [before],
+    );
+  }
+}
+
+async function readParts(
+  query: Query,
+  clusters: Changed<ClusterRecord>[],
+  receiver: PartReceiver,
+): Promise<void> {
+  const byId = new Map(clusters.flatMap(({ record }) => (record ? [[record.id, record] as const] : [])));
+  const wanted = [...byId.values()].flatMap((cluster) =>
+    [...new Set(Object.values(cluster.digests ?? {}))]
+      .filter((digest) => !receiver.has(cluster, digest))
+      .map((digest) => ({ id: cluster.id, digest })),
+  );
+  for (let start = 0; start < wanted.length; start += PARTS_PER_QUERY) {
+    const batch = wanted.slice(start, start + PARTS_PER_QUERY);
+    const rows = await query<{ cluster_id: number; digest: string; payload: Buffer }>(PARTS, [
+      batch.map(({ id }) => id),
+      batch.map(({ digest }) => digest),
+    ]);
+    for (const row of rows) receiver.add(byId.get(row.cluster_id)!, row.digest, unpack(row.payload));
+  }
+}
