@@ -42,9 +42,9 @@ export async function startHubProcess(
 }
 
 /** A hub on PGlite, in a folder of its own. */
-export async function startEmbeddedHub(args: string[] = []) {
+export async function startEmbeddedHub(args: string[] = [], { variables = {} } = {}) {
   const folder = scratchFolder('hub');
-  const hub = await startHubProcess(['--data-dir', folder.path, ...args]);
+  const hub = await startHubProcess(['--data-dir', folder.path, ...args], variables);
   return {
     ...hub,
     dataDir: folder.path,
