@@ -80,7 +80,7 @@ export class CachedCluster {
   }
 
   candidate(now: number): Candidate {
-    return (this.viewsAt(now).candidate ??= candidateOf(this, now));
+    return (this.viewsAt(now).candidate ??= candidateOf(this, now, this.settings.staleAfterMs));
   }
 
   contents(now: number): ClusterContents {

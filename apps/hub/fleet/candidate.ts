@@ -7,13 +7,16 @@ import type { CachedCluster } from './cached-cluster.js';
 const properties = new WeakMap<CachedCluster, ReturnType<typeof propertyValues>>();
 const kinds = new WeakMap<ApiEnablement[], Set<string>>();
 
-export function candidateOf(member: CachedCluster, now: number): Candidate {
-  const { name, labels, taints, summary, properties: custom } = member.record;
+export function candidateOf(member: CachedCluster, now: number, hubStaleAfterMs: number): Candidate {
+  const { name, labels, taints, summary, createdAt, staleAfterMs, properties: custom } = member.record;
+  const ready = summary?.conditions.find(({ type }) => type === 'Ready');
   return {
     name,
     labels,
     taints,
-    ready: summary?.conditions.find(({ type }) => type === 'Ready')?.status ?? 'Unknown',
+    ready: ready?.status ?? 'Unknown',
+    readyChangedAt: ready ? Date.parse(ready.lastTransitionTime) : createdAt.getTime(),
+    staleAfterMs: staleAfterMs ?? hubStaleAfterMs,
     observedAt: member.observationTimes.table,
     stale: member.isStale('table', now) || member.isStale('nodes', now),
     property(property) {

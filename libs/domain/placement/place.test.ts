@@ -18,6 +18,8 @@ function run(sketches: Record<string, Sketch>, request: PlacementRequest) {
     labels: {},
     taints: [],
     ready: 'True',
+    readyChangedAt: 0,
+    staleAfterMs: 40_000,
     observedAt: NOW,
     stale: false,
     property: (property) =>

@@ -7,6 +7,10 @@ export interface Candidate {
   labels: Labels;
   taints: readonly Taint[];
   ready: Condition['status'];
+  /** When `ready` took its present value. */
+  readyChangedAt: number;
+  /** How long it may stay silent: its own setting, or else the hub's. */
+  staleAfterMs: number;
   /** When the resource figures, which are the oldest figures, were observed. Absent if they never were. */
   observedAt?: number;
   stale: boolean;
