@@ -5,7 +5,10 @@ import { apiKind } from './cluster-query.js';
 import { clusterFitSchema, fitRequestSchema } from './fit.js';
 import { policySchema } from './placement-policy.js';
 import { maxAge, replicaCount, reservationSchema, reservationTerms } from './reservation.js';
-import { boundedRecord, clusterName, maybe, parsedBy, timestamp } from './scalars.js';
+import { boundedRecord, clusterName, integer, maybe, parsedBy, timestamp } from './scalars.js';
+
+const DEFAULT_TOLERATION_SECONDS = 300;
+const YEAR_SECONDS = 365 * 86_400;
 
 const perCluster = maybe(boundedRecord(clusterName, replicaCount, 10_000));
 
@@ -18,6 +21,9 @@ const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true }).exte
   division: maybe(z.enum(DIVISIONS)).describe('FreeRoom by default, or StaticWeight if there are weights.'),
   weights: perCluster.describe('For StaticWeight. A cluster that is left out gets nothing.'),
   current: perCluster.describe('The replicas that each cluster has now. As few as possible are moved.'),
+  tolerationSeconds: maybe(integer.pipe(z.number().min(0).max(YEAR_SECONDS))).describe(
+    'How long current replicas stay in a cluster that is not eligible. 300 by default.',
+  ),
   reserve: maybe(reservationTerms).describe('Reserves all the new replicas, or with a shortfall none.'),
 });
 
@@ -41,7 +47,11 @@ export const placementRequestSchema = written.transform(
     const { weights, division = weights ? 'StaticWeight' : 'FreeRoom' } = request;
     if (weights && division !== 'StaticWeight')
       throw new InvalidInput(`do not apply to ${division}`, 'weights');
-    return { ...request, division };
+    return {
+      ...request,
+      division,
+      tolerationSeconds: request.tolerationSeconds ?? DEFAULT_TOLERATION_SECONDS,
+    };
   }),
 );
 
@@ -56,10 +66,22 @@ export const placementSchema = z.object({
       nodeAffinity: clusterFitSchema.shape.nodeAffinity.describe('Pins the workload to the node group.'),
       reservation: reservationSchema.optional().describe('For what the share adds to the current replicas.'),
       stale: z.boolean(),
-      observationTime: timestamp,
+      observationTime: timestamp
+        .optional()
+        .describe('Absent only for a tolerated cluster that has no figures yet.'),
+      tolerated: z
+        .object({ reasons: z.array(z.string()), until: timestamp })
+        .optional()
+        .describe(
+          'The cluster is not eligible. It gets no new replicas, and keeps its current ones until then.',
+        ),
     }),
   ),
   rejected: z.array(z.object({ name: z.string(), reasons: z.array(z.string()) })),
+  moves: z
+    .array(z.object({ from: z.string(), replicas: z.int(), reasons: z.array(z.string()) }))
+    .optional()
+    .describe('Present if `current` was given: the replicas that are to leave each cluster, and why.'),
   shortfall: z
     .object({ clusters: z.int().optional(), replicas: z.int().optional() })
     .optional()

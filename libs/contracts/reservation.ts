@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { DEFAULT_MAX_AGE_MS } from '#domain/placement/eligibility.js';
 import { pageQuery } from './cluster.js';
 import { fitRequestSchema } from './fit.js';
 import { clusterName, duration, integer, maybe, timestamp } from './scalars.js';
@@ -13,8 +12,10 @@ const ttlSeconds = integer.pipe(z.number().min(1).max(86_400));
 export const reservationTerms = z.strictObject({ ttlSeconds: ttlSeconds.default(DEFAULT_TTL_SECONDS) });
 
 export const maxAge = duration
-  .prefault(DEFAULT_MAX_AGE_MS / 1000)
-  .describe('A cluster with older figures is not eligible. 5m by default.');
+  .optional()
+  .describe(
+    "A cluster with older figures is not eligible. By default 5m, or the cluster's staleAfter if that is longer.",
+  );
 
 export const reservationRequestSchema = fitRequestSchema
   .pick({ workload: true, namespace: true, nodeGroup: true })

@@ -3,7 +3,7 @@ import type { BlackBox } from '../support/black-box.js';
 import { fleetgauge } from '../support/cli.js';
 import { ADMIN_TOKEN } from '../support/hub.js';
 import { scratchFiles } from '../support/scratch-files.js';
-import { clusterWith, template } from './scene.js';
+import { clusterWith, snapshot, template } from './scene.js';
 
 const PLACEMENT = `
 apiVersion: v1
@@ -52,6 +52,18 @@ export function commands(box: BlackBox) {
     expect(listed).toMatch(new RegExp(`^\\S+ +${a} +Deployment/web +4/4 `));
     expect((await run(`delete reservation ${listed.split(' ')[0]}`)).code).toBe(0);
     expect((await box.admin.listReservations({ cluster: a })).items).toEqual([]);
+  });
+
+  it('says which replicas wait for a cluster that is down, and which move', async () => {
+    const down = await box.register();
+    await box.push(down, { ...snapshot([4]), healthy: false });
+    const line = `place -f ${save(deployment)} --current ${down}=4`;
+    expect((await run(line)).stderr).toMatch(
+      new RegExp(`${down} keeps its replicas until .*: Ready is False`),
+    );
+    expect((await run(`${line} --toleration-seconds 0`)).stdout).toMatch(
+      new RegExp(`MOVES FROM .*\n${down} +4 +Ready is False; not eligible for tolerationSeconds`),
+    );
   });
 
   it.each([

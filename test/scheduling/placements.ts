@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { FleetgaugeClient } from '#client/client.js';
 import type { Placement } from '#contracts/placement.js';
-import { AVAILABLE_CPU, type BlackBox } from '../support/black-box.js';
+import { AVAILABLE_CPU, type BlackBox, conditionOf } from '../support/black-box.js';
 import { clusterWith, fitIn, fixed, snapshot, statusOf, template } from './scene.js';
 
 const workload = template();
@@ -36,6 +36,23 @@ export function placements(box: BlackBox) {
     await box.push(name, { ...snapshot([4]), pods: { error: { reason: 'Timeout', message: 'slow' } } });
     const { selected } = await box.admin.place({ policy: fixed(name), workload, replicas: 4 });
     expect(selected).toMatchObject([{ name, replicas: 4, fit: 4, stale: true }]);
+  });
+
+  it('leaves current replicas in a cluster whose agent has just gone silent, until tolerationSeconds', async () => {
+    const [silent, other] = [await clusterWith(box, [4], { staleAfter: '1s' }), await clusterWith(box, [8])];
+    await box.waitFor(silent, (cluster) => conditionOf(cluster, 'Ready')?.status === 'Unknown');
+    const request = { policy: fixed(silent, other), workload, replicas: 5, current: { [silent]: 3 } };
+
+    const tolerant = await box.admin.place(request);
+    expect([sharesOf(tolerant), tolerant.moves]).toEqual([{ [silent]: 3, [other]: 2 }, []]);
+    expect(tolerant.selected.find(({ name }) => name === silent)).toMatchObject({
+      stale: true,
+      tolerated: { reasons: ['Ready is Unknown'] },
+    });
+
+    const impatient = await box.admin.place({ ...request, tolerationSeconds: 0 });
+    expect(sharesOf(impatient)).toEqual({ [other]: 5 });
+    expect(impatient.moves).toMatchObject([{ from: silent, replicas: 3 }]);
   });
 
   it('reserves every share or none, and once for a key', async () => {

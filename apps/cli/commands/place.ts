@@ -19,6 +19,7 @@ interface PlaceFlags extends ConnectionFlags, OutputFlags {
   nodeGroup?: string;
   apiKind?: string[];
   maxAge?: string;
+  tolerationSeconds?: string;
   reserve?: number;
   idempotencyKey?: string;
 }
@@ -39,13 +40,20 @@ export function addPlaceCommand(program: Command): void {
     .addOption(new Option('--division <how>', 'FreeRoom by default').choices(DIVISIONS))
     .option('--weights <a=2,b=1>', 'divide by these weights', perCluster)
     .option('--current <a=4,b=2>', 'the replicas that run now; as few as possible are moved', perCluster)
+    .option(
+      '--toleration-seconds <seconds>',
+      'how long current replicas stay in a cluster that is down; 300 by default',
+    )
     .option('--node-group <name>', 'only the nodes of this group')
     .option(
       '--api-kind <kind>',
       'only clusters that serve it, such as batch/v1/Job; may be repeated',
       repeated,
     )
-    .option('--max-age <duration>', 'only clusters with figures as recent as this; 5m by default')
+    .option(
+      '--max-age <duration>',
+      'only clusters with figures as recent as this; by default 5m, or their --stale-after if longer',
+    )
     .option('--reserve <ttl>', 'hold the room for this long, such as 5m; fails on a shortfall', durationFlag)
     .option('--idempotency-key <key>', 'makes it safe to run --reserve again');
   addConnectionFlags(addOutputFlags(command))
@@ -70,8 +78,8 @@ function perCluster(value: string, earlier: Record<string, string> = {}): Record
 }
 
 async function run(flags: PlaceFlags): Promise<void> {
-  const { readPlacement, replicasOf } = await import('../manifests/placement.js');
-  const written = await readPlacement(flags.filename);
+  const { readPlacementRequest, replicasOf } = await import('../manifests/placement.js');
+  const written = await readPlacementRequest(flags.filename);
   const { namespace, replicas, division, weights, current, nodeGroup, apiKind: apiKinds, maxAge } = flags;
   const reserve = flags.reserve === undefined ? undefined : { ttlSeconds: Math.ceil(flags.reserve / 1000) };
   const given = Object.entries({
@@ -80,6 +88,7 @@ async function run(flags: PlaceFlags): Promise<void> {
     division,
     weights,
     current,
+    tolerationSeconds: flags.tolerationSeconds,
     nodeGroup,
     apiKinds,
     maxAge,
@@ -101,7 +110,7 @@ async function run(flags: PlaceFlags): Promise<void> {
 }
 
 async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
-  const { selected, rejected, reserved, warnings } = placement;
+  const { selected, rejected, moves = [], reserved, warnings } = placement;
   const { output, headers } = flags;
   const columns: Column<Placement['selected'][number]>[] = [
     { header: 'CLUSTER', cell: ({ name }) => name },
@@ -127,9 +136,21 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
     flags,
   );
   warnings?.forEach(warn);
+  for (const { name, tolerated } of selected) {
+    if (tolerated)
+      warn(`${name} keeps its replicas until ${tolerated.until}: ${tolerated.reasons.join('; ')}`);
+  }
   if (output && output !== 'wide') return;
 
-  // Without headers, a script could not tell the second table from the first.
+  // Without headers, a script could not tell these tables from the first.
+  if (moves.length > 0 && headers) {
+    const what: Column<(typeof moves)[number]>[] = [
+      { header: 'MOVES FROM', cell: ({ from }) => from },
+      { header: 'REPLICAS', cell: ({ replicas }) => String(replicas) },
+      { header: 'REASONS', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
+    ];
+    console.log(['', ...renderTable(what, moves)].join('\n'));
+  }
   if (rejected.length > 0 && headers) {
     const why: Column<Placement['rejected'][number]>[] = [
       { header: 'REJECTED', cell: ({ name }) => name },

@@ -13,10 +13,10 @@ const bare = z.object({ policy: policySchema });
 const whole = z.object({ spec: bare });
 
 /**
- * The policy and the workload in the files, of which there must be one at least. A document with `policy` and no
- * kind is a request as the API takes it. Other documents go no further.
+ * Finds a policy, a workload or both in the files. A document with `policy` and no kind is a request as the API
+ * takes it. Other documents are not sent to the hub.
  */
-export async function readPlacement(files: string[]): Promise<PlacementRequest> {
+export async function readPlacementRequest(files: string[]): Promise<PlacementRequest> {
   const found = await readManifests(files);
   const where = files.map(fileLabel).join(', ');
   const [first, ...others] = found.filter(

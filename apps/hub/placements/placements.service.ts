@@ -27,7 +27,7 @@ export class PlacementsService {
     return this.decide(request, template && prepareWorkload(template), Date.now());
   }
 
-  /** Reserves what each share adds to the current replicas: in every cluster, or with a shortfall in none. */
+  /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
   reserve(
     request: ParsedPlacementRequest,
     ttlSeconds: number,
@@ -35,7 +35,7 @@ export class PlacementsService {
   ): Promise<Placement> {
     const { current, nodeGroup } = request;
     const workload = templateOf(request)!;
-    // Each cluster gets an id of its own. For counting, any id that no pod has yet will do.
+    // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());
     return this.grants.grant<Placement>((now) => {
       const placement = this.decide(request, counted, now);
@@ -57,14 +57,9 @@ export class PlacementsService {
   private decide(request: ParsedPlacementRequest, workload: Workload | undefined, now: number): Placement {
     const { nodeGroup } = request;
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
-    const fits =
-      workload &&
-      new Map(
-        this.fleet
-          .list()
-          .map((member) => [member.name, this.fits.inCluster(member, { workload, nodeGroup }, now)]),
-      );
-    return place(this.fleet.candidates(now), request, now, fits);
+    const fitIn =
+      workload && ((name: string) => this.fits.inCluster(this.fleet.get(name), { workload, nodeGroup }, now));
+    return place(this.fleet.candidates(now), request, now, fitIn);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Division } from './policy.js';
 import { apportion, type Claim } from './webster.js';
 
+/** A picked cluster, as division sees it. */
 export interface Taker {
   current: number;
   /** At least 1, and at least `current`. */
@@ -8,7 +9,7 @@ export interface Taker {
   weight: number;
 }
 
-/** Each taker's share. Of equals, the earlier is favoured. No replica moves from one taker to another. */
+/** Each taker's share; a tie goes to the earlier one. Scaling up only adds, and scaling down only removes. */
 export function divide(replicas: number, division: Division, takers: readonly Taker[]): number[] {
   if (division === 'Duplicated') return takers.map(({ room }) => Math.min(room, replicas));
   const isShrinking = takers.reduce((sum, { current }) => sum + current, 0) > replicas;
@@ -20,7 +21,7 @@ export function divide(replicas: number, division: Division, takers: readonly Ta
   return division === 'Aggregated' ? aggregate(replicas, claims) : apportion(replicas, claims);
 }
 
-/** Fills the clusters in use, then the roomiest, until one holds all the rest. */
+/** Uses few clusters: fills those in use, then the roomiest, until the remainder fits into a single one. */
 function aggregate(replicas: number, claims: readonly Claim[]): number[] {
   const shares = claims.map(({ least }) => least);
   let rest = shares.reduce((left, share) => left - share, replicas);

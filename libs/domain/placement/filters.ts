@@ -5,23 +5,42 @@ import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
 import { own } from '../lookup.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
-import { ineligibility } from './eligibility.js';
-import type { ClusterTerm, PlacementQuery, Policy } from './policy.js';
+import { outageOf } from './eligibility.js';
+import type { ClusterTerm, PlacementQuery, Policy, Tolerated } from './policy.js';
 
 const SHOWN_VALUES = 5;
 const LONGEST_LABEL_VALUE = 63;
 
 export interface Objections {
-  /** Against having any replica there. */
+  /** Reasons to have no replica there, as with a NoExecute taint. */
   toRunning: string[];
-  /** Against new replicas. Those that run there may stay. */
+  /** Reasons to add no replica there, as with a NoSchedule taint. The current ones may stay. */
   toScheduling: string[];
+  /** Set while the cluster is not eligible and its current replicas wait for it to recover. */
+  tolerated?: Tolerated;
 }
 
-export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: number, fit?: Fit): Objections {
-  const { policy, maxAge, apiKinds = [], weights, replicas, division } = query;
-  const toRunning = ineligibility(cluster, maxAge, now);
+/** Runs every filter but fit, which costs far more and is left for the clusters that pass these. */
+export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: number): Objections {
+  const { policy, maxAge, tolerationSeconds, apiKinds = [], weights } = query;
+  const toRunning: string[] = [];
   const toScheduling: string[] = [];
+  let tolerated: Tolerated | undefined;
+
+  const outage = outageOf(cluster, maxAge, now);
+  if (outage) {
+    const until = outage.since + tolerationSeconds * 1000;
+    if (!own(query.current, cluster.name)) toRunning.push(...outage.reasons);
+    else if (now >= until) {
+      toRunning.push(
+        ...outage.reasons,
+        `not eligible for tolerationSeconds (${tolerationSeconds}) or longer`,
+      );
+    } else {
+      toScheduling.push(...outage.reasons);
+      tolerated = { reasons: outage.reasons, until: new Date(until).toISOString() };
+    }
+  }
 
   if (!policy.clusterNames) {
     for (const taint of cluster.taints) {
@@ -33,23 +52,25 @@ export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: num
 
   const mismatches = affinityMismatches(policy.required, cluster);
   if (mismatches.length > 0) {
-    // Replicas use up the very figures that they were placed by, and must not drive themselves away.
+    // Running replicas lower figures such as available CPU, so a failed property expression evicts nothing.
     (matchesByLabel(policy, cluster) ? toScheduling : toRunning).push(...mismatches);
   }
 
   for (const kind of apiKinds) {
-    if (!cluster.apiKinds) toRunning.push(`it has not reported whether it serves ${kind}`);
+    if (!cluster.apiKinds) toScheduling.push(`it has not reported whether it serves ${kind}`);
     else if (!cluster.apiKinds.has(kind)) toRunning.push(`it does not serve ${kind}`);
   }
   if (weights && !own(weights, cluster.name)) toRunning.push('it has no weight');
+  return { toRunning, toScheduling, tolerated };
+}
 
-  const needed = division === 'Duplicated' ? (replicas ?? 1) : 1;
-  if (fit && fit.replicas === undefined) toScheduling.push(...fit.reasons);
-  else if (fit && fit.replicas! < needed && !own(query.current, cluster.name)) {
-    const count = fit.replicas === 0 ? 'no replica fits' : `only ${fit.replicas} of ${needed} replicas fit`;
-    toScheduling.push(count, ...fit.reasons);
-  }
-  return { toRunning, toScheduling };
+/** Why a cluster without current replicas has too little room to be selected. Empty if it has enough. */
+export function lackOfRoom(fit: Fit, { division, replicas = 1 }: PlacementQuery): string[] {
+  const needed = division === 'Duplicated' ? replicas : 1;
+  if (fit.replicas === undefined) return fit.reasons;
+  if (fit.replicas >= needed) return [];
+  const count = fit.replicas === 0 ? 'no replica fits' : `only ${fit.replicas} of ${needed} replicas fit`;
+  return [count, ...fit.reasons];
 }
 
 /** Whether the labels alone would meet the required affinity. */
@@ -57,7 +78,7 @@ export function matchesByLabel({ required }: Policy, cluster: Candidate): boolea
   return required.length === 0 || required.some(({ labels }) => matchesLabels(labels, cluster.labels));
 }
 
-/** Nothing if any term matches, and otherwise each expression that fails. */
+/** Each expression that fails. Terms are ORed, so the list is empty if any one term matches. */
 function affinityMismatches(terms: readonly ClusterTerm[], cluster: Candidate): string[] {
   const reasons: string[] = [];
   for (const [index, { labels, properties }] of terms.entries()) {

@@ -2,8 +2,9 @@ import type { Contender } from './policy.js';
 import type { Spread } from './spread.js';
 
 /**
- * Picks up to `count` of the ranked contenders, one at a time. A pick that leaves `replicas` within reach comes
- * first, then a cluster that has replicas already, then the better spread, then the better rank.
+ * Picks up to `count` of the ranked contenders, one at a time. In order of importance, it prefers a cluster that
+ * is large enough for all `replicas` to fit in the end, one that has replicas already, the more even spread, and
+ * the better rank.
  */
 export function pickN(
   ranked: readonly Contender[],
@@ -28,7 +29,11 @@ export function pickN(
   return picked;
 }
 
-/** The room that the next pick needs for the roomiest after it to hold the rest, or as much of it as any can. */
+/**
+ * The least room that the next pick must have so as not to cause a shortfall. With rooms of 8, 5 and 1, two picks
+ * to go and 12 replicas, the last pick can hold 8, so this one needs 4. If a shortfall is certain, only the
+ * `picks` roomiest clusters qualify.
+ */
 function leastUsefulRoom(descending: readonly number[], picks: number, replicas: number): number {
   const afterwards = descending.slice(0, picks - 1).reduce((sum, room) => sum + room, 0);
   return Math.min(replicas - afterwards, descending[picks - 1] ?? 0);

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { type PlacementRequest, placementRequestSchema } from '#contracts/placement.js';
 import { parseQuantity } from '../kubernetes/quantity.js';
 import type { Candidate } from '../selection/candidate.js';
-import { place, type Placement } from './place.js';
+import { place, type PlacementDecision } from './place.js';
 import { DIVISIONS } from './policy.js';
 
 const NOW = Date.parse('2026-01-01T12:00:00Z');
@@ -11,7 +11,7 @@ const workload = { spec: { containers: [{}] } };
 
 type Sketch = Partial<Candidate> & { cost?: string; fit?: number };
 
-function run(sketches: Record<string, Sketch>, request: PlacementRequest) {
+function run(sketches: Record<string, Sketch>, request: PlacementRequest, fitted: string[] = []) {
   const entries = Object.entries(sketches);
   const fleet = entries.map(([name, { cost, ...rest }]): Candidate => ({
     name,
@@ -27,14 +27,14 @@ function run(sketches: Record<string, Sketch>, request: PlacementRequest) {
     ...rest,
   }));
   if (request.replicas === undefined) return place(fleet, placementRequestSchema.parse(request), NOW);
-  const fits = new Map(
-    entries.map(([name, { fit = 100 }]) => [name, { replicas: fit, reasons: ['no cpu'], notEvaluated: [] }]),
-  );
-  return place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, fits);
+  return place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, (name) => {
+    fitted.push(name);
+    return { replicas: sketches[name]!.fit ?? 100, reasons: ['no cpu'], notEvaluated: [] };
+  });
 }
 
-const names = ({ selected }: Placement) => selected.map(({ name }) => name).join('');
-const figures = ({ selected }: Placement, figure: 'score' | 'replicas') =>
+const names = ({ selected }: PlacementDecision) => selected.map(({ name }) => name).join('');
+const figures = ({ selected }: PlacementDecision, figure: 'score' | 'replicas') =>
   Object.fromEntries(selected.map((each) => [each.name, each[figure]]));
 const pickN = (numberOfClusters: number) => ({ placementType: 'PickN' as const, numberOfClusters });
 const requiring = (...clusterSelectorTerms: object[]) => ({
@@ -71,7 +71,6 @@ describe('filters', () => {
       ...tainted('NoSchedule'),
       ready: 'False' as const,
       observedAt: NOW - 300_001,
-      fit: 0,
     };
     const policy = requiring({ ...inRegion('east'), ...costing('Ne', '1') });
     const placement = run(
@@ -85,9 +84,25 @@ describe('filters', () => {
       'cost is absent; needs Ne 1',
       'it does not serve v1/Pod',
       'untolerated taint team=ml:NoSchedule',
-      'no replica fits',
-      'no cpu',
     ]);
+  });
+
+  it('fits only the clusters that pass the other filters', () => {
+    const fleet = { a: east, b: { ...east, fit: 0 }, c: west, d: { ...east, ...tainted('NoSchedule') } };
+    const fitted: string[] = [];
+    const { rejected } = run(fleet, { policy: requiring(inRegion('east')), replicas: 1 }, fitted);
+    expect(fitted).toEqual(['a', 'b']);
+    expect(rejected[0]).toEqual({ name: 'b', reasons: ['no replica fits', 'no cpu'] });
+  });
+
+  it("lets figures be as old as the cluster's staleAfter, unless maxAge is given", () => {
+    const slow = { staleAfterMs: 5_400_000 };
+    const fleet = {
+      a: { ...slow, observedAt: NOW - 5_400_000 },
+      b: { ...slow, observedAt: NOW - 5_400_001 },
+    };
+    expect(names(run(fleet, {}))).toBe('a');
+    expect(names(run(fleet, { maxAge: '5m' }))).toBe('');
   });
 
   it('takes stale figures up to maxAge', () => {
@@ -214,6 +229,52 @@ describe('replicas', () => {
     const policy = requiring({ ...inRegion('east'), ...costing('Lt', '2') });
     const placement = run({ a: { ...good, ...change }, b: good }, { policy, replicas: 6, current: { a: 4 } });
     expect(figures(placement, 'replicas')).toEqual(shares);
+  });
+});
+
+describe('current replicas', () => {
+  const ago = (seconds: number) => NOW - seconds * 1000;
+  const scale = (a: Sketch, request?: PlacementRequest) =>
+    run({ a, b: {} }, { replicas: 6, current: { a: 4 }, ...request });
+
+  it.each<[Sketch, secondsLeft: number]>([
+    [{ ready: 'Unknown', readyChangedAt: ago(8), observedAt: ago(48) }, 292],
+    [{ ready: 'False', readyChangedAt: ago(299) }, 1],
+    [{ observedAt: ago(400) }, 200],
+    [{ ready: 'Unknown', readyChangedAt: ago(1), observedAt: ago(590) }, 10],
+    [{ ready: 'Unknown', readyChangedAt: ago(5), observedAt: undefined }, 295],
+  ])('stay in a cluster that is %j for another %d s, and none is added', (a, secondsLeft) => {
+    const decision = scale(a);
+    expect([figures(decision, 'replicas'), decision.moves]).toEqual([{ a: 4, b: 2 }, []]);
+    expect(decision.selected[0]!.tolerated?.until).toBe(new Date(ago(-secondsLeft)).toISOString());
+    expect(figures(scale(a, { tolerationSeconds: 300 - secondsLeft }), 'replicas')).toEqual({ b: 6 });
+  });
+
+  it('stay in a cluster that has not reported its APIs, and leave one that lacks a kind', () => {
+    const request = { replicas: 4, apiKinds: ['v1/Pod'] };
+    expect(scale({}, request).moves).toEqual([]);
+    expect(scale({ apiKinds: new Set() }, request).moves).toMatchObject([{ from: 'a', replicas: 4 }]);
+  });
+
+  it('keep a PickN cluster through an outage, with a score within the weight', () => {
+    const a: Sketch = { ready: 'Unknown', readyChangedAt: ago(8), cost: '9' };
+    const policy = { ...pickN(1), ...preferring([10, byCost('Ascending')]) };
+    const decision = run({ a, b: { cost: '1' }, c: { cost: '2' } }, { policy, current: { a: 4 } });
+    expect([figures(decision, 'score'), decision.moves]).toEqual([{ a: 0 }, []]);
+  });
+
+  it('are listed with the reasons when they leave', () => {
+    const fleet = { a: { ready: 'False' as const }, b: tainted('NoExecute'), c: {} };
+    expect(run(fleet, { replicas: 3, current: { gone: 1, c: 5, b: 2, a: 4 } }).moves).toEqual([
+      {
+        from: 'a',
+        replicas: 4,
+        reasons: ['Ready is False', 'not eligible for tolerationSeconds (300) or longer'],
+      },
+      { from: 'b', replicas: 2, reasons: ['untolerated taint team=ml:NoExecute'] },
+      { from: 'c', replicas: 2, reasons: ['scaled down to 3'] },
+      { from: 'gone', replicas: 1, reasons: ['no cluster of this name is registered'] },
+    ]);
   });
 });
 

@@ -4,9 +4,10 @@ import { compareText } from '../ordering.js';
 import type { Candidate } from '../selection/candidate.js';
 import { divide } from './division.js';
 import { ineligibility } from './eligibility.js';
-import { matchesByLabel, objectionsTo } from './filters.js';
+import { lackOfRoom, matchesByLabel, objectionsTo } from './filters.js';
+import { type Move, movesOf, UNREGISTERED } from './moves.js';
 import { pickN } from './pick.js';
-import type { Contender, PlacementQuery } from './policy.js';
+import type { Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
 import { scores } from './scores.js';
 import { Spread } from './spread.js';
 import { unknownNames } from './warnings.js';
@@ -19,44 +20,50 @@ export interface Selected extends Pick<Fit, 'nodeAffinity'> {
   fit?: number;
   notEvaluated?: string[];
   stale: boolean;
-  observationTime: string;
+  observationTime?: string;
+  tolerated?: Tolerated;
 }
 
-export interface Placement {
+export interface PlacementDecision {
   /** By score, then name. */
   selected: Selected[];
   /** By name. */
-  rejected: { name: string; reasons: string[] }[];
+  rejected: Rejected[];
+  /** Present if the query has `current`. */
+  moves?: Move[];
   shortfall?: { clusters?: number; replicas?: number };
   warnings?: string[];
 }
 
 type Reject = (name: string, reasons: string[]) => void;
+type FitIn = (cluster: string) => Fit;
 
-/** Filters, scores, picks and divides. `fits` has every cluster's fit if there is a workload. */
+/**
+ * Filters, scores, picks and divides. `fitIn` is given if there is a workload, and is called once for each
+ * cluster that passes the other filters.
+ */
 export function place(
   fleet: readonly Candidate[],
   query: PlacementQuery,
   now: number,
-  fits?: ReadonlyMap<string, Fit>,
-): Placement {
+  fitIn?: FitIn,
+): PlacementDecision {
   const { policy, replicas, division, weights } = query;
-  const rejected: Placement['rejected'] = [];
+  const rejected: Rejected[] = [];
   const reject: Reject = (name, reasons) => rejected.push({ name, reasons });
 
   const unknown = new Set(policy.clusterNames);
   if (unknown.size > 0) for (const { name } of fleet) unknown.delete(name);
-  for (const name of unknown) reject(name, ['no cluster of this name is registered']);
+  for (const name of unknown) reject(name, [UNREGISTERED]);
 
-  const picked = pick(fleet, rank(fleet, query, now, fits, reject), query, reject);
+  const picked = pick(fleet, rank(fleet, query, now, fitIn, reject), query, reject);
   const takers = picked.map((each) => ({ ...each, weight: own(weights, each.cluster.name) ?? 1 }));
   const shares = replicas === undefined ? undefined : divide(replicas, division, takers);
 
   const selected: Selected[] = [];
-  picked.forEach(({ cluster, score }, index) => {
-    const { name } = cluster;
+  picked.forEach(({ cluster, score, fit, tolerated }, index) => {
+    const { name, observedAt } = cluster;
     if (shares?.[index] === 0) return reject(name, ['no replica is left for it']);
-    const fit = fits?.get(name);
     selected.push({
       name,
       score,
@@ -65,13 +72,16 @@ export function place(
       notEvaluated: fit?.notEvaluated,
       nodeAffinity: query.nodeGroup ? fit?.nodeAffinity : undefined,
       stale: cluster.stale || fit?.stale === true,
-      observationTime: fit?.observationTime ?? new Date(cluster.observedAt!).toISOString(),
+      observationTime:
+        fit?.observationTime ?? (observedAt === undefined ? undefined : new Date(observedAt).toISOString()),
+      tolerated,
     });
   });
   const warnings = unknownNames(query, fleet);
   return {
     selected: selected.sort((a, b) => b.score - a.score || compareText(a.name, b.name)),
     rejected: rejected.sort((a, b) => compareText(a.name, b.name)),
+    moves: query.current && movesOf(query, picked, shares, rejected),
     shortfall: shortfallOf(query, picked.length, shares),
     warnings: warnings.length > 0 ? warnings : undefined,
   };
@@ -82,21 +92,26 @@ function rank(
   fleet: readonly Candidate[],
   query: PlacementQuery,
   now: number,
-  fits: ReadonlyMap<string, Fit> | undefined,
+  fitIn: FitIn | undefined,
   reject: Reject,
 ): Contender[] {
   const most = query.division === 'Duplicated' ? (query.replicas ?? Infinity) : Infinity;
   const contenders: Contender[] = [];
   for (const cluster of fleet) {
-    const fit = fits?.get(cluster.name);
     const current = own(query.current, cluster.name) ?? 0;
-    const { toRunning, toScheduling } = objectionsTo(cluster, query, now, fit);
+    const { toRunning, toScheduling, tolerated } = objectionsTo(cluster, query, now);
     if (toRunning.length > 0 || (toScheduling.length > 0 && current === 0)) {
       reject(cluster.name, toRunning.concat(toScheduling));
-    } else {
-      const further = toScheduling.length > 0 ? 0 : (fit?.replicas ?? 0);
-      contenders.push({ cluster, score: 0, current, room: Math.min(most, current + further) });
+      continue;
     }
+    const fit = fitIn?.(cluster.name);
+    const reasons = fit && current === 0 ? lackOfRoom(fit, query) : [];
+    if (reasons.length > 0) {
+      reject(cluster.name, reasons);
+      continue;
+    }
+    const further = toScheduling.length > 0 ? 0 : (fit?.replicas ?? 0);
+    contenders.push({ cluster, score: 0, current, room: Math.min(most, current + further), fit, tolerated });
   }
   const clusters = contenders.map(({ cluster }) => cluster);
   const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
@@ -116,7 +131,7 @@ function pick(
 ): Contender[] {
   const count = query.policy.numberOfClusters;
   if (count === undefined) return ranked;
-  // As for kube-scheduler, a domain counts even while its clusters are full, tainted or down.
+  // As in kube-scheduler, a topology domain counts towards the skew even if its clusters are full, tainted or down.
   const inScope = fleet.filter((cluster) => matchesByLabel(query.policy, cluster));
   const spreads = query.policy.spread.map((constraint) => new Spread(constraint, inScope));
   const picked = new Set(pickN(ranked, count, spreads, replicasWanted(query, count)));
@@ -137,7 +152,11 @@ function replicasWanted({ replicas = 0, division }: PlacementQuery, clusters: nu
   return division === 'Duplicated' ? replicas * clusters : replicas;
 }
 
-function shortfallOf(query: PlacementQuery, picked: number, shares: number[] = []): Placement['shortfall'] {
+function shortfallOf(
+  query: PlacementQuery,
+  picked: number,
+  shares: number[] = [],
+): PlacementDecision['shortfall'] {
   const wanted = query.policy.numberOfClusters ?? query.policy.clusterNames?.size;
   const clusters = (wanted ?? picked) - picked;
   const replicas = shares.reduce(

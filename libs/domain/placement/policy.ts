@@ -1,3 +1,4 @@
+import type { Fit } from '../fit/fit.js';
 import type { Requirement, Toleration } from '../kubernetes/objects.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { PropertyRequirement } from '../selection/property-selector.js';
@@ -33,8 +34,10 @@ export interface Policy {
 
 export interface PlacementQuery {
   policy: Policy;
-  /** In milliseconds. */
-  maxAge: number;
+  /** In milliseconds. The default depends on the cluster. */
+  maxAge?: number;
+  /** How long current replicas stay in a cluster that is not eligible. */
+  tolerationSeconds: number;
   apiKinds?: string[];
   nodeGroup?: string;
   replicas?: number;
@@ -52,4 +55,18 @@ export interface Contender {
   current: number;
   /** The most replicas that it may end up with, the current ones included. */
   room: number;
+  /** Present if there is a workload. */
+  fit?: Fit;
+  tolerated?: Tolerated;
+}
+
+/** Why a cluster is not eligible, and when its current replicas will move if that lasts. */
+export interface Tolerated {
+  reasons: string[];
+  until: string;
+}
+
+export interface Rejected {
+  name: string;
+  reasons: string[];
 }

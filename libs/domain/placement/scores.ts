@@ -3,7 +3,7 @@ import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
 import type { Preference } from './policy.js';
 
-/** Each cluster's sum over the preferred terms. A sorter's range is that of the eligible clusters. */
+/** Each cluster's score: the sum over the preferred terms. A sorter takes its min and max from `eligible`. */
 export function scores(
   preferred: readonly Preference[],
   clusters: readonly Candidate[],
@@ -35,8 +35,10 @@ function interpolate(
   const twice = BigInt(2 * Math.abs(weight));
   return ranks.map((rank) => {
     if (rank === undefined || range === 0n) return 0;
-    const distance = sortOrder === 'Descending' ? rank - min : max - rank;
-    // Rounding the magnitude sends halves away from zero, and integers keep a half from being nearly one.
+    // A cluster whose outage is tolerated is not eligible, so its value may lie outside the range.
+    const value = rank < min ? min : rank > max ? max : rank;
+    const distance = sortOrder === 'Descending' ? value - min : max - value;
+    // round(weight x distance / range) with halves away from zero, in integers so that a half is exactly a half.
     return Math.sign(weight) * Number((twice * distance + range) / (2n * range));
   });
 }

@@ -2,17 +2,19 @@ import { own } from '../lookup.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { ClusterSpread } from './policy.js';
 
-/** KubeFleet's: it outweighs any number of changes in skew. */
+/** What breaking a ScheduleAnyway constraint costs, as in KubeFleet. A change in skew costs only 1. */
 const VIOLATION_PENALTY = 1000;
 
 /** One topology spread constraint, while clusters are picked one at a time. */
 export class Spread {
+  /** How many clusters have been picked in each domain. */
   private readonly picks = new Map<string | undefined, number>();
+  /** The lowest and the highest of those counts, and how many domains have the lowest. */
   private least = 0;
   private most = 0;
   private domainsAtLeast: number;
 
-  /** The values of the key among `clusters` are the domains. */
+  /** Each value that the topology key has among `clusters` is one domain. */
   constructor(
     private readonly constraint: ClusterSpread,
     clusters: readonly Candidate[],

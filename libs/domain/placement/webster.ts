@@ -12,7 +12,11 @@ const MARGIN = 1e-9;
 
 /**
  * Webster's method within bounds: from `least`, each further unit goes to the greatest weight / (2 x share + 1),
- * and a tie to the earlier claim. The time it takes does not depend on the total.
+ * and a tie to the earlier claim. Weights of 5 and 2 have the quotients 5, 1.67, 1 and 2, 0.67, so 4 units are
+ * divided as 3 and 1.
+ *
+ * Handing out a million units one by one would be slow. The same shares are round(weight x scale) for some scale,
+ * so this finds that scale by bisection.
  */
 export function apportion(total: number, claims: readonly Claim[]): number[] {
   const shareAt = (scale: number, { weight, least, most }: Claim): number =>
@@ -27,7 +31,7 @@ export function apportion(total: number, claims: readonly Claim[]): number[] {
     else high = middle;
   }
 
-  // Stopping short leaves the units that are tied, or nearly so, to be given out by their quotients.
+  // Several shares may step up at the same scale. So stop just below it, and give out the last units one by one.
   const scale = low * (1 - MARGIN);
   const shares = claims.map((claim) => shareAt(scale, claim));
   const quotient = (index: number): number => claims[index]!.weight / (2 * shares[index]! + 1);
