@@ -22,7 +22,7 @@ export function recordLocalHub(hub: LocalHub): void {
   process.once('exit', () => rmSync(file, { force: true }));
 }
 
-/** A killed hub's record is dropped: its port may be another program's by now, which must not get the token. */
+/** Drops the records of hubs that were killed: another program may have the port now, and must not get the token. */
 export function localHubs(): LocalHub[] {
   const hubs = new Map<string, LocalHub>();
   for (const name of attempt(() => readdirSync(folder())) ?? []) {

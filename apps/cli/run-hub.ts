@@ -23,7 +23,7 @@ export async function runHub(flags: RunFlags): Promise<void> {
   if (choice && settings.role === 'worker')
     throw new Error('contexts need a hub that serves the API, not --role worker');
 
-  // On a machine with much memory V8 lets a heap grow to four times what is in use, which a large fleet feels.
+  // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at twice.
   setFlagsFromString('--heap-growing-percent=100');
 
   // Until the hub is up there is nothing to drain, but the exit handlers must still run.
@@ -73,7 +73,7 @@ function demoSettings(flags: HubFlags): HubSettings {
   return hubSettings({ ...flags, dataDir }, { FLEETGAUGE_ADMIN_TOKEN: process.env.FLEETGAUGE_ADMIN_TOKEN });
 }
 
-/** The hub's certificate is for its public name, so over loopback it is known by the certificate itself. */
+/** The certificate names the hub's public host, not loopback. So this trusts that one certificate, whatever the host. */
 function fetchForOwnHub({ tls }: HubSettings): typeof fetch | undefined {
   if (!tls) return undefined;
   let pinned: { ca: Buffer; send: Promise<typeof fetch> } | undefined;

@@ -16,7 +16,7 @@ export async function watchClusters(
   flags: Filters & OutputFlags,
 ): Promise<void> {
   const { sortBy, ...selectors } = clusterQuery(flags);
-  // Listed apart from the watch, which would wait for a hub at a wrong address for ever.
+  // List first, so that a wrong address fails at once. The watch would retry it for ever.
   const { items, revision, warnings } = await client.listClusters({ ...selectors, sortBy });
   warnings?.forEach(warn);
   const missing = names.find((name) => !items.some((cluster) => cluster.name === name));

@@ -19,7 +19,7 @@ export type WatchOptions = ClusterSelectors & {
 /** LISTED replaces all that came before. It is sent again whenever the watch is too far behind to resume. */
 export type ClusterEvent = WatchEvent | { type: 'LISTED'; revision: string; clusters: Cluster[] };
 
-/** Ends when the signal aborts, and throws only on a refusal that trying again cannot mend. */
+/** Ends when the signal aborts, and throws only on an error that a retry cannot fix, such as 401. */
 export async function* watchClusters(
   http: Transport,
   options: WatchOptions,

@@ -37,7 +37,7 @@ export function addDescribeCommand(program: Command): void {
       const limit = pLimit(PARALLEL_REQUESTS);
       const texts = await Promise.all(
         found.map(async (cluster) => {
-          // The rest comes from the hub's memory, and is wanted most while its database is down.
+          // Only events need the hub's database. If it is down, the rest is still shown.
           const events = await limit(() => client.listEvents(cluster.name)).catch((error: Error) => error);
           return [describe(cluster), ...eventSection(events)].join('\n');
         }),

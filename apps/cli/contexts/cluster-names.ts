@@ -15,7 +15,7 @@ function slug(text: string): string {
   return words.slice(0, MAX_LENGTH).replace(/^[.-]+|[.-]+$/g, '');
 }
 
-/** Valid cluster names for a context, from the nicest to the surely unique. */
+/** Valid cluster names for a context, from the shortest to one that is certain to be unique. */
 export function candidateNames(context: string): string[] {
   const short = OWN_NAME.map((pattern) => pattern.exec(context)?.[1]).find(Boolean) ?? context;
   const hash = createHash('sha256').update(context).digest('hex').slice(0, 8);

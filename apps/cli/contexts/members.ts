@@ -14,7 +14,7 @@ export interface Member {
   context: string;
   cluster: string;
   server: string;
-  /** Absent if the cluster cannot be reached, or will not say. */
+  /** Absent if the cluster cannot be reached, or refuses the request. */
   uid?: string;
 }
 
@@ -53,7 +53,7 @@ export async function clusterUidOf(
     const path = '/api/v1/namespaces/kube-system';
     return (await api.request<{ metadata: { uid: string } }>('GET', path, call)).metadata.uid;
   } catch {
-    // The agent meets the same fault, and reports it.
+    // This context's agent will get the same error, and report it.
     return undefined;
   } finally {
     await api?.close().catch(() => undefined);
@@ -65,7 +65,7 @@ export function onePerCluster(members: Member[], registered: Map<string | undefi
   const nameOnHub = ({ uid }: Member): string | undefined => uid && registered.get(uid);
   const ownsName = (member: Member): boolean =>
     candidateNames(member.context).includes(nameOnHub(member) ?? '');
-  // The context that the hub knows the cluster by goes first, then those whose credentials work.
+  // Prefer the context under whose name the cluster is registered, then one whose credentials work.
   const rank = (member: Member): number => (ownsName(member) ? 0 : member.uid ? 1 : 2);
 
   const choice: Choice = { members: [], skipped: [] };

@@ -19,7 +19,7 @@ export function* sampleSnapshots(blueprint: Blueprint): Generator<Snapshot, neve
   const hyperNodes = sampleHyperNodes(nodes);
   for (let step = 0; ; step++) {
     for (const pool of pools) pool.advance(step);
-    // Good at first, so that there are figures to keep.
+    // The first snapshots succeed, so that a later failure has figures to mark as stale.
     const failing = blueprint.flaky && step % 40 >= 2 && step % 40 < 20;
     yield {
       kubernetesVersion: blueprint.version,

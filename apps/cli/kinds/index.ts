@@ -33,7 +33,7 @@ export function parseTarget(words: string[], kinds: Kind[] = KINDS): { kind: Kin
   return { kind, names };
 }
 
-/** The names in `cluster NAME...`, of which there must be one at least. */
+/** The names in `cluster NAME...`. Throws if there is none. */
 export function clusterNames(words: string[]): string[] {
   const { names } = parseTarget(words, [clusters]);
   if (names.length === 0) throw new UsageError('name a cluster');

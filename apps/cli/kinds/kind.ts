@@ -9,7 +9,7 @@ export interface Filters {
   propertySelector?: string;
   apiKinds?: string;
   maxAge?: string;
-  /** A kind whose `list` does not obey it is sorted afterwards, by `sortKeys` and `figures`. */
+  /** If the hub cannot sort this kind, the command does, using `sortKeys` and `figures`. */
   sortBy?: string;
 }
 

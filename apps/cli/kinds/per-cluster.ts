@@ -7,7 +7,7 @@ interface Age {
   stale?: boolean;
 }
 
-/** An item from a list of several clusters' items, which must therefore carry its own cluster and age. */
+/** An item with its cluster's name and the age of its figures, since one list can span several clusters. */
 export type InCluster<Item> = Item & Age & { cluster: string };
 
 const PARALLEL_REQUESTS = 8;

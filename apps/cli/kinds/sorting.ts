@@ -11,13 +11,13 @@ export function parseFigureKey(key: string): { figure: string; resource: string 
   return figure && resource ? { figure, resource } : undefined;
 }
 
-/** For what has `createdAt` and may expire. */
+/** Sort keys for objects that have a creation time and may expire. */
 export const LIFETIME_KEYS: SortKeys<{ createdAt: string; expiresAt?: string }> = {
   age: ({ createdAt }) => -Date.parse(createdAt),
   expires: ({ expiresAt }) => (expiresAt ? Date.parse(expiresAt) : undefined),
 };
 
-/** As the hub sorts clusters: "-" reverses, and what lacks the value comes last either way. */
+/** As the hub sorts clusters: "-" reverses, and items without the value come last either way. */
 export function sorterOf<Item>(kind: Kind<Item>, sortBy: string): (items: Item[]) => Item[] {
   const key = sortBy.replace(/^-/, '');
   const sign = key === sortBy ? 1 : -1;

@@ -8,7 +8,7 @@ import type { Period } from './periods.js';
 const HEIGHT = 170;
 const MARGIN = { top: 10, bottom: 24, left: 54 };
 const FLOOR = HEIGHT - MARGIN.bottom;
-/** A minute of staleness in a month must still be seen. */
+/** The least width of a stale period, so that one minute is still visible on a chart of a month. */
 const NARROWEST_BAND = 3;
 
 type Step = Period & { usage?: Usage };

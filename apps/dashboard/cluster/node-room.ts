@@ -30,7 +30,7 @@ export function closedBecause({ ready, unschedulable, available }: ClusterNode):
   return amountIn(available, 'pods') === 0n ? 'No pod slots' : undefined;
 }
 
-/** Powers of two, since pods come in such sizes, from the largest that any node has room for. */
+/** The bounds between shades: powers of two, like common pod sizes, down from the largest that fits on a node. */
 function gradesUpTo(largest: bigint, resource: string): bigint[] {
   const grades: bigint[] = [];
   for (let grade = resource === 'cpu' ? 125n : 1n; grade <= largest; grade *= 2n) grades.unshift(grade);

@@ -18,7 +18,7 @@ export function periodsOf(samples: History['items'], since: number, now: number)
       const next = samples[index + 1];
       const end = next ? Date.parse(next.time) : now;
       if (stale || !wasStale) return [{ start, end, resources, stale }];
-      // It recovered within the sample's own period, so the quiet time after that was fresh.
+      // The cluster recovered within this sample's period, so the time from then to the next sample is not stale.
       const { periodMs } =
         HISTORY_TIERS.findLast(({ afterMs }) => now - start >= afterMs) ?? HISTORY_TIERS[0];
       const recovered = Math.min(end, start + periodMs);

@@ -7,12 +7,12 @@ const PAUSE_FACTOR = 10;
 const MOST_PAUSE_MS = 10_000;
 
 export interface Answer<T> {
-  /** The latest that came, which outlives a failure to refresh it. */
+  /** The latest answer. It is kept when a refresh fails. */
   value?: T;
   error?: string;
 }
 
-/** Asks at once whenever `question` changes, and again, after a pause, whenever `trigger` does or the hub failed. */
+/** Fetches at once when `question` changes, and after a pause when `trigger` changes or the request failed. */
 export function useAnswer<T>(question: string, trigger: unknown, ask: () => Promise<T>): Answer<T> {
   const [state, setState] = useState<Answer<T> & { question: string }>();
   const askAgain = useRef<() => void>(undefined);

@@ -5,7 +5,7 @@ const NOTICEABLE_SKEW_MS = 2000;
 
 let skew = 0;
 
-/** The hub's time, to the second. Ages are measured on it, so that a wrong clock here changes none. */
+/** The hub's time, to the second. Ages are measured on it, so that they are right even if the browser's clock is not. */
 export const hubTime = new SharedValue(Date.now());
 setInterval(() => hubTime.set(Date.now() + skew), 1000);
 

@@ -13,7 +13,7 @@ const RELIST_MS = { least: 5000, perCluster: 15 };
 export interface LiveFleet {
   /** A new array after every change. Absent until the first list. */
   clusters?: Cluster[];
-  /** Why the hub will not list with these selectors. */
+  /** The hub's error message, if it refuses these selectors. */
   refusal?: string;
   outage?: { since: number; cause: string };
 }
@@ -21,7 +21,7 @@ export interface LiveFleet {
 const visible = new SharedValue(!document.hidden);
 document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
 
-/** A hidden tab lets go of its watch, since a browser allows all tabs together six connections to a host. */
+/** A hidden tab closes its watch, since a browser allows all tabs together six connections to a host. */
 export function useLiveFleet(selectors: ClusterSelectors): LiveFleet {
   const key = JSON.stringify(selectors);
   const [state, setState] = useState<{ key: string; fleet: LiveFleet }>();

@@ -19,7 +19,7 @@ export function signOut(endedBecause?: string): void {
   session.set({ endedBecause });
 }
 
-/** Signs in from the link that the hub prints, and leaves no trace of it for the address bar or Back. */
+/** Signs in from the link that the hub prints, and removes the token from the address bar and the history. */
 export function takeTokenFromLink(): void {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
   if (token === null) return;

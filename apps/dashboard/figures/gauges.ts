@@ -1,7 +1,7 @@
 import { parseFormatted } from '#domain/kubernetes/quantity.js';
 import { isGpu, percentage } from '#domain/kubernetes/readable.js';
 
-/** What gets a bar. `gpu` stands for every vendor's resource. */
+/** The resources that are drawn as bars. `gpu` stands for every vendor's resource. */
 export const GAUGES = ['cpu', 'memory', 'gpu'] as const;
 
 const TITLES = new Map([
@@ -17,7 +17,7 @@ export interface Share {
   resource: string;
   allocatable: bigint;
   requested: bigint;
-  /** Requested of allocatable. Absent if nothing is allocatable. */
+  /** Requested as a share of allocatable. Absent if nothing is allocatable. */
   percent?: number;
 }
 

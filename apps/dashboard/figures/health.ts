@@ -5,7 +5,7 @@ import { GAUGES, NEARLY_FULL_PERCENT, titleOf, usageOf } from './gauges.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'stale' | 'plain';
 
-/** Gravest first. */
+/** Most severe first. */
 const TONES = {
   'Not ready': 'bad',
   Stale: 'stale',
@@ -28,7 +28,7 @@ export interface Finding {
 export interface Health {
   status: Status;
   tone: Tone;
-  /** 0 is gravest. */
+  /** 0 is the most severe. */
   rank: number;
   findings: Finding[];
 }

@@ -10,7 +10,7 @@ import { Empty, Notice, Panel } from '../parts/panel.js';
 import { EXAMPLES } from './examples.js';
 import { FitTable } from './fit-table.js';
 
-/** Not in the URL, where a manifest's environment would end up in the browser's history and in shared links. */
+/** Kept out of the URL: a manifest may hold secrets, which would reach the browser's history and shared links. */
 const KEY = 'fleetgauge.manifest';
 
 export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {

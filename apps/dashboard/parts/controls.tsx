@@ -32,7 +32,7 @@ interface FieldProps {
   label: string;
   param: string;
   example: string;
-  /** Applies each keystroke. Otherwise Enter or leaving does, since half a selector is an error. */
+  /** Applies the text at each keystroke. The default waits for Enter or blur, since half a selector is an error. */
   instant?: boolean;
   suggestions?: string[];
 }

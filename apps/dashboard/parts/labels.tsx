@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { linkTo } from '../data/route.js';
 
-/** Each leads to the clusters that share it. */
+/** Each label links to the list of clusters that have it. */
 export function Labels({ labels }: { labels: Record<string, string> }): JSX.Element {
   return (
     <>

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { NEARLY_FULL_PERCENT, type Share, titleOf, type Usage } from '../figures/gauges.js';
 import { amountText } from '../figures/words.js';
 
-/** Decoration: the figure is always beside it in words. */
+/** Hidden from screen readers, since the figure is always beside it as text. */
 export function Bar({ percent, tone }: { percent: number; tone: string }): JSX.Element {
   return (
     <span class={`bar tone-${tone}`}>

@@ -35,7 +35,7 @@ export function Empty({ children }: { children: ComponentChildren }): JSX.Elemen
   return <p class="empty">{children}</p>;
 }
 
-/** An answer once it has come, under the reason why it could not be had or refreshed. */
+/** Shows the latest answer, with the error above it if loading or refreshing failed. */
 export function Awaited<T>(props: {
   answer: Answer<T>;
   children: (value: T) => ComponentChildren;

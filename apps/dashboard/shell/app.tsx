@@ -27,7 +27,7 @@ function Pages(): JSX.Element {
 
   useEffect(() => {
     document.title = `${cluster ?? (isFit ? 'Will it fit?' : 'Fleet')} · fleetgauge`;
-    // As after a real page load, reading and Tab go on from the top of the new page.
+    // Screen readers and the Tab key start from the top of the new page, as after a real page load.
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [path]);

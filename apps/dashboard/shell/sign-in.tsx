@@ -12,7 +12,7 @@ export function SignIn({ endedBecause }: { endedBecause?: string }): JSX.Element
 
   async function submit(form: FormData): Promise<void> {
     const token = (form.get('token') as string).trim();
-    // fetch would refuse such a header, in words that blame the network.
+    // fetch refuses such characters in a header, with an error that looks like a network failure.
     if (!/^[!-~]+$/.test(token)) return setError('A token is one word of ASCII characters.');
     try {
       await clientWith(token).listClusters({ limit: 1 });
