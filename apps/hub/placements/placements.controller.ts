@@ -8,7 +8,7 @@ import {
 } from '#contracts/placement.js';
 import { Access } from '../auth/access.js';
 import { Route } from '../http/route.js';
-import { idempotencyOf, TakesIdempotencyKey } from '../reservations/idempotency.js';
+import { requesterOf, TakesIdempotencyKey } from '../reservations/requester.js';
 import { PlacementsService } from './placements.service.js';
 
 @Controller('v1/placements')
@@ -31,6 +31,6 @@ export class PlacementsController {
   ): Placement | Promise<Placement> {
     if (!body.reserve) return this.placements.place(body);
     this.access.require(request.caller, 'reserve');
-    return this.placements.reserve(body, body.reserve.ttlSeconds, idempotencyOf(request));
+    return this.placements.reserve(body, body.reserve.ttlSeconds, requesterOf(request));
   }
 }

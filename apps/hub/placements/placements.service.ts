@@ -10,7 +10,7 @@ import { FitService } from '../fit/fit.service.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Grants } from '../reservations/grants.js';
-import type { Idempotency } from '../reservations/idempotency.js';
+import type { Requester } from '../reservations/requester.js';
 import { reservationDocument } from '../reservations/reservation-document.js';
 
 @Injectable()
@@ -28,11 +28,7 @@ export class PlacementsService {
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
-  reserve(
-    request: ParsedPlacementRequest,
-    ttlSeconds: number,
-    idempotency?: Idempotency,
-  ): Promise<Placement> {
+  reserve(request: ParsedPlacementRequest, ttlSeconds: number, requester: Requester): Promise<Placement> {
     const { current, nodeGroup } = request;
     const workload = templateOf(request)!;
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
@@ -51,7 +47,7 @@ export class PlacementsService {
         return record;
       });
       return { reservations, answer: { ...placement, reserved: true } };
-    }, idempotency);
+    }, requester);
   }
 
   private decide(request: ParsedPlacementRequest, workload: Workload | undefined, now: number): Placement {

@@ -12,7 +12,7 @@ import {
 } from '#contracts/reservation.js';
 import { idParams } from '#contracts/scalars.js';
 import { Route } from '../http/route.js';
-import { idempotencyOf, TakesIdempotencyKey } from './idempotency.js';
+import { requesterOf, TakesIdempotencyKey } from './requester.js';
 import { type ReservationListQuery, ReservationsService } from './reservations.service.js';
 
 type Identified = { id: string };
@@ -33,7 +33,7 @@ export class ReservationsController {
     @Body({ schema: reservationRequestSchema }) body: ParsedReservationRequest,
     @Req() request: FastifyRequest,
   ): Promise<Reservation> {
-    return this.reservations.reserve(body, idempotencyOf(request));
+    return this.reservations.reserve(body, requesterOf(request));
   }
 
   @Get()

@@ -17,8 +17,9 @@ import { CacheSync } from '../fleet/cache-sync.js';
 import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
-import { Grants, type Plan } from './grants.js';
-import type { Idempotency } from './idempotency.js';
+import type { Plan } from './grant-queue.js';
+import { Grants } from './grants.js';
+import type { Requester } from './requester.js';
 import { reservationDocument } from './reservation-document.js';
 
 export type ReservationListQuery = z.output<typeof reservationListQuery>;
@@ -38,8 +39,8 @@ export class ReservationsService {
     private readonly grants: Grants,
   ) {}
 
-  reserve(request: ParsedReservationRequest, idempotency?: Idempotency): Promise<Reservation> {
-    return this.grants.grant((now) => this.plan(request, now), idempotency);
+  reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
+    return this.grants.grant((now) => this.plan(request, now), requester);
   }
 
   list({ cluster, limit, continue: token }: ReservationListQuery): ReservationList {

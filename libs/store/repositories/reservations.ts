@@ -29,7 +29,7 @@ export const RESERVATIONS_BY_ID = `
 const LOCK_CLUSTERS = 'SELECT id FROM clusters WHERE name = ANY ($1) ORDER BY id FOR NO KEY UPDATE';
 
 const CHANGED_SINCE = `
-  SELECT FROM changes JOIN reservations r ON kind = 'reservation' AND key = r.id
+  SELECT r.id FROM changes JOIN reservations r ON kind = 'reservation' AND key = r.id
   WHERE revision > $1 AND r.cluster_id = ANY ($2) LIMIT 1`;
 
 const REMOVE_EXPIRED = 'DELETE FROM reservations WHERE cluster_id = ANY ($1) AND expires_at <= $2';
@@ -38,9 +38,13 @@ const INSERT = `
   INSERT INTO reservations (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at)
   SELECT $1, id, $3, $4, $5, $6, $7, $8 FROM clusters WHERE name = $2`;
 
+const RENEW =
+  'UPDATE reservations SET ttl_seconds = $2, expires_at = $3 WHERE id = $1 AND expires_at > $4 RETURNING id';
+
 const KEEP_ANSWER =
   'INSERT INTO idempotent_answers (key, request_hash, answer, created_at) VALUES ($1, $2, $3, now())';
 
+/** Granting and renewing are SQL, since they lock their clusters' rows, which Prisma cannot say. */
 export class ReservationRepository {
   constructor(private readonly database: Database) {}
 
@@ -57,24 +61,12 @@ export class ReservationRepository {
       return await this.database.transaction('', async (query) => {
         const names = [...new Set(reservations.map(({ cluster }) => cluster))];
         const ids = (await query<{ id: number }>(LOCK_CLUSTERS, [names])).map(({ id }) => id);
-        if (ids.length < names.length || (await query(CHANGED_SINCE, [asOf.revision, ids])).length > 0)
-          return false;
+        if (ids.length < names.length) return false;
+        if ((await query<{ id: string }>(CHANGED_SINCE, [asOf.revision, ids])).length > 0) return false;
         // Their room may be in this grant, so a process whose clock is behind must not be able to renew them.
         await query(REMOVE_EXPIRED, [ids, asOf.time]);
         if (kept) await query(KEEP_ANSWER, [kept.key, kept.requestHash, JSON.stringify(kept.answer)]);
-        for (const {
-          id,
-          cluster,
-          workload,
-          nodeGroup,
-          replicas,
-          ttlSeconds,
-          createdAt,
-          expiresAt,
-        } of reservations) {
-          const json = JSON.stringify(workload);
-          await query(INSERT, [id, cluster, json, nodeGroup, replicas, ttlSeconds, createdAt, expiresAt]);
-        }
+        for (const reservation of reservations) await query(INSERT, insertValues(reservation));
         return true;
       });
     } catch (error) {
@@ -88,10 +80,8 @@ export class ReservationRepository {
     return this.database.transaction('', async (query) => {
       await query(LOCK_CLUSTERS, [[cluster]]);
       const now = Date.now();
-      const renewed = await query(
-        'UPDATE reservations SET ttl_seconds = $2, expires_at = $3 WHERE id = $1 AND expires_at > $4 RETURNING 1',
-        [id, ttlSeconds, new Date(now + ttlSeconds * 1000), new Date(now)],
-      );
+      const expiresAt = new Date(now + ttlSeconds * 1000);
+      const renewed = await query<{ id: string }>(RENEW, [id, ttlSeconds, expiresAt, new Date(now)]);
       return renewed.length > 0;
     });
   }
@@ -110,4 +100,9 @@ export class ReservationRepository {
     await guarded(reservation.deleteMany({ where: { expiresAt: { lt: now } } }));
     await guarded(idempotentAnswer.deleteMany({ where: { createdAt: { lt: answersBefore } } }));
   }
+}
+
+function insertValues(reservation: ReservationRecord): unknown[] {
+  const { id, cluster, workload, nodeGroup, replicas, ttlSeconds, createdAt, expiresAt } = reservation;
+  return [id, cluster, JSON.stringify(workload), nodeGroup, replicas, ttlSeconds, createdAt, expiresAt];
 }

@@ -4,9 +4,16 @@ import { idempotencyHeader } from '#contracts/reservation.js';
 import { canonicalJson } from '#domain/ordering.js';
 import { digestOf } from '#store/payload.js';
 import type { KeptAnswer } from '#store/repositories/reservations.js';
+import type { Caller } from '../auth/access.js';
 import { validated } from '../http/validation.pipe.js';
 
 export type Idempotency = Omit<KeptAnswer, 'answer'>;
+
+/** Who asks for a reservation, and how to recognise a retry of the request. */
+export interface Requester {
+  caller: Pick<Caller, 'id'>;
+  idempotency?: Idempotency;
+}
 
 export const TakesIdempotencyKey = ApiHeader({
   name: 'Idempotency-Key',
@@ -14,14 +21,10 @@ export const TakesIdempotencyKey = ApiHeader({
   description: 'A retry with the same token, key and body gets the first answer, and reserves nothing more.',
 });
 
-/** Keys are scoped to the token, so that two schedulers cannot collide or read each other's answers. */
-export function idempotencyOf({
-  headers,
-  caller,
-  routeOptions,
-  body,
-}: FastifyRequest): Idempotency | undefined {
+export function requesterOf({ headers, caller, routeOptions, body }: FastifyRequest): Requester {
   const { 'idempotency-key': key } = validated(idempotencyHeader, headers);
-  if (key === undefined) return undefined;
-  return { key: `${caller.id}/${key}`, requestHash: digestOf(canonicalJson([routeOptions.url, body])) };
+  if (key === undefined) return { caller };
+  const requestHash = digestOf(canonicalJson([routeOptions.url, body]));
+  // Keys are scoped to the token, so that two schedulers cannot collide or read each other's answers.
+  return { caller, idempotency: { key: `${caller.id}/${key}`, requestHash } };
 }
