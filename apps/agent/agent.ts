@@ -2,19 +2,16 @@ import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import { FleetgaugeClient } from '#client/client.js';
 import type { ClientOptions } from '#client/transport.js';
-import { SECTIONS } from '#domain/snapshot/sections.js';
-import { trimLimitRange, trimNode, trimResourceQuota } from '#domain/kubernetes/trim.js';
+import { descriptorOf, mapSections, OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 import { KubeApi } from '#kube/kube-api.js';
 import type { KubeconfigOptions } from '#kube/kubeconfig.js';
-import { LIMIT_RANGES, NODES, RESOURCE_QUOTAS, UNFINISHED_PODS } from '#kube/resources.js';
 import { Feed, type Feeds } from './feed.js';
 import { MemberStatus } from './member-status.js';
 import { AgentMetrics } from './metrics.js';
-import { ObjectStore } from './object-store.js';
-import { PodStore } from './pod-store.js';
 import { type ProbeAddress, startProbeServer } from './probe-server.js';
 import { Pusher } from './pusher.js';
-import { type AgentContext, Reflector } from './reflector.js';
+import type { AgentContext } from './reflector.js';
+import { sectionReflector } from './section-reflector.js';
 import { ServedApis } from './served-apis.js';
 import { TIMING, type Timing } from './timing.js';
 
@@ -52,9 +49,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   const client = new FleetgaugeClient({ timeoutMs: PUSH_TIMEOUT_MS, ...hub });
   const pusher = new Pusher(context, { client, cluster });
   const member = new MemberStatus(context, pusher.changed);
-  const feeds = Object.fromEntries(
-    SECTIONS.map((name) => [name, new Feed(name, logger, pusher.changed)]),
-  ) as Feeds;
+  const feeds = mapSections((name) => new Feed(name, logger, pusher.changed));
 
   const probes =
     options.probes &&
@@ -86,32 +81,10 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
 function collect(context: AgentContext, feeds: Feeds, member: MemberStatus): Promise<void>[] {
   // Another cluster may have taken over the address, and its figures must not go out under the old UID.
   const beforeServing = (): Promise<void> => member.check();
-  return [
-    member,
-    new Reflector(context, {
-      feed: feeds.nodes,
-      resource: NODES,
-      newStore: () => new ObjectStore(trimNode),
-      beforeServing,
-    }),
-    new Reflector(context, {
-      feed: feeds.pods,
-      resource: UNFINISHED_PODS,
-      newStore: () => new PodStore(),
-      beforeServing,
-    }),
-    new Reflector(context, {
-      feed: feeds.resourceQuotas,
-      resource: RESOURCE_QUOTAS,
-      newStore: () => new ObjectStore(trimResourceQuota),
-    }),
-    new Reflector(context, {
-      feed: feeds.limitRanges,
-      resource: LIMIT_RANGES,
-      newStore: () => new ObjectStore(trimLimitRange),
-    }),
-    new ServedApis(context, feeds),
-  ].map((collector) => collector.run());
+  const reflectors = OBJECT_SECTIONS.filter((name) => !descriptorOf(name).resource?.mayBeAbsent).map((name) =>
+    sectionReflector(context, feeds[name], name === 'nodes' || name === 'pods' ? beforeServing : undefined),
+  );
+  return [member, ...reflectors, new ServedApis(context, feeds)].map((collector) => collector.run());
 }
 
 /** A section that is still being listed would read as failed, and a restart must not make a cluster look so. */

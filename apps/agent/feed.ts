@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { type CutWarnings, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
 import type { SectionError, SectionName } from '#domain/snapshot/sections.js';
 import type { Report, SectionStore } from './section-store.js';
 
@@ -8,6 +9,7 @@ const STILL_LISTING = { reason: 'Listing', message: 'the first list has not fini
 export class Feed {
   store?: SectionStore;
   error?: SectionError;
+  private logged = new Set<string>();
   private rejection?: { error: SectionError; until: number };
 
   constructor(
@@ -47,6 +49,21 @@ export class Feed {
   reject(message: string, milliseconds: number): void {
     this.logger.error({ section: this.name, detail: message }, 'the hub rejected a section');
     this.rejection = { error: { reason: 'Rejected', message }, until: performance.now() + milliseconds };
+  }
+
+  /** Also logs each once, with the object's own name: a pod's does not leave the cluster. */
+  addWarningsTo(warnings: CutWarnings): void {
+    const cuts = this.store?.cuts ?? new Map<string, string>();
+    const logged = new Set<string>();
+    for (const [object, detail] of cuts) {
+      if (logged.size === MAX_WARNINGS) break;
+      if (!this.logged.has(object))
+        this.logger.warn({ section: this.name, object, detail }, 'object cut down');
+      logged.add(object);
+      warnings.add(detail);
+    }
+    warnings.addUnlisted(cuts.size - logged.size);
+    this.logged = logged;
   }
 
   report(): Report<unknown> {

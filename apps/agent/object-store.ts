@@ -1,16 +1,23 @@
-import { itemKey, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
+import { describeObject } from '#domain/snapshot/cut-warnings.js';
+import {
+  SECTION_DESCRIPTORS,
+  type SectionDescriptor,
+  type SectionItems,
+  type SectionName,
+} from '#domain/snapshot/sections.js';
 import { SectionStore } from './section-store.js';
 
 /** A section with one item for each object. Items are kept as JSON, which is compact and easy to compare. */
-export class ObjectStore<Item extends SectionItems[Exclude<SectionName, 'pods'>]> extends SectionStore<
-  Item,
-  Item,
-  string
-> {
+export class ObjectStore<
+  Name extends SectionName,
+  Item extends SectionItems[Name] = SectionItems[Name],
+> extends SectionStore<Item, Item, string> {
   private readonly texts = new Map<string, string>();
+  private readonly descriptor: SectionDescriptor<SectionItems[Name]>;
 
-  constructor(private readonly trim: (object: Item) => Item = (object) => object) {
+  constructor(private readonly name: Name) {
     super();
+    this.descriptor = SECTION_DESCRIPTORS[name];
   }
 
   get size(): number {
@@ -18,8 +25,10 @@ export class ObjectStore<Item extends SectionItems[Exclude<SectionName, 'pods'>]
   }
 
   put(object: Item): boolean {
-    const key = itemKey(object)!;
-    const text = JSON.stringify(this.trim(object));
+    const key = this.descriptor.key(object)!;
+    const cuts: string[] = [];
+    const text = JSON.stringify(this.descriptor.trim(object, (what) => cuts.push(what)));
+    this.noteCuts(key, cuts, () => describeObject(this.name, object));
     if (this.texts.get(key) === text) return false;
     this.texts.set(key, text);
     this.touch(key);
@@ -27,8 +36,9 @@ export class ObjectStore<Item extends SectionItems[Exclude<SectionName, 'pods'>]
   }
 
   delete(object: Item): boolean {
-    const key = itemKey(object)!;
+    const key = this.descriptor.key(object)!;
     if (!this.texts.delete(key)) return false;
+    this.cuts.delete(key);
     this.touch(key);
     return true;
   }

@@ -1,5 +1,6 @@
 import type { Pod } from '#domain/kubernetes/objects.js';
 import { getOrCreate } from '#domain/lookup.js';
+import { describePod } from '#domain/snapshot/cut-warnings.js';
 import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
 import { isFinished } from '#domain/kubernetes/pod-requests.js';
 import { trimPod } from '#domain/kubernetes/trim.js';
@@ -29,7 +30,7 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> 
   private readonly groups = new Map<string, Group>();
   private readonly nodeNames = new Map<string, string>();
   private groupsMade = 0;
-  private latest?: { template: Pod; shape: string };
+  private latest?: { template: Pod; shape: string; cuts: string[] };
 
   get size(): number {
     return this.pods.size;
@@ -40,8 +41,11 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> 
     if (isFinished(template)) return this.delete(pod);
     const key = keyOf(pod);
     const before = this.pods.get(key);
-    if (this.latest?.template !== template)
-      this.latest = { template, shape: JSON.stringify(trimPod(template)) };
+    if (this.latest?.template !== template) {
+      const cuts: string[] = [];
+      this.latest = { template, shape: JSON.stringify(trimPod(template, (what) => cuts.push(what))), cuts };
+    }
+    this.noteCuts(key, this.latest.cuts, () => describePod(template, pod.spec?.nodeName));
     const placement = this.placementOf(this.latest.shape, pod.spec?.nodeName ?? UNBOUND);
     if (placement === before) return false;
     this.pods.set(key, placement);
@@ -56,6 +60,7 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> 
     const placement = this.pods.get(key);
     if (!placement) return false;
     this.pods.delete(key);
+    this.cuts.delete(key);
     this.leave(placement);
     return true;
   }

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
 import type { Snapshot } from '#contracts/snapshot.js';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
+import { CutWarnings } from '#domain/snapshot/cut-warnings.js';
 import type { Feeds } from './feed.js';
 import type { AgentContext } from './reflector.js';
 import { snapshotBody } from './snapshot-body.js';
@@ -81,7 +83,12 @@ export class Pusher {
       this.hasNews = false;
       const reports = Object.values(feeds).map((feed) => ({ name: feed.name, ...feed.report() }));
       const body = await snapshotBody(
-        { agent: { id: this.id, sequence: ++this.sequence }, ...facts() },
+        {
+          agent: { id: this.id, sequence: ++this.sequence },
+          ...facts(),
+          capabilities: CAPABILITIES,
+          warnings: this.warnings(feeds),
+        },
         reports.map(({ name, section }) => [name, section]),
       );
       metrics.pushedBytes.inc(body.length);
@@ -101,6 +108,13 @@ export class Pusher {
       metrics.lastPush.setToCurrentTime();
       return;
     }
+  }
+
+  private warnings(feeds: Feeds): string[] | undefined {
+    const warnings = new CutWarnings();
+    for (const feed of Object.values(feeds)) feed.addWarningsTo(warnings);
+    const list = warnings.list();
+    return list.length > 0 ? list : undefined;
   }
 
   /** Does what a refusal asks of particular sections, and tells whether it asked anything. */

@@ -88,7 +88,7 @@ describe('section stores', () => {
   it("keep the hub's nodes equal to the cluster's, whichever pushes and answers are lost", () => {
     expectHubToFollow(
       fc.tuple(names, amounts).map(([name, cpu]) => node(name, { cpu })),
-      () => new ObjectStore(trimNode),
+      () => new ObjectStore('nodes'),
       (nodes) => nodes.map(trimNode),
       canonicalJson,
     );

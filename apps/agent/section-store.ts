@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Section } from '#contracts/snapshot.js';
+import { cutWarning } from '#domain/snapshot/cut-warnings.js';
 
 /** Past this many changes, and more of them than the section has objects, the whole section is the cheaper one. */
 const MIN_CHANGES_KEPT = 1000;
@@ -13,12 +14,15 @@ export interface Report<Item> {
 
 /** The content of one section, and which of its parts have changed since the hub last acknowledged it. */
 export abstract class SectionStore<Source = never, Item = unknown, Part = unknown> {
-  /** With the version it makes a digest that no other content has, in this process or any other. */
+  /** Together with the version, it names a content as no other is named, in this process or any other. */
   private readonly label = randomBytes(12).toString('base64url');
   private version = 0;
   private acknowledged?: number;
   /** The version at which each part last changed. Absent while the next report will be whole anyway. */
   private touched?: Map<Part, number>;
+
+  /** A warning for each object that was cut down, by `namespace/name`. */
+  readonly cuts = new Map<string, string>();
 
   /** How many Kubernetes objects it holds. */
   abstract readonly size: number;
@@ -30,7 +34,7 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
 
   report(): Report<Item> {
     const { version, acknowledged } = this;
-    const digest = this.digest(version);
+    const digest = this.versionTag(version);
     if (acknowledged === version) return { section: { digest } };
 
     const touched = (this.touched ??= new Map<Part, number>());
@@ -38,7 +42,7 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
       section:
         acknowledged === undefined
           ? { digest, items: this.items() }
-          : { digest, base: this.digest(acknowledged), ...this.changes(touched.keys()) },
+          : { digest, base: this.versionTag(acknowledged), ...this.changes(touched.keys()) },
       acknowledge: () => {
         if (this.touched !== touched) return;
         this.acknowledged = version;
@@ -53,6 +57,11 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
     this.touched = undefined;
   }
 
+  protected noteCuts(key: string, cuts: string[], subject: () => string): void {
+    if (cuts.length > 0) this.cuts.set(key, cutWarning(subject(), cuts));
+    else if (this.cuts.size > 0) this.cuts.delete(key);
+  }
+
   protected touch(part: Part): void {
     this.version++;
     if (!this.touched) return;
@@ -60,7 +69,8 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
     if (this.touched.size > Math.max(this.size, MIN_CHANGES_KEPT)) this.startOver();
   }
 
-  private digest(version: number): string {
+  /** The wire calls this `digest`, though it is no hash. */
+  private versionTag(version: number): string {
     return `${this.label}.${version}`;
   }
 }

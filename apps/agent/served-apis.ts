@@ -1,22 +1,30 @@
-import type { ApiEnablement, HyperNode } from '#domain/kubernetes/objects.js';
-import { trimHyperNode } from '#domain/kubernetes/trim.js';
+import { descriptorOf, type SectionName, SECTIONS } from '#domain/snapshot/sections.js';
 import { discover, type DiscoveredApi } from '#kube/discovery.js';
 import { KubeError } from '#kube/kube-error.js';
-import { HYPER_NODE_API, HYPER_NODES } from '#kube/resources.js';
+import { groupVersionOf } from '#kube/resources.js';
 import type { Feeds } from './feed.js';
 import { ObjectStore } from './object-store.js';
-import { type AgentContext, Reflector } from './reflector.js';
+import type { AgentContext } from './reflector.js';
+import { sectionReflector } from './section-reflector.js';
 import { Backoff, pause } from './timing.js';
 
-/** Feeds the API enablements from discovery, and the HyperNodes for as long as their API is served. */
+/** The sections whose kind a cluster may or may not serve, each with the store that stands for "none". */
+type Discoverable = Map<SectionName, ObjectStore<SectionName>>;
+
+/** Feeds the API enablements from discovery, and watches the kinds that may be absent for as long as they are served. */
 export class ServedApis {
-  private readonly enablements = new ObjectStore<ApiEnablement>();
-  private readonly noHyperNodes = new ObjectStore<HyperNode>();
-  private hyperNodes?: { stopping: AbortController; stopped: Promise<void> };
+  private readonly enablements = new ObjectStore('apiEnablements');
+  private readonly discoverable: Discoverable = new Map(
+    SECTIONS.filter((name) => descriptorOf(name).resource?.mayBeAbsent).map((name) => [
+      name,
+      new ObjectStore(name),
+    ]),
+  );
+  private readonly reflectors = new Map<SectionName, { stopping: AbortController; stopped: Promise<void> }>();
 
   constructor(
     private readonly context: AgentContext,
-    private readonly feeds: Pick<Feeds, 'apiEnablements' | 'hyperNodes'>,
+    private readonly feeds: Feeds,
   ) {}
 
   async run(): Promise<void> {
@@ -26,18 +34,19 @@ export class ServedApis {
       let wait = timing.discovery;
       try {
         this.update(await discover(api));
-        await this.followHyperNodes();
+        for (const name of this.discoverable.keys()) await this.follow(name);
         backoff.reset();
       } catch (thrown) {
         if (signal.aborted) break;
         const error = KubeError.from(thrown, 'InvalidResponse');
         this.feeds.apiEnablements.fail(error);
-        if (!this.hyperNodes) this.feeds.hyperNodes.fail(error);
+        for (const name of this.discoverable.keys())
+          if (!this.reflectors.has(name)) this.feeds[name].fail(error);
         wait = backoff.next();
       }
       await pause(wait, signal);
     }
-    await this.stopHyperNodes();
+    for (const name of this.reflectors.keys()) await this.stop(name);
   }
 
   private update(apis: DiscoveredApi[]): void {
@@ -52,25 +61,27 @@ export class ServedApis {
     if (!feed.store || changes.includes(true)) feed.serve(enablements);
   }
 
-  private async followHyperNodes(): Promise<void> {
-    const feed = this.feeds.hyperNodes;
-    const volcano = this.enablements.items().find(({ groupVersion }) => groupVersion === HYPER_NODE_API);
-    if (!volcano?.resources.some(({ kind }) => kind === 'HyperNode')) {
-      await this.stopHyperNodes();
-      if (feed.store !== this.noHyperNodes) feed.serve(this.noHyperNodes);
-    } else if (!this.hyperNodes) {
+  private async follow(name: SectionName): Promise<void> {
+    const feed = this.feeds[name];
+    const resource = descriptorOf(name).resource!;
+    const api = this.enablements
+      .items()
+      .find(({ groupVersion }) => groupVersion === groupVersionOf(resource));
+    if (!api?.resources.some(({ kind }) => kind === resource.kind)) {
+      await this.stop(name);
+      const none = this.discoverable.get(name)!;
+      if (feed.store !== none) feed.serve(none);
+    } else if (!this.reflectors.has(name)) {
       const stopping = new AbortController();
-      const reflector = new Reflector(
-        { ...this.context, signal: stopping.signal },
-        { feed, resource: HYPER_NODES, newStore: () => new ObjectStore(trimHyperNode) },
-      );
-      this.hyperNodes = { stopping, stopped: reflector.run() };
+      const reflector = sectionReflector({ ...this.context, signal: stopping.signal }, feed);
+      this.reflectors.set(name, { stopping, stopped: reflector.run() });
     }
   }
 
-  private async stopHyperNodes(): Promise<void> {
-    this.hyperNodes?.stopping.abort();
-    await this.hyperNodes?.stopped;
-    this.hyperNodes = undefined;
+  private async stop(name: SectionName): Promise<void> {
+    const reflector = this.reflectors.get(name);
+    reflector?.stopping.abort();
+    await reflector?.stopped;
+    this.reflectors.delete(name);
   }
 }

@@ -10,7 +10,7 @@ type Sections = [name: string, section: Report<unknown>['section']][];
  * The gzipped JSON of a snapshot. The sections are read before this returns, an item at a time: building a large
  * cluster's as one value and then one string would raise the agent's peak memory by a quarter.
  */
-export function snapshotBody(head: { agent: object }, sections: Sections): Promise<Buffer> {
+export function snapshotBody(head: object, sections: Sections): Promise<Buffer> {
   const gzip = createGzip();
   let piece = '';
   for (const text of spell(head, sections)) {

@@ -1,12 +1,20 @@
 import { z } from 'zod';
 import type { Pod } from '#domain/kubernetes/objects.js';
-import { type SectionError, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
-import * as k8s from './kubernetes.js';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
+import { MAX_WARNING_LENGTH, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
+import {
+  descriptorOf,
+  mapSections,
+  SECTION_DESCRIPTORS,
+  type SectionError,
+  type SectionItems,
+  type SectionName,
+} from '#domain/snapshot/sections.js';
+import { objectSchema } from './kubernetes.js';
 import { atMost, flag, maybe, STOP, text } from './scalars.js';
 
-const MAX_NODES = 50_000;
-const MAX_PODS = 1_000_000;
-const MAX_OTHER_ITEMS = 100_000;
+const MAX_PODS = SECTION_DESCRIPTORS.pods.maxItems;
+const MAX_LISTED = 1000;
 
 const token = z
   .string()
@@ -16,15 +24,36 @@ const token = z
 const clipped = (length: number): z.ZodType<string, string> =>
   z.string().transform((value) => value.slice(0, length));
 
+/** Ignored if it is anything else, as it was before the hub read it. */
+const textList = (length: number): z.ZodOptional<z.ZodType<string[]>> =>
+  atMost(MAX_LISTED, z.array(clipped(length)))
+    .catch([])
+    .optional();
+
 const sectionError = z.object({ reason: maybe(clipped(128)), message: maybe(clipped(1024)) });
 
-const podOrGroup = k8s.pod.extend({
+const identicalPodsFields = {
   id: token.optional().describe('Names the group, so that later changes can refer to it.'),
   counts: z
     .array(z.tuple([z.string().max(253), z.int(STOP).min(0, STOP).max(MAX_PODS, STOP)]))
     .optional()
     .describe('Makes this a group of identical pods: [node name, count] pairs, with "" for unbound pods.'),
-});
+};
+
+/** The pods section also takes single pods. */
+export type SentItem<Name extends SectionName> = Name extends 'pods'
+  ? Pod & Partial<SectionItems[Name]>
+  : SectionItems[Name];
+
+/** One item of a section, as a sender writes it. */
+export function itemSchema(name: SectionName): z.ZodType<SentItem<SectionName>> {
+  const { fields, resource } = descriptorOf(name);
+  const schema = objectSchema(fields);
+  if (name !== 'nodes' && name !== 'pods') return schema;
+  // Nodes and pods are pasted in by hand, and easily swapped.
+  const kind = maybe(z.literal(resource!.kind));
+  return schema.extend({ kind, ...(name === 'pods' && identicalPodsFields) });
+}
 
 export interface ParsedSection<Item> {
   items?: Item[] | null;
@@ -36,11 +65,13 @@ export interface ParsedSection<Item> {
   metadata?: { continue?: string };
 }
 
-function section<Item>(
-  item: z.ZodType<Item>,
-  limit: number,
-): z.ZodOptional<z.ZodType<ParsedSection<Item> | undefined>> {
-  const items = atMost(limit, z.array(item));
+type SectionSchema<Name extends SectionName> = z.ZodOptional<
+  z.ZodType<ParsedSection<SentItem<Name>> | undefined>
+>;
+
+function section(name: SectionName): SectionSchema<SectionName> {
+  const limit = descriptorOf(name).maxItems;
+  const items = atMost(limit, z.array(itemSchema(name)));
   return maybe(
     z.object({
       items: items.nullish().describe('The whole section. An empty list means that the cluster has none.'),
@@ -62,12 +93,13 @@ export const snapshotSchema = z.object({
   clusterUid: maybe(token).describe('The uid of the kube-system namespace.'),
   kubernetesVersion: maybe(text.pipe(z.string().max(128))),
   healthy: maybe(flag).describe("The member's /readyz. By default, whether any section is good."),
-  nodes: section(k8s.node, MAX_NODES),
-  pods: section(podOrGroup, MAX_PODS),
-  apiEnablements: section(k8s.apiEnablement, MAX_OTHER_ITEMS),
-  resourceQuotas: section(k8s.resourceQuota, MAX_OTHER_ITEMS),
-  limitRanges: section(k8s.limitRange, MAX_OTHER_ITEMS),
-  hyperNodes: section(k8s.hyperNode, MAX_OTHER_ITEMS),
+  capabilities: textList(128).describe(
+    `What the sender can report of pods: ${CAPABILITIES.join(', ')}. Other names are ignored.`,
+  ),
+  warnings: textList(MAX_WARNING_LENGTH).describe(
+    `What the sender cut down. The first ${MAX_WARNINGS} are kept.`,
+  ),
+  ...(mapSections(section) as { [Name in SectionName]: SectionSchema<Name> }),
 });
 
 export type ParsedSnapshot = z.output<typeof snapshotSchema>;
@@ -79,7 +111,10 @@ export type Section<Item> =
   | { digest: string }
   | { base: string; digest: string; changed: Item[]; removed?: string[] };
 
-export type Snapshot = Pick<ParsedSnapshot, 'agent' | 'clusterUid' | 'kubernetesVersion' | 'healthy'> & {
+export type Snapshot = Pick<
+  ParsedSnapshot,
+  'agent' | 'clusterUid' | 'kubernetesVersion' | 'healthy' | 'capabilities' | 'warnings'
+> & {
   [Name in SectionName]?: Section<Name extends 'pods' ? SectionItems[Name] | Pod : SectionItems[Name]>;
 };
 

@@ -2,7 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import { type BodyParser, framed, wholeBody } from './body-parser.js';
 import { KubeError } from './kube-error.js';
-import { bytes, decode, integer, message, readerOf, string, wrapped } from './protobuf.js';
+import { bytes, integer, message, MessageReader, string, wrapped } from './protobuf.js';
 
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 const MAGIC = 'k8s\0';
@@ -38,15 +38,16 @@ const event = message<{ type: 'ADDED' | 'ERROR'; object: Buffer }>({
   2: ['object', wrapped(bytes)],
 });
 
-function unwrap(body: Buffer): Buffer {
+function unwrap(body: Buffer, reader: MessageReader): Buffer {
   const isEnvelope = body.toString('latin1', 0, MAGIC.length) === MAGIC;
-  const raw = isEnvelope && decode(body.subarray(MAGIC.length), envelope).raw;
+  const raw = isEnvelope && reader.decode(body.subarray(MAGIC.length), envelope).raw;
   if (!raw) throw new Error('not a Kubernetes protobuf message');
   return raw;
 }
 
 /** A page is the magic, then an envelope whose field 2 is the list: its metadata as field 1, each item as field 2. */
 function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta | undefined> {
+  const reader = new MessageReader();
   let hasBegun = false;
   let listBytesLeft: number | undefined;
   let metadata: ListMeta | undefined;
@@ -57,7 +58,7 @@ function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta 
       hasBegun = true;
       return MAGIC.length;
     }
-    const header = readerOf(received);
+    const header = reader.at(received);
     const number = header.nextField();
     const length = header.readVarint();
     const start = header.pos;
@@ -69,7 +70,7 @@ function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta 
     if (end > received.length) return 0;
     if (listBytesLeft === undefined) return end;
     listBytesLeft -= end;
-    if (number === 1) metadata = decode(received.subarray(start, end), listMeta);
+    if (number === 1) metadata = reader.decode(received.subarray(start, end), listMeta);
     if (number === 2) takeItem(received.subarray(start, end));
     return end;
   });
@@ -83,6 +84,7 @@ function protobufPage(takeItem: (encoded: Buffer) => void): BodyParser<ListMeta 
 }
 
 function protobuf<Item>(decodeItem: (encoded: Buffer) => Item): Encoding<Item> {
+  const reader = new MessageReader();
   return {
     page: (take) => protobufPage((encoded) => take(decodeItem(encoded))),
     events: (take) =>
@@ -90,9 +92,11 @@ function protobuf<Item>(decodeItem: (encoded: Buffer) => Item): Encoding<Item> {
         if (received.length < FRAME_HEADER_BYTES) return 0;
         const end = FRAME_HEADER_BYTES + received.readUInt32BE();
         if (end > received.length) return 0;
-        const { type, object } = decode(received.subarray(FRAME_HEADER_BYTES, end), event);
-        const raw = unwrap(object);
-        take(type === 'ERROR' ? { type, object: decode(raw, status) } : { type, object: decodeItem(raw) });
+        const { type, object } = reader.decode(received.subarray(FRAME_HEADER_BYTES, end), event);
+        const raw = unwrap(object, reader);
+        take(
+          type === 'ERROR' ? { type, object: reader.decode(raw, status) } : { type, object: decodeItem(raw) },
+        );
         return end;
       }),
   };
@@ -127,22 +131,24 @@ export function parseJson<Value>(body: Buffer): Value {
 
 export function encodingOf<Item>(
   contentType: string,
-  decodeItem?: (encoded: Buffer) => Item,
+  newDecoder?: () => (encoded: Buffer) => Item,
 ): Encoding<Item> {
-  return decodeItem && contentType.startsWith(PROTOBUF) ? protobuf(decodeItem) : json();
+  return newDecoder && contentType.startsWith(PROTOBUF) ? protobuf(newDecoder()) : json();
 }
 
 /** Empty if the body is something else, such as a proxy's error page. */
 export function decodeStatus(body: Buffer, contentType: string): Status {
+  const reader = new MessageReader();
   try {
     return contentType.startsWith(PROTOBUF)
-      ? decode(unwrap(body), status)
+      ? reader.decode(unwrap(body, reader), status)
       : (parseJson<Status | null>(body) ?? {});
   } catch {
     return {};
   }
 }
 
-export function statusError({ reason, message = 'no message', code = 500 }: Status): KubeError {
+export function statusError({ reason, message = 'no message', code: given }: Status): KubeError {
+  const code = given || 500;
   return new KubeError(reason || (STATUS_CODES[code] ?? 'Unknown').replaceAll(' ', ''), message, code);
 }

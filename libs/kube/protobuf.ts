@@ -2,9 +2,9 @@
 import { PbfReader } from 'pbf';
 
 /** Reads one value. Undefined stands for a value that JSON leaves out. */
-type Decoder<Value = unknown> = (reader: PbfReader) => Value;
+export type Decoder<Value = unknown> = (reader: PbfReader) => Value;
 
-type Field = [name: string, decode: Decoder | Message<unknown>, cardinality?: 'repeated' | 'map'];
+export type Field = [name: string, decode: Decoder | Message<unknown>, cardinality?: 'repeated' | 'map'];
 
 export type Fields = Record<number, Field>;
 
@@ -13,18 +13,22 @@ export interface Message<Value> {
   fields: (Field | undefined)[];
 }
 
-const sharedReader = new PbfReader(Buffer.alloc(0));
+/** Decodes one message after another. A new PbfReader for every object would be a tenth of the work of a list. */
+export class MessageReader {
+  private readonly reader = new PbfReader(Buffer.alloc(0));
 
-/** Valid until the next call. A new reader for every object would be a tenth of the work of a list. */
-export function readerOf(encoded: Buffer): PbfReader {
-  sharedReader.buf = encoded;
-  sharedReader.length = encoded.length;
-  sharedReader.pos = 0;
-  return sharedReader;
-}
+  /** Valid until the next call. */
+  at(encoded: Buffer): PbfReader {
+    const { reader } = this;
+    reader.buf = encoded;
+    reader.length = encoded.length;
+    reader.pos = 0;
+    return reader;
+  }
 
-export function decode<Value>(encoded: Buffer, decoder: Message<Value>): Value {
-  return decoder(readerOf(encoded), encoded.length);
+  decode<Value>(encoded: Buffer, decoder: Message<Value>): Value {
+    return decoder(this.at(encoded), encoded.length);
+  }
 }
 
 function endOfValue(reader: PbfReader): number {
@@ -43,7 +47,7 @@ export const text: Decoder<string> = (reader) => {
 };
 
 export const string: Decoder<string | undefined> = (reader) => text(reader) || undefined;
-export const integer: Decoder<number | undefined> = (reader) => reader.readVarint(true) || undefined;
+export const integer: Decoder<number> = (reader) => reader.readVarint(true);
 export const boolean: Decoder<true | undefined> = (reader) => reader.readBoolean() || undefined;
 export const bytes: Decoder<Buffer> = (reader) => reader.readBytes() as Buffer;
 
@@ -95,19 +99,20 @@ export function wrapped<Value>(decodeValue: Decoder<Value>): Decoder<Value | und
 }
 
 /**
- * Decodes as `decode` does, but gives the previous result itself when the named fields hold the same bytes.
+ * Decodes messages, but gives the previous result itself when the named fields hold the same bytes.
  * Comparing allocates nothing, and takes a fraction of the time.
  */
 export function reusing<Value>(decoder: Message<Value>): (encoded: Buffer) => Value {
+  const messages = new MessageReader();
   let previous: { reader: PbfReader; value: Value } | undefined;
   return (encoded) => {
-    const reader = readerOf(encoded);
+    const reader = messages.at(encoded);
     if (previous) {
       const other = previous.reader;
       other.pos = 0;
       if (haveSameFields(decoder.fields, reader, reader.length, other, other.length)) return previous.value;
     }
-    previous = { reader: new PbfReader(Buffer.from(encoded)), value: decode(encoded, decoder) };
+    previous = { reader: new PbfReader(Buffer.from(encoded)), value: messages.decode(encoded, decoder) };
     return previous.value;
   };
 }

@@ -1,5 +1,10 @@
-import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes/objects.js';
-import { decodeNode, decodePod, type Stored, type StoredPod } from './core-messages.js';
+import {
+  descriptorOf,
+  type KubernetesResource,
+  type SectionItems,
+  type SectionName,
+} from '#domain/snapshot/sections.js';
+import { objectDecoder, podDecoder, type Stored, type StoredPod } from './core-messages.js';
 
 /** A collection that can be listed and watched across all namespaces. */
 export interface Resource<Item> {
@@ -7,28 +12,28 @@ export interface Resource<Item> {
   fieldSelector?: string;
   /** 500 by default. */
   largestPage?: number;
-  /** Without it, the collection is read as JSON. */
-  protobuf?: (encoded: Buffer) => Item;
+  /** Makes the decoder for one answer. Without it, the collection is read as JSON. */
+  protobuf?: () => (encoded: Buffer) => Item;
 }
 
 /** Protobuf is decoded as it arrives, so a large page costs no memory here. */
 const STREAMED_PAGE = 20_000;
 
-export const NODES: Resource<Node & Stored> = {
-  path: '/api/v1/nodes',
-  protobuf: decodeNode,
-  largestPage: STREAMED_PAGE,
-};
+export function groupVersionOf({ group, version }: KubernetesResource): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** The collection behind a section. It is read as protobuf if its fields have numbers. */
+export function resourceOf<Name extends SectionName>(section: Name): Resource<SectionItems[Name] & Stored> {
+  const { resource, fields } = descriptorOf(section);
+  if (!resource) throw new Error(`the section ${section} is not a list of objects`);
+  const path = `/${resource.group ? 'apis' : 'api'}/${groupVersionOf(resource)}/${resource.plural}`;
+  const hasNumbers = fields.fields.every(([, { number }]) => number);
+  return hasNumbers ? { path, protobuf: () => objectDecoder(fields), largestPage: STREAMED_PAGE } : { path };
+}
 
 export const UNFINISHED_PODS: Resource<StoredPod> = {
-  path: '/api/v1/pods',
+  ...resourceOf('pods'),
   fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
-  protobuf: decodePod,
-  largestPage: STREAMED_PAGE,
+  protobuf: podDecoder,
 };
-
-export const RESOURCE_QUOTAS: Resource<ResourceQuota & Stored> = { path: '/api/v1/resourcequotas' };
-export const LIMIT_RANGES: Resource<LimitRange & Stored> = { path: '/api/v1/limitranges' };
-
-export const HYPER_NODE_API = 'topology.volcano.sh/v1alpha1';
-export const HYPER_NODES: Resource<HyperNode & Stored> = { path: `/apis/${HYPER_NODE_API}/hypernodes` };

@@ -59,12 +59,19 @@ export async function createAwkwardObjects(plane: ControlPlane) {
     overhead: { podFixed: overhead },
   });
 
+  await plane.request('POST', '/apis/scheduling.k8s.io/v1/priorityclasses', {
+    metadata: { name: 'low' },
+    value: -7,
+  });
+
   const container = (name: string, more = {}) => ({
     name,
     image: 'app',
     resources: { requests: { cpu: '1' } },
     ...more,
   });
+  const requirement = { key: 'a', operator: 'In', values: ['b'] };
+  const selector = { matchLabels: { c: 'd' }, matchExpressions: [requirement] };
   const terms = [
     {
       topologyKey: 'zone',
@@ -72,6 +79,7 @@ export async function createAwkwardObjects(plane: ControlPlane) {
       namespaces: ['x'],
       namespaceSelector: {},
     },
+    { topologyKey: 'zone', namespaceSelector: selector },
     {
       topologyKey: 'zone',
       labelSelector: {
@@ -93,10 +101,44 @@ export async function createAwkwardObjects(plane: ControlPlane) {
     nodeName: 'awkward',
     runtimeClassName: 'vm',
     resources: { requests: { cpu: '6' } },
-    initContainers: [container('sidecar', { restartPolicy: 'Always' }), container('init')],
+    initContainers: [
+      container('sidecar', { restartPolicy: 'Always', ports: [{ ...ports[0], hostPort: 54 }] }),
+      container('init'),
+    ],
     containers: [container('app', { ports })],
-    affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } },
+    priorityClassName: 'low',
+    nodeSelector: { disk: 'ssd' },
+    tolerations: [{ key: 'b', operator: 'Equal', value: 'c', effect: 'NoExecute' }, { operator: 'Exists' }],
+    affinity: {
+      nodeAffinity: {
+        requiredDuringSchedulingIgnoredDuringExecution: {
+          nodeSelectorTerms: [
+            { matchExpressions: [{ key: 'cores', operator: 'Gt', values: ['4'] }] },
+            { matchFields: [{ key: 'metadata.name', operator: 'NotIn', values: ['bare'] }] },
+          ],
+        },
+      },
+      podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms },
+      podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms },
+    },
+    topologySpreadConstraints: [
+      { topologyKey: 'rack', maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' },
+      {
+        topologyKey: 'zone',
+        maxSkew: 2,
+        whenUnsatisfiable: 'DoNotSchedule',
+        labelSelector: selector,
+        matchLabelKeys: ['app'],
+        minDomains: 3,
+        nodeAffinityPolicy: 'Ignore',
+        nodeTaintsPolicy: 'Honor',
+      },
+    ],
   };
+  const ownerReferences = [
+    { apiVersion: 'v1', kind: 'ConfigMap', name: 'settings', uid: '1' },
+    { apiVersion: 'batch/v1', kind: 'Job', name: 'train', uid: '2', controller: true },
+  ];
   const held = (name: string, cpu: string) => [
     { name, resources: { requests: { cpu } }, allocatedResources: { cpu: '3' } },
   ];
@@ -114,7 +156,7 @@ export async function createAwkwardObjects(plane: ControlPlane) {
     {},
   ];
   for (const [index, status] of statuses.entries()) {
-    const metadata = { name: `awkward-${index}`, labels: { app: 'awkward' } };
+    const metadata = { name: `awkward-${index}`, labels: { app: 'awkward' }, ownerReferences };
     await plane.request('POST', PODS, {
       metadata,
       spec: { ...spec, nodeName: index === 1 ? undefined : 'awkward' },

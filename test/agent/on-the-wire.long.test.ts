@@ -6,6 +6,9 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { ObjectStore } from '#agent/object-store.js';
 import { PodStore } from '#agent/pod-store.js';
 import type { SectionStore } from '#agent/section-store.js';
+import type { FieldType } from '#domain/kubernetes/field-types.js';
+import { NODE } from '#domain/kubernetes/object-fields.js';
+import { POD } from '#domain/kubernetes/pod-fields.js';
 import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import { groupPods } from '#domain/snapshot/identical-pods.js';
 import { trimNode } from '#domain/kubernetes/trim.js';
@@ -13,7 +16,7 @@ import { wholeBody } from '#kube/body-parser.js';
 import { encodingOf, PROTOBUF } from '#kube/encodings.js';
 import { KubeApi } from '#kube/kube-api.js';
 import { list, watch } from '#kube/list-and-watch.js';
-import { NODES, type Resource, UNFINISHED_PODS } from '#kube/resources.js';
+import { type Resource, resourceOf, UNFINISHED_PODS } from '#kube/resources.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { node } from '../builders/objects.js';
 import { lacks } from '../support/programs.js';
@@ -29,6 +32,21 @@ import {
   withdrawPermission,
 } from './member-objects.js';
 import { startRelay } from './relay.js';
+
+const NODES = resourceOf('nodes');
+
+/** The paths of the described fields that none of the values has. */
+function unusedFields(type: FieldType, values: unknown[], path = ''): string[] {
+  if (values.length === 0) return [path];
+  if (type.is === 'list') return unusedFields(type.of, values.flat(), path);
+  if (type.is !== 'object') return [];
+  return type.fields.flatMap(([name, field]) => {
+    const inner = values
+      .map((value) => (value as Record<string, unknown>)[name])
+      .filter((value) => value !== undefined);
+    return unusedFields(field.type, inner, `${path}.${name}`);
+  });
+}
 
 const save = scratchFiles();
 
@@ -52,7 +70,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
 
   async function readEveryWay<Item>(resource: Resource<Item>, newStore: () => SectionStore<Item>) {
     let decoded = 0;
-    const protobuf = (encoded: Buffer) => (decoded++, resource.protobuf!(encoded));
+    const protobuf = () => (decoded++, resource.protobuf!());
     const ways = [
       { ...resource, protobuf },
       { ...resource, protobuf: undefined },
@@ -82,13 +100,22 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
   const spelled = (items: Iterable<object>) =>
     Array.from(items, (item) => JSON.stringify({ ...item, id: undefined })).sort();
 
+  it('is tried on objects that use every described field, so that a wrong field number shows', async () => {
+    const itemsAt = async (path: string) => (await plane.request<{ items: object[] }>('GET', path)).items;
+    expect(unusedFields(NODE, await itemsAt('/api/v1/nodes'))).toEqual([]);
+    expect(unusedFields(POD, await itemsAt('/api/v1/pods'))).toEqual([
+      // Its number is tried on the init containers.
+      '.spec.containers.restartPolicy',
+    ]);
+  });
+
   it('is the same from protobuf and JSON, lists and watches, as from whole objects', async () => {
     const nodes = spelled(
       (await plane.request<{ items: Node[] }>('GET', '/api/v1/nodes')).items.map(trimNode),
     );
     const pods = spelled(groupPods((await plane.request<{ items: Pod[] }>('GET', '/api/v1/pods')).items));
     expect([nodes.length, pods.length]).toEqual([2, 6]);
-    expect(await readEveryWay(NODES, () => new ObjectStore(trimNode))).toEqual(Array(4).fill(nodes));
+    expect(await readEveryWay(NODES, () => new ObjectStore('nodes'))).toEqual(Array(4).fill(nodes));
     expect(await readEveryWay(UNFINISHED_PODS, () => new PodStore())).toEqual(Array(4).fill(pods));
   });
 
@@ -128,6 +155,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       clusterUid: metadata.uid,
       kubernetesVersion: expect.stringMatching(/^v1\.\d+/),
       healthy: true,
+      capabilities: ['podPriority', 'podOwner', 'podConstraints'],
       apiEnablements: {
         items: expect.arrayContaining([
           {
@@ -139,6 +167,10 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       resourceQuotas: { items: [] },
       limitRanges: { items: [] },
       hyperNodes: { items: [] },
+    });
+    expect(hub.received[0]!.snapshot.pods?.items?.[0]).toMatchObject({
+      metadata: { ownerReferences: [{ kind: 'Job', name: 'train' }] },
+      spec: { priority: -7, nodeSelector: { disk: 'ssd' } },
     });
     expect(hub.received[1]!.bytes).toBeLessThan(500);
 

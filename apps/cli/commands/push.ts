@@ -1,15 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { OBJECT_SECTIONS, type SectionName } from '#domain/snapshot/sections.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
-import type { PushedSection } from '../push/inventory.js';
 import type { PushOptions } from '../push/push.js';
 
-const SECTIONS: PushedSection[] = ['nodes', 'pods', 'resourceQuotas', 'limitRanges', 'hyperNodes'];
-
-function sectionList(value: string, earlier: PushedSection[] = []): PushedSection[] {
+function sectionList(value: string, earlier: SectionName[] = []): SectionName[] {
   const named = value.split(',').map((word) => {
-    const section = SECTIONS.find((name) => name.toLowerCase() === word.toLowerCase());
-    if (!section) throw new InvalidArgumentError(`Expected some of ${SECTIONS.join(',')}.`);
+    const section = OBJECT_SECTIONS.find((name) => name.toLowerCase() === word.toLowerCase());
+    if (!section) throw new InvalidArgumentError(`Expected some of ${OBJECT_SECTIONS.join(',')}.`);
     return section;
   });
   return [...earlier, ...named];

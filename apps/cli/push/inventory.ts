@@ -1,43 +1,40 @@
-import type { z } from 'zod';
-import * as schemas from '#contracts/kubernetes.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
+import { itemSchema } from '#contracts/snapshot.js';
 import { quoted } from '#domain/invalid-input.js';
-import type { HyperNode, LimitRange, Node, ResourceQuota } from '#domain/kubernetes/objects.js';
+import type { Pod } from '#domain/kubernetes/objects.js';
+import { CutWarnings } from '#domain/snapshot/cut-warnings.js';
 import { PodGrouper } from '#domain/snapshot/identical-pods.js';
-import { trimHyperNode, trimLimitRange, trimNode, trimResourceQuota } from '#domain/kubernetes/trim.js';
+import {
+  descriptorOf,
+  mapSections,
+  type SectionItems,
+  type SectionName,
+  OBJECT_SECTIONS,
+} from '#domain/snapshot/sections.js';
 import { isRecord } from '../manifests/fragment.js';
 import type { Manifest } from '../manifests/read.js';
 
-/** The section of each kind, keyed with its API group: Longhorn and Calico have a Node kind too. */
-const SECTION_OF = new Map([
-  ['/Node', 'nodes'],
-  ['/Pod', 'pods'],
-  ['/ResourceQuota', 'resourceQuotas'],
-  ['/LimitRange', 'limitRanges'],
-  ['/HyperNode', 'hyperNodes'],
-  ['topology.volcano.sh/HyperNode', 'hyperNodes'],
-] as const) as ReadonlyMap<string, PushedSection>;
-
 const KIND = /^[A-Za-z][-A-Za-z0-9]*$/;
+const SCHEMAS = mapSections(itemSchema);
 
-export type PushedSection = 'nodes' | 'pods' | 'resourceQuotas' | 'limitRanges' | 'hyperNodes';
-
-export function sectionOf(apiVersion: unknown, kind: string): PushedSection | undefined {
+/** The API group counts, if one is given: Longhorn and Calico have a Node kind too. */
+export function sectionOf(apiVersion: unknown, kind: string): SectionName | undefined {
   const group = typeof apiVersion === 'string' ? apiVersion.replace(/\/?[^/]*$/, '') : '';
-  return SECTION_OF.get(`${group}/${kind}`);
+  return OBJECT_SECTIONS.find((name) => {
+    const resource = descriptorOf(name).resource!;
+    return resource.kind === kind && (group === '' || group === resource.group);
+  });
 }
 
 /** A cluster's objects, each validated, counted once and cut down to its scheduling fields as it is added. */
 export class Inventory {
-  readonly nodes: Node[] = [];
-  readonly pods = new PodGrouper();
-  readonly resourceQuotas: ResourceQuota[] = [];
-  readonly limitRanges: LimitRange[] = [];
-  readonly hyperNodes: HyperNode[] = [];
+  readonly cuts = new CutWarnings();
   /** How many objects each section has. A section that the input says nothing about is absent. */
-  readonly counts = new Map<PushedSection, number>();
+  readonly counts = new Map<SectionName, number>();
   readonly passedOver = new Map<string, number>();
   repeats = 0;
+  private readonly pods = new PodGrouper();
+  private readonly objects = mapSections((): SectionItems[SectionName][] => []);
   private readonly seen = new Set<string>();
 
   /** `position` names an object that has no name. */
@@ -55,23 +52,22 @@ export class Inventory {
       this.passedOver.set(detached(kind), (this.passedOver.get(kind) ?? 0) + 1);
       return;
     }
-    const valid = <T>(schema: z.ZodType<T>): T => {
-      const { data, error } = schema.safeParse(manifest);
-      if (error) throw new Error(`${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`);
-      return detached(data);
-    };
     if (name !== undefined && !this.isNew(`${kind} ${name}`)) return;
+    const { data, error } = SCHEMAS[section].safeParse(manifest);
+    if (error) throw new Error(`${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`);
+    const object = detached(data) as SectionItems[SectionName];
     this.counts.set(section, (this.counts.get(section) ?? 0) + 1);
-    if (section === 'pods') this.pods.add(valid(schemas.pod));
-    else if (section === 'nodes') this.nodes.push(trimNode(valid(schemas.node)));
-    else if (section === 'resourceQuotas')
-      this.resourceQuotas.push(trimResourceQuota(valid(schemas.resourceQuota)));
-    else if (section === 'limitRanges') this.limitRanges.push(trimLimitRange(valid(schemas.limitRange)));
-    else this.hyperNodes.push(trimHyperNode(valid(schemas.hyperNode)));
+    const onCut = this.cuts.about(section, object);
+    if (section === 'pods') this.pods.add(object as Pod, onCut);
+    else this.objects[section].push(descriptorOf(section).trim(object, onCut));
+  }
+
+  items<Name extends SectionName>(section: Name): SectionItems[Name][] {
+    return (section === 'pods' ? this.pods.groups() : this.objects[section]) as SectionItems[Name][];
   }
 
   /** Records that the input covers this section, even if it has no object for it. */
-  markListed(section: PushedSection): void {
+  markListed(section: SectionName): void {
     this.counts.set(section, this.counts.get(section) ?? 0);
   }
 

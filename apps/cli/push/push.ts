@@ -2,11 +2,12 @@ import { statSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
+import type { SectionName } from '#domain/snapshot/sections.js';
 import { NotFound } from '../exit-codes.js';
 import { STANDARD_INPUT } from '../manifests/file-fragments.js';
 import { shellWord } from '../output/shell.js';
 import { printable, warn } from '../output/terminal.js';
-import type { Inventory, PushedSection } from './inventory.js';
+import type { Inventory } from './inventory.js';
 import { ReadProgress } from './progress.js';
 import { readDumps } from './read-dumps.js';
 import { snapshotOf } from './snapshot.js';
@@ -15,7 +16,7 @@ export interface PushOptions {
   cluster: string;
   filename: string[];
   kubernetesVersion?: string;
-  allowEmpty?: PushedSection[];
+  allowEmpty?: SectionName[];
 }
 
 /** Without a client, the files are only checked. */

@@ -61,3 +61,57 @@ it('lets through no damaged snapshot that a worker cannot summarise', () => {
   fc.assert(property, { seed: 7, numRuns: 1000 });
   expect([...outcomes].sort()).toEqual(['refused', 'summarised']);
 });
+
+const prepare = (body: object) => prepareSnapshot(snapshotSchema.parse(body));
+
+it('passes on the capabilities that it knows, and takes anything in their place', () => {
+  const capabilitiesOf = (capabilities: unknown) => prepare({ capabilities }).arrival.capabilities;
+  expect(capabilitiesOf(['podOwner', 'fromTheFuture'])).toEqual(['podOwner']);
+  expect([undefined, null, 'all', [1]].map(capabilitiesOf)).toEqual([[], [], [], []]);
+});
+
+it.each<[string, object, object?]>([
+  ['priority', { priority: 'high' }],
+  ['nodeSelector', { nodeSelector: ['a'] }],
+  ['tolerations', { tolerations: [null] }],
+  ['nodeAffinity', { affinity: { nodeAffinity: 'x' } }],
+  ['podAffinity', { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{}] } } }],
+  ['topologySpreadConstraints', { topologySpreadConstraints: [{ topologyKey: 'zone' }] }],
+  ['ownerReferences', {}, { ownerReferences: [{ controller: true }] }],
+])('counts a pod whose %s cannot be read, and says so', (field, spec, metadata) => {
+  const withPod = (pod: object) => prepare({ pods: { items: [pod] } });
+  const plain = { nodeName: 'a', overhead: { cpu: '1' } };
+  const { arrival, ...stored } = withPod({ metadata, spec: { ...plain, ...spec } });
+  expect(arrival.warnings).toEqual([
+    `a pod in namespace default on node a was cut down (${field}: left out, since it is not valid)`,
+  ]);
+  expect(withPod({ spec: plain })).toMatchObject(stored);
+});
+
+it("bounds the sender's warnings and its own", () => {
+  const items = Array(50).fill({ spec: { priority: 'high' } });
+  const prepared = prepare({ warnings: Array(50).fill('x'.repeat(5000)), pods: { items } });
+  const { warnings = [] } = prepared.arrival;
+  expect([warnings.length, warnings[0]!.length]).toEqual([40, 1024]);
+  expect(warnings.at(-1)).toBe('and 31 more objects were cut down');
+  expect(structuredClone(prepared)).toEqual(prepared);
+});
+
+it('keeps the commonest resources of nodes that list too many different ones', () => {
+  const items = Array.from({ length: 40 }, (_, node) => {
+    const own = Array.from({ length: 1000 }, (_, index) => [`a.example/r${node}-${index}`, '1']);
+    const rest = { 'z.example/shared': '1', ...(node === 39 && { 'nvidia.com/gpu': '8' }) };
+    return {
+      metadata: { name: `n${node}` },
+      status: { allocatable: { ...Object.fromEntries(own), ...rest } },
+    };
+  });
+  const { arrival, pieces } = prepare({ nodes: { items } });
+  const names = new Set(pieces.get('nodes')!.match(/[\w.]+\/[\w-]+/g));
+  expect([names.size, names.has('z.example/shared'), names.has('nvidia.com/gpu')]).toEqual([
+    1024,
+    true,
+    true,
+  ]);
+  expect(arrival.warnings).toEqual([expect.stringMatching(/40002 different resources.* of Node n1 /)]);
+});

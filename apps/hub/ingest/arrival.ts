@@ -1,23 +1,19 @@
-import type { ParsedSection, ParsedSnapshot } from '#contracts/snapshot.js';
-import type { Arrival, SectionArrival } from '#domain/snapshot/inbox.js';
+import type { ParsedSection, ParsedSnapshot, SentItem } from '#contracts/snapshot.js';
 import { InvalidInput, quoted } from '#domain/invalid-input.js';
-import type { Pod } from '#domain/kubernetes/objects.js';
-import { type IdenticalPods, PodGrouper } from '#domain/snapshot/identical-pods.js';
-import { isFinished } from '#domain/kubernetes/pod-requests.js';
+import type { Node } from '#domain/kubernetes/objects.js';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
+import { CutWarnings, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
+import { PodGrouper } from '#domain/snapshot/identical-pods.js';
+import type { Arrival, SectionArrival } from '#domain/snapshot/inbox.js';
+import { limitResourceNames } from '#domain/snapshot/resource-limit.js';
 import {
-  itemKey,
+  descriptorOf,
+  mapSections,
+  type SectionDelta,
   type SectionItems,
   type SectionName,
-  type SectionDelta,
 } from '#domain/snapshot/sections.js';
 import { encodePiece } from '#domain/snapshot/stored-delta.js';
-import {
-  trimHyperNode,
-  trimLimitRange,
-  trimNode,
-  trimPod,
-  trimResourceQuota,
-} from '#domain/kubernetes/trim.js';
 
 /** A valid snapshot, ready for the inbox: what form each section takes, and the JSON to store for it. */
 export interface PreparedSnapshot {
@@ -26,31 +22,36 @@ export interface PreparedSnapshot {
   pieces: Map<SectionName, string>;
 }
 
-type PodOrGroup = Pod & Partial<IdenticalPods>;
+type Item = SectionItems[SectionName];
 
+/** Pure, and its result can be sent between threads. */
 export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
   const { agent, kubernetesVersion, healthy, clusterUid } = snapshot;
   const pieces = new Map<SectionName, string>();
+  const cuts = new CutWarnings();
 
-  function read<Sent, Name extends SectionName>(
-    name: Name,
-    section: ParsedSection<Sent> | undefined,
-    compact: (items: Sent[]) => SectionItems[Name][],
-  ): SectionArrival {
+  function read(name: SectionName): SectionArrival {
+    const section: ParsedSection<SentItem<SectionName>> | undefined = snapshot[name];
     const { items, error, digest, base, changed = [], removed, metadata } = section ?? {};
     if (error) return failed(error.reason || 'CollectionFailed', error.message ?? '');
     if (metadata?.continue) return failed('Incomplete', `The list of ${name} is one page of several.`);
 
-    function keep(field: string, piece: SectionDelta<SectionItems[Name]>): number {
-      checkKeys(`${name}.${field}`, piece.items, field === 'changed');
+    function keep(field: string, piece: SectionDelta<Item>): number {
+      checkKeys(name, field, piece.items);
       const json = JSON.stringify(encodePiece(piece));
       pieces.set(name, json);
       return json.length;
     }
-    if (items) return { form: 'whole', digest, bytes: keep('items', { items: compact(items) }) };
+    if (items)
+      return { form: 'whole', digest, bytes: keep('items', { items: trimItems(name, items, cuts) }) };
     if (base) {
       if (!digest) throw new InvalidInput('is required with base', `${name}.digest`);
-      return { form: 'changes', base, digest, bytes: keep('changed', { items: compact(changed), removed }) };
+      return {
+        form: 'changes',
+        base,
+        digest,
+        bytes: keep('changed', { items: trimItems(name, changed, cuts), removed }),
+      };
     }
     if (section?.changed || removed) throw new InvalidInput('is required with changes', `${name}.base`);
     return digest && items !== null
@@ -58,42 +59,46 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
       : failed('NotReported', `The snapshot has no ${name}.`);
   }
 
-  const sections = {
-    nodes: read('nodes', snapshot.nodes, (items) => items.map(trimNode)),
-    pods: read('pods', snapshot.pods, compactPods),
-    apiEnablements: read('apiEnablements', snapshot.apiEnablements, (items) => items),
-    resourceQuotas: read('resourceQuotas', snapshot.resourceQuotas, (items) => items.map(trimResourceQuota)),
-    limitRanges: read('limitRanges', snapshot.limitRanges, (items) => items.map(trimLimitRange)),
-    hyperNodes: read('hyperNodes', snapshot.hyperNodes, (items) => items.map(trimHyperNode)),
+  const sections = mapSections(read);
+  const capabilities = CAPABILITIES.filter((name) => snapshot.capabilities?.includes(name));
+  const warnings = [...(snapshot.warnings ?? []).slice(0, MAX_WARNINGS), ...cuts.list()];
+  return {
+    arrival: { agent, kubernetesVersion, healthy, capabilities, warnings, sections },
+    clusterUid,
+    pieces,
   };
-  return { arrival: { agent, kubernetesVersion, healthy, sections }, clusterUid, pieces };
 }
 
 function failed(reason: string, message: string): SectionArrival {
   return { form: 'failed', error: { reason, message } };
 }
 
-function compactPods(pods: PodOrGroup[]): IdenticalPods[] {
-  const groups: IdenticalPods[] = [];
-  const singles = new PodGrouper();
-  for (const pod of pods) {
-    if (!pod.counts) singles.add(pod);
-    else groups.push({ id: pod.id, ...trimPod(pod), counts: isFinished(pod) ? [] : pod.counts });
+function trimItems(name: SectionName, sent: SentItem<SectionName>[], cuts: CutWarnings): Item[] {
+  const { trim } = descriptorOf(name);
+  const items: Item[] = [];
+  const singlePods = new PodGrouper();
+  for (const item of sent) {
+    const onCut = cuts.about(name, item as Item);
+    const pod = item as SentItem<'pods'>;
+    if (name === 'pods' && !pod.counts) singlePods.add(pod, onCut);
+    else items.push(trim(item as Item, onCut));
   }
-  return groups.concat(singles.groups());
+  const warning = name === 'nodes' && limitResourceNames(items as Node[]);
+  if (warning) cuts.add(warning);
+  return items.concat(singlePods.groups());
 }
 
-function checkKeys(field: string, items: SectionItems[SectionName][], required: boolean): void {
+function checkKeys(name: SectionName, field: string, items: Item[]): void {
+  const { key: keyOf, keyField } = descriptorOf(name);
   const seen = new Set<string>();
   items.forEach((item, index) => {
-    const key = itemKey(item);
+    const key = keyOf(item);
     if (key === undefined) {
-      if (required) throw new InvalidInput('each changed pod group needs an id and counts', field);
-      return;
+      if (field !== 'changed') return;
+      throw new InvalidInput('each changed pod group needs an id and counts', `${name}.${field}`);
     }
-    const keyField = 'counts' in item ? 'id' : 'groupVersion' in item ? 'groupVersion' : 'metadata.name';
     if (seen.has(key))
-      throw new InvalidInput(`duplicate name ${quoted(key)}`, `${field}[${index}].${keyField}`);
+      throw new InvalidInput(`duplicate name ${quoted(key)}`, `${name}.${field}[${index}].${keyField}`);
     seen.add(key);
   });
 }

@@ -1,6 +1,7 @@
 import type { Pod } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
 import { isFinished } from '../kubernetes/pod-requests.js';
+import type { OnCut } from '../kubernetes/trim-fields.js';
 import { trimPod } from '../kubernetes/trim.js';
 
 /** Stands for the node of a pod that has none yet. */
@@ -14,13 +15,23 @@ export interface IdenticalPods extends Pod {
   counts: [nodeName: string, count: number][];
 }
 
+export function trimIdenticalPods(pods: IdenticalPods, onCut?: OnCut): IdenticalPods {
+  return { id: pods.id, ...trimPod(pods, onCut), counts: isFinished(pods) ? [] : pods.counts };
+}
+
+/** A change lists only the nodes whose count changed. */
+export function mergeCounts(before: IdenticalPods, changed: IdenticalPods): IdenticalPods {
+  const counts = [...new Map([...before.counts, ...changed.counts])];
+  return { ...changed, counts: counts.filter(([, count]) => count > 0) };
+}
+
 /** Folds pods into groups one at a time, so that the pods themselves need not be kept. */
 export class PodGrouper {
   private readonly byShape = new Map<string, { shape: Pod; counts: Map<string, number> }>();
 
-  add(pod: Pod): void {
+  add(pod: Pod, onCut?: OnCut): void {
     if (isFinished(pod)) return;
-    const shape = trimPod(pod);
+    const shape = trimPod(pod, onCut);
     const { counts } = getOrCreate(this.byShape, JSON.stringify(shape), () => ({
       shape,
       counts: new Map<string, number>(),

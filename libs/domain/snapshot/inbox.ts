@@ -46,6 +46,8 @@ export interface Arrival {
   kubernetesVersion?: string;
   healthy?: boolean;
   capabilities?: Capability[];
+  /** What the sender and the hub cut down. The hub's own cover only the items that this snapshot carries. */
+  warnings?: string[];
   sections: Record<SectionName, SectionArrival>;
 }
 

@@ -1,5 +1,18 @@
+// To add a section: describe its fields in kubernetes/object-fields.ts, and name it in SectionItems and
+// SECTION_DESCRIPTORS. The wire schema, the hub, the agent and `fleetgauge push` follow from that, and a test asks
+// for its permission in deploy/.
+import type { Describing, ObjectType } from '../kubernetes/field-types.js';
+import {
+  API_ENABLEMENT,
+  HYPER_NODE,
+  LIMIT_RANGE,
+  NODE,
+  RESOURCE_QUOTA,
+} from '../kubernetes/object-fields.js';
 import type { ApiEnablement, HyperNode, LimitRange, Node, ResourceQuota } from '../kubernetes/objects.js';
-import type { IdenticalPods } from './identical-pods.js';
+import { POD } from '../kubernetes/pod-fields.js';
+import { type OnCut, trimmerOf } from '../kubernetes/trim-fields.js';
+import { type IdenticalPods, mergeCounts, trimIdenticalPods } from './identical-pods.js';
 
 /** The sections of a snapshot, and what each one lists. */
 export interface SectionItems {
@@ -14,10 +27,99 @@ export interface SectionItems {
 export type SectionName = keyof SectionItems;
 
 /** These fail and recover each on its own, and never affect the main figures. */
-export const OPTIONAL_SECTIONS = ['apiEnablements', 'resourceQuotas', 'limitRanges', 'hyperNodes'] as const;
-export type OptionalSectionName = (typeof OPTIONAL_SECTIONS)[number];
+export type OptionalSectionName = Exclude<SectionName, 'nodes' | 'pods'>;
 
-export const SECTIONS = ['nodes', 'pods', ...OPTIONAL_SECTIONS] as const;
+/** A collection in the API server. The agent needs the permission to list and watch it. */
+export interface KubernetesResource {
+  /** Empty for the core group. */
+  group: string;
+  version: string;
+  kind: string;
+  plural: string;
+  /** Not every cluster serves it. Where discovery does not show it, the section is empty. */
+  mayBeAbsent?: boolean;
+}
+
+export interface SectionDescriptor<Item> {
+  /** Absent for a section that is not read by list and watch. */
+  resource?: KubernetesResource;
+  /** The wire schema and the protobuf decoder are derived from these. */
+  fields: ObjectType;
+  maxItems: number;
+  /** What tells an item from the others in its section, and the field to name when two share it. */
+  key(this: void, item: Item): string | undefined;
+  keyField: string;
+  trim(this: void, item: Item, onCut?: OnCut): Item;
+  /** The item that results when a delta lists one whose key the section already has. */
+  merge(this: void, before: Item, changed: Item): Item;
+}
+
+const MAX_ITEMS = 100_000;
+
+const core = (kind: string, plural: string): KubernetesResource => ({
+  group: '',
+  version: 'v1',
+  kind,
+  plural,
+});
+
+/** A section with one item for each object, which a change replaces whole. */
+function objects<Item extends SectionItems[SectionName]>(
+  fields: Describing<Item, ObjectType>,
+  resource?: KubernetesResource,
+): SectionDescriptor<Item> {
+  const trim = trimmerOf(fields);
+  return {
+    resource,
+    fields,
+    maxItems: MAX_ITEMS,
+    key: itemKey,
+    keyField: 'metadata.name',
+    trim,
+    merge: (_, changed) => changed,
+  };
+}
+
+export const SECTION_DESCRIPTORS: { [Name in SectionName]: SectionDescriptor<SectionItems[Name]> } = {
+  nodes: { ...objects(NODE, core('Node', 'nodes')), maxItems: 50_000 },
+  pods: {
+    resource: core('Pod', 'pods'),
+    fields: POD,
+    maxItems: 1_000_000,
+    key: itemKey,
+    keyField: 'id',
+    trim: trimIdenticalPods,
+    merge: mergeCounts,
+  },
+  apiEnablements: { ...objects(API_ENABLEMENT), keyField: 'groupVersion' },
+  resourceQuotas: objects(RESOURCE_QUOTA, core('ResourceQuota', 'resourcequotas')),
+  limitRanges: objects(LIMIT_RANGE, core('LimitRange', 'limitranges')),
+  hyperNodes: objects(HYPER_NODE, {
+    group: 'topology.volcano.sh',
+    version: 'v1alpha1',
+    kind: 'HyperNode',
+    plural: 'hypernodes',
+    mayBeAbsent: true,
+  }),
+};
+
+export const SECTIONS = Object.keys(SECTION_DESCRIPTORS) as readonly SectionName[];
+
+export const OPTIONAL_SECTIONS = SECTIONS.filter(
+  (name): name is OptionalSectionName => name !== 'nodes' && name !== 'pods',
+);
+
+/** The sections that are lists of Kubernetes objects. */
+export const OBJECT_SECTIONS = SECTIONS.filter((name) => descriptorOf(name).resource);
+
+/** For code that treats every section alike. */
+export function descriptorOf(name: SectionName): SectionDescriptor<SectionItems[SectionName]> {
+  return SECTION_DESCRIPTORS[name];
+}
+
+export function mapSections<Value>(valueOf: (name: SectionName) => Value): Record<SectionName, Value> {
+  return Object.fromEntries(SECTIONS.map((name) => [name, valueOf(name)])) as Record<SectionName, Value>;
+}
 
 export interface SectionError {
   reason: string;
@@ -39,31 +141,17 @@ export function itemKey(item: SectionItems[SectionName]): string | undefined {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/**
- * The section after a whole piece and its changes. A changed item replaces the one with its key, except that
- * a pod group lists only the nodes whose count changed.
- */
-export function mergePieces<Item extends SectionItems[SectionName]>(pieces: SectionDelta<Item>[]): Item[] {
-  if (pieces.length === 1) return pieces[0]!.items;
+/** The section after a whole delta and the changes that follow it. */
+export function mergePieces<Item extends SectionItems[SectionName]>(deltas: SectionDelta<Item>[]): Item[] {
+  if (deltas.length === 1) return deltas[0]!.items;
   const merged = new Map<string | symbol, Item>();
-  const changedCounts = new Map<string | symbol, Map<string, number>>();
-  for (const { items, removed = [] } of pieces) {
-    for (const key of removed) {
-      merged.delete(key);
-      changedCounts.delete(key);
-    }
+  for (const { items, removed = [] } of deltas) {
+    for (const key of removed) merged.delete(key);
     for (const item of items) {
       const key = itemKey(item) ?? Symbol();
-      const before = merged.get(key);
-      merged.set(key, item);
-      if (!before || !('counts' in before) || !('counts' in item)) continue;
-      const counts = changedCounts.get(key) ?? new Map(before.counts);
-      for (const [nodeName, count] of item.counts) counts.set(nodeName, count);
-      changedCounts.set(key, counts);
+      const before = merged.get(key) ?? { ...item, counts: [] };
+      merged.set(key, 'counts' in item ? (descriptorOf('pods').merge(before, item) as Item) : item);
     }
   }
-  return Array.from(merged, ([key, item]) => {
-    if (!('counts' in item)) return item;
-    return { ...item, counts: [...(changedCounts.get(key) ?? item.counts)].filter(([, count]) => count > 0) };
-  });
+  return [...merged.values()];
 }
