@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { FleetgaugeClient } from '#client/client.js';
+import { Log } from '#hub/log.js';
 import type { HubSettings } from '#hub/settings.js';
 import type { ContextFlags } from './contexts/members.js';
 import { fetchTrusting } from './hub-connection.js';
@@ -26,13 +27,18 @@ export async function runHub(flags: RunFlags): Promise<void> {
   // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at twice.
   setFlagsFromString('--heap-growing-percent=100');
 
+  const log = new Log(settings.logLevel);
+  const { logger } = log;
   // Until the hub is up there is nothing to drain, but the exit handlers must still run.
-  let onSignal = (): void => process.exit(0);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => onSignal());
-  const hub = await (await import('#hub/hub.js')).startHub(settings);
-  const signalled = new Promise<void>((resolve) => (onSignal = resolve));
+  let onSignal = (signal: string): void => {
+    logger.warn({ signal }, 'shutting down');
+    process.exit(0);
+  };
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => onSignal(signal));
+  const hub = await (await import('#hub/hub.js')).startHub(settings, log);
+  const signalled = new Promise<string>((resolve) => (onSignal = resolve));
 
-  const { url, adminToken, logger } = hub;
+  const { url, adminToken } = hub;
   const adminTokenFile = hub.adminTokenFile && resolve(hub.adminTokenFile);
   const feeds: { stop(): Promise<unknown> }[] = [];
   try {
@@ -59,7 +65,7 @@ export async function runHub(flags: RunFlags): Promise<void> {
     if (settings.role !== 'worker' && (interactive || !settings.databaseUrl)) {
       console.error(startMessage({ url, adminToken, adminTokenFile, tlsCertFile, demo }, interactive));
     }
-    await signalled;
+    logger.warn({ signal: await signalled }, 'shutting down');
   } finally {
     await Promise.all(feeds.map((feed) => feed.stop()));
     await hub.stop();

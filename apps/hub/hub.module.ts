@@ -15,6 +15,7 @@ import { FitController } from './fit/fit.controller.js';
 import { FitService } from './fit/fit.service.js';
 import { FleetCache } from './fleet/fleet-cache.js';
 import { CacheSync } from './fleet/cache-sync.js';
+import { HealthChecks } from './health/health-checks.js';
 import { HealthController } from './health/health.controller.js';
 import { HistoryController } from './history/history.controller.js';
 import { HistoryService } from './history/history.service.js';
@@ -51,7 +52,7 @@ interface Feature {
 
 const FEATURES: Feature[] = [
   { providers: [PeriodicTasks, FleetCache, CacheSync, Access] },
-  { controllers: [HealthController] },
+  { controllers: [HealthController], providers: [HealthChecks] },
   { providers: [CertificateRenewal] },
   { controllers: [MetricsController], providers: [HubMetrics, HealthMetrics] },
   { role: 'api', providers: [FleetMetrics] },

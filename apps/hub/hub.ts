@@ -2,18 +2,21 @@ import 'reflect-metadata';
 import type { Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { Logger } from 'pino';
 import { SummaryQueue } from '#queue/summary-queue.js';
+import { isOutage } from '#store/errors.js';
 import { Store } from '#store/store.js';
 import { keptAdminToken } from './auth/admin-token.js';
+import { serveWhileStarting } from './health/starting-server.js';
 import { createServer } from './http/server.js';
 import { HubModule } from './hub.module.js';
-import { Log } from './log.js';
+import type { Log } from './log.js';
 import type { HubSettings } from './settings.js';
 
 /** How long requests that are under way get to finish at shutdown. */
 const DRAIN_MS = 5000;
+const RETRY_MS = 1000;
 const LOOPBACK: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 export interface RunningHub {
@@ -22,14 +25,35 @@ export interface RunningHub {
   adminToken: string;
   /** Set if the token is kept in the data folder. */
   adminTokenFile?: string;
-  logger: Logger;
   stop(): Promise<void>;
 }
 
-/** Migrates, loads the fleet, and listens. A failure is thrown as one clear line, with nothing left open. */
-export async function startHub(settings: HubSettings): Promise<RunningHub> {
+/**
+ * Migrates, loads the fleet, and listens. While Postgres is away it waits, alive and not ready. Any other failure is
+ * thrown as one clear line, with nothing left open.
+ */
+export async function startHub(settings: HubSettings, log: Log): Promise<RunningHub> {
+  let freePort: (() => void) | undefined;
+  let lastCause: string | undefined;
+  for (;;) {
+    try {
+      return await tryToStart(settings, log, () => freePort?.());
+    } catch (error) {
+      if (!settings.databaseUrl || !isOutage(error)) {
+        freePort?.();
+        throw error;
+      }
+      const { message } = error as Error;
+      if (message !== lastCause) log.logger.warn({ error: message }, 'waiting for the database');
+      lastCause = message;
+      freePort ??= await listening(settings, () => serveWhileStarting(settings));
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+async function tryToStart(settings: HubSettings, log: Log, freePort: () => void): Promise<RunningHub> {
   const { databaseUrl, redisUrl, dataDir } = settings;
-  const log = new Log(settings.logLevel);
   const closers: (() => Promise<void>)[] = [];
   async function stop(): Promise<void> {
     for (const close of closers.splice(0).reverse()) await close();
@@ -53,24 +77,30 @@ export async function startHub(settings: HubSettings): Promise<RunningHub> {
     );
     closers.push(() => drain(app));
 
-    const url = await listen(app, settings);
+    await app.init();
+    freePort();
+    await listening(settings, () => app.listen(settings.port, settings.host));
+    const url = urlOf(app, settings);
     log.logger.info({ url, role: settings.role }, 'hub started');
-    return { url, adminToken, adminTokenFile, logger: log.logger, stop };
+    return { url, adminToken, adminTokenFile, stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-async function listen(app: NestFastifyApplication, { host, port, tls }: HubSettings): Promise<string> {
-  await app.init();
+/** Names the address and the cause if `listen` fails. */
+async function listening<T>({ host, port }: HubSettings, listen: () => Promise<T>): Promise<T> {
   try {
-    await app.listen(port, host);
+    return await listen();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const reason = code === 'EADDRINUSE' ? 'the port is in use; choose another with --port' : message;
     throw new Error(`cannot listen on ${host}:${port}: ${reason}`, { cause: error });
   }
+}
+
+function urlOf(app: NestFastifyApplication, { host, tls }: HubSettings): string {
   const reachable = LOOPBACK[host] ?? host;
   const bound = (app.getHttpServer().address() as AddressInfo).port;
   return `${tls ? 'https' : 'http'}://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${bound}`;

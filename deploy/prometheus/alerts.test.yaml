@@ -122,7 +122,34 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, instance: two }
             exp_annotations:
-              summary: two cannot reach the queue.
+              summary: two cannot add jobs to the queue; its log says why.
+
+  - name: refused writes and frozen summaries alert while they last, and a blip does not
+    interval: 30s
+    input_series:
+      - series: fleetgauge_database_writable{instance="one"}
+        values: 1 0 1x8 0x9 1x10
+      - series: fleetgauge_database_writable{instance="two"}
+        values: 1x30
+      - series: fleetgauge_backlog_age_seconds{instance="one"}
+        values: 0 90 0x8 0+30x9 0x10
+    alert_rule_test:
+      - { eval_time: 3m, alertname: FleetgaugeDatabaseNotWritable, exp_alerts: [] }
+      - { eval_time: 3m, alertname: FleetgaugeSummariesStuck, exp_alerts: [] }
+      - eval_time: 10m
+        alertname: FleetgaugeDatabaseNotWritable
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: Postgres refuses writes. It may be full or read-only; the hub's log has its message.
+      - eval_time: 10m
+        alertname: FleetgaugeSummariesStuck
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: A snapshot has waited 4m 30s for its summary, so figures are frozen.
+      - { eval_time: 14m, alertname: FleetgaugeDatabaseNotWritable, exp_alerts: [] }
+      - { eval_time: 14m, alertname: FleetgaugeSummariesStuck, exp_alerts: [] }
 
   - name: late and failing work alerts while it lasts
     interval: 1m

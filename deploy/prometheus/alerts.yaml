@@ -1,5 +1,5 @@
 # Every api process serves the same fleetgauge_cluster_* series, and one that has lost the database serves old
-# ones. So a rule about a cluster takes the best that any process says.
+# ones. So a rule about a cluster fires only if every process agrees.
 groups:
   - name: fleetgauge-clusters
     rules:
@@ -53,12 +53,24 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.instance }} cannot read Postgres.'
+      - alert: FleetgaugeDatabaseNotWritable
+        expr: min(min_over_time(fleetgauge_database_writable[1m])) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: Postgres refuses writes. It may be full or read-only; the hub's log has its message.
+      - alert: FleetgaugeSummariesStuck
+        expr: max(fleetgauge_backlog_age_seconds) > 60
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: 'A snapshot has waited {{ $value | humanizeDuration }} for its summary, so figures are frozen.'
       - alert: FleetgaugeQueueUnreachable
         expr: fleetgauge_queue_up == 0
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: '{{ $labels.instance }} cannot reach the queue.'
+          summary: '{{ $labels.instance }} cannot add jobs to the queue; its log says why.'
       - alert: FleetgaugeSummariesLate
         expr: histogram_quantile(0.9, sum by (le) (rate(fleetgauge_queue_lag_seconds_bucket[5m]))) > 10
         for: 10m

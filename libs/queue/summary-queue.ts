@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobsOptions, PgPool, Queue, Worker } from 'bullmq';
-import { type Backend, postgresBackend, redisBackend } from './backends.js';
+import type { Backend } from './backend.js';
+import { postgresBackend } from './postgres-backend.js';
+import { redisBackend } from './redis-backend.js';
 
 /** A job carries only a name, so it can be lost, doubled or late without harm. */
 interface SummaryJob {
@@ -39,12 +41,24 @@ export class SummaryQueue {
 
   static async open(location: QueueLocation, warn: (message: string) => void): Promise<SummaryQueue> {
     const backend =
-      'redisUrl' in location ? redisBackend(location.redisUrl, warn) : await postgresBackend(location.pool);
+      'redisUrl' in location
+        ? await redisBackend(location.redisUrl, warn)
+        : await postgresBackend(location.pool);
     return new SummaryQueue(backend, warn);
   }
 
   get isConnected(): boolean {
-    return this.backend.isConnected();
+    return this.failure === undefined;
+  }
+
+  /** Why no job can be added just now, in the server's own words. */
+  get failure(): string | undefined {
+    return this.backend.failure();
+  }
+
+  /** Brings `failure` up to date by trying a write. */
+  probe(): Promise<void> {
+    return this.backend.probe();
   }
 
   /** After a snapshot. If the cluster's job is running, one more follows it. */
@@ -82,7 +96,7 @@ export class SummaryQueue {
 
   private async ifConnected<T>(call: () => Promise<T>): Promise<T> {
     // BullMQ would hold the call until a first connection is made.
-    if (!this.isConnected) throw new Error('Redis is not connected');
+    if (!this.isConnected) throw new Error(this.failure);
     return call();
   }
 }

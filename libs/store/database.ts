@@ -1,7 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import type { Engine } from './engines/engine.js';
-import { guarded } from './errors.js';
+import { guarded, StoreUnavailable } from './errors.js';
 import { PrismaClient } from './generated/client.js';
 
 export type Query = <Row = never>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -20,7 +20,7 @@ export class Database {
   private readonly statementNames = new Map<string, string>();
 
   constructor(private readonly engine: Engine) {
-    this.prisma = new PrismaClient({ adapter: new PrismaPg(engine.pool) });
+    this.prisma = new PrismaClient({ adapter: new PrismaPg(engine.pool, { schema: engine.schema }) });
     this.query = this.queryOn(engine.pool);
   }
 
@@ -34,6 +34,8 @@ export class Database {
       await query('COMMIT');
       return result;
     } catch (error) {
+      // After a failover this connection may lead to a server that is read-only now, so it is not used again.
+      lost = error instanceof StoreUnavailable;
       await client.query('ROLLBACK').catch(() => (lost = true));
       throw error;
     } finally {

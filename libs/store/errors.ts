@@ -22,6 +22,21 @@ export async function guarded<T>(work: PromiseLike<T>): Promise<T> {
   }
 }
 
+/** SQLSTATE classes for a lost connection, too many connections, and a server that is starting or stopping. */
+const PASSING = /^(08|53|57)...$/;
+const NETWORK = /^(E(CONN|HOST|NET)\w+|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE)$/;
+
+/** Whether waiting may help. It does not help with a wrong password, a missing database or an untrusted certificate. */
+export function isOutage(error: unknown): boolean {
+  const cause = error instanceof StoreUnavailable ? error.cause : error;
+  if (cause instanceof pg.DatabaseError) return PASSING.test(cause.code ?? '');
+  // Prisma runs only after a first connection has been made, so the settings are right.
+  if (cause instanceof Prisma.PrismaClientKnownRequestError) return error instanceof StoreUnavailable;
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  // pg gives its own timeouts and a closed connection no code.
+  return NETWORK.test(code) || /^(Connection terminated|Query read timeout|timeout exceeded)/.test(message);
+}
+
 function codeOf(error: unknown): string {
   const known = error instanceof pg.DatabaseError || error instanceof Prisma.PrismaClientKnownRequestError;
   return known ? (error.code ?? '') : '';

@@ -1,3 +1,4 @@
+import { BacklogRepository } from './repositories/backlog.js';
 import { ChangeFeed } from './repositories/change-feed.js';
 import { ClusterRegistry } from './repositories/clusters.js';
 import { Database } from './database.js';
@@ -16,6 +17,7 @@ export type StoreLocation = { databaseUrl: string } | { dataDir: string };
 
 /** Everything that the hub keeps. Methods throw StoreUnavailable while the database is out of reach. */
 export class Store {
+  readonly backlog: BacklogRepository;
   readonly clusters: ClusterRegistry;
   readonly tokens: TokenRepository;
   readonly inboxes: InboxRepository;
@@ -27,6 +29,7 @@ export class Store {
 
   constructor(readonly engine: Engine) {
     const database = new Database(engine);
+    this.backlog = new BacklogRepository(database);
     this.clusters = new ClusterRegistry(database);
     this.tokens = new TokenRepository(database);
     this.inboxes = new InboxRepository(database);
@@ -41,7 +44,7 @@ export class Store {
   static async open(location: StoreLocation): Promise<Store> {
     const engine =
       'databaseUrl' in location
-        ? serverEngine(location.databaseUrl)
+        ? await serverEngine(location.databaseUrl)
         : await (await import('./engines/embedded-engine.js')).embeddedEngine(location.dataDir);
     try {
       await guarded(engine.pool.query('SELECT 1'));

@@ -7,11 +7,16 @@ export interface PairFiles {
   key: string;
 }
 
-/** A new CA, or with `issuer` a certificate for 127.0.0.1. */
-export function newCertificate(folder: string, name: string, issuer?: PairFiles): PairFiles {
+/** A new CA, or with `issuer` a certificate for `host`. */
+export function newCertificate(
+  folder: string,
+  name: string,
+  issuer?: PairFiles,
+  host = 'IP:127.0.0.1',
+): PairFiles {
   const files = { cert: join(folder, `${name}.crt`), key: join(folder, `${name}.key`) };
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=${name}`;
-  const leaf = '-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE'.split(' ');
+  const leaf = `-addext subjectAltName=${host} -addext basicConstraints=CA:FALSE`.split(' ');
   const signing = issuer ? ['-CA', issuer.cert, '-CAkey', issuer.key, ...leaf] : [];
   const args = [...request.split(' '), '-out', files.cert, '-keyout', files.key, ...signing];
   execFileSync(program('openssl'), args, { stdio: 'pipe' });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
-/** A relay to a port on loopback, whose connections can be cut or left hanging. */
+/** A relay to a port on loopback, whose connections can be cut, left hanging or sent elsewhere. */
 export async function startFaultyLink(port: number) {
   const pairs = new Set<[Socket, Socket]>();
   const sockets = new Set<Socket>();
@@ -23,12 +23,14 @@ export async function startFaultyLink(port: number) {
   return {
     port: (server.address() as AddressInfo).port,
     cut,
+    /** New connections go to this port, as after a change in DNS. The open ones stay where they are. */
+    redirect: (to: number) => void (port = to),
     /** The open connections swallow everything from now on and never close, as after a lost NAT entry. */
     hang() {
       for (const socket of [...pairs].flat()) socket.unpipe().resume();
       pairs.clear();
     },
-    close() {
+    close: () => {
       server.close();
       cut();
     },

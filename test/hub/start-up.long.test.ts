@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { BINARY, cleanEnvironment, startHubProcess } from '../support/hub.js';
-import { freePort, scratchFolder } from '../support/service.js';
+import { scratchFolder } from '../support/service.js';
 
 const folder = scratchFolder('start-up');
 // Longer than a socket's path may be.
@@ -40,13 +40,6 @@ it.each<[string[], Record<string, string>, string]>([
   [['--tls-cert-file', 'cert.pem'], {}, 'go together'],
 ])('ends with one line on %j %j', (args, variables, cause) => {
   expect(failedStart(args, variables)).toContain(cause);
-});
-
-it('ends with one line, without the password, when Postgres is not there', async () => {
-  const DATABASE_URL = `postgres://user:hush@127.0.0.1:${await freePort()}/fleet`;
-  const line = failedStart([], { DATABASE_URL, FLEETGAUGE_ADMIN_TOKEN: 'x' });
-  expect(line).toContain('the database is unavailable');
-  expect(line).not.toContain('hush');
 });
 
 it('ends with one line when the port is taken', () => {

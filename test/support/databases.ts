@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, chownSync, cpSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Redis } from 'ioredis';
 import pg from 'pg';
 import { program } from './programs.js';
 import { freePort, scratchFolder, Service } from './service.js';
@@ -35,8 +36,12 @@ export async function startPostgres() {
   const initOptions = ['--username=postgres', '--auth=trust', '--no-sync', '--encoding=UTF8', '--locale=C'];
   execFileSync(join(bin, 'initdb'), [...initOptions, data], user);
 
-  async function query<Row extends pg.QueryResultRow>(sql: string, values?: unknown[]) {
-    const client = new pg.Client(url);
+  async function query<Row extends pg.QueryResultRow>(
+    sql: string,
+    values?: unknown[],
+    database = 'postgres',
+  ) {
+    const client = new pg.Client(url.replace(/postgres$/, database));
     await client.connect();
     try {
       return (await client.query<Row>(sql, values)).rows;
@@ -50,6 +55,7 @@ export async function startPostgres() {
   return {
     url,
     port,
+    dataDir: data,
     service,
     query,
     /** As a crash would: the next start replays the log. */
@@ -61,11 +67,26 @@ export async function startPostgres() {
   };
 }
 
-export async function startRedis() {
+export async function startRedis(settings: string[] = []) {
   const port = await freePort();
+  // A replica writes its primary's data to a file, whatever `save` says.
+  const folder = scratchFolder('redis');
   const args = ['--port', String(port), '--bind', '127.0.0.1', '--save', '', '--appendonly', 'no'];
-  const service = await new Service(program('redis-server'), args, ({ output }) =>
-    output.includes('Ready to accept connections'),
+  const service = await new Service(
+    program('redis-server'),
+    [...args, '--dir', folder.path, ...settings],
+    ({ output }) => output.includes('Ready to accept connections'),
   ).start();
-  return { url: `redis://127.0.0.1:${port}`, port, service, close: () => service.stop() };
+  const url = `redis://127.0.0.1:${port}`;
+  return {
+    url,
+    port,
+    dataDir: folder.path,
+    service,
+    async call(command: string, ...values: (string | number)[]) {
+      const client = new Redis(url);
+      return await client.call(command, ...values).finally(() => client.disconnect());
+    },
+    close: () => service.stop().then(folder.remove),
+  };
 }

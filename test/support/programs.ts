@@ -20,7 +20,9 @@ export const PROGRAMS = {
   helm: 'kubernetes-helm',
   openssl: 'openssl',
   'docker-compose': 'docker-compose',
-  // These two come from the system's packages.
+  // These come from the system's packages.
+  pgbouncer: undefined,
+  prlimit: undefined,
   chromium: undefined,
   promtool: undefined,
 };

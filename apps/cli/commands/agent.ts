@@ -52,10 +52,12 @@ async function runAgent(flags: AgentFlags): Promise<void> {
   // fetch parses HTTP in WebAssembly, and optimising that code takes 30 MiB at the moment of the first push.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   const hub = await clientOptions(flags);
-  const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
+  const signalled = new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, resolve);
+  });
   const [{ startAgent }, { pino }] = await Promise.all([import('#agent/agent.js'), import('pino')]);
   const logger = pino({ level });
   const agent = await startAgent({ cluster, hub, kubeconfig, context, logger, probes: { host, port } });
-  await signalled;
+  logger.warn({ signal: await signalled }, 'shutting down');
   await agent.stop();
 }

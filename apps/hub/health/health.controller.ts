@@ -1,17 +1,13 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { SummaryQueue } from '#queue/summary-queue.js';
-import { CacheSync } from '../fleet/cache-sync.js';
 import { HubSettings } from '../settings.js';
-
-const DATABASE_SILENCE_MS = 5000;
+import { HealthChecks } from './health-checks.js';
 
 @Controller()
 export class HealthController {
   constructor(
-    private readonly sync: CacheSync,
-    private readonly queue: SummaryQueue,
+    private readonly checks: HealthChecks,
     private readonly settings: HubSettings,
   ) {}
 
@@ -21,17 +17,17 @@ export class HealthController {
     return { status: 'ok' };
   }
 
-  /** An API process listens only once it has loaded the fleet, and then serves reads through any outage. */
+  /** An api process that has loaded the fleet stays ready through any outage, since it serves reads from memory. */
   @Get('readyz')
   @ApiOperation({ summary: 'Whether the process can do its work, with the state of each dependency' })
   ready(@Res() reply: FastifyReply): void {
-    const state = (works: boolean): string => (works ? 'ok' : 'failing');
-    const database = Date.now() - this.sync.caughtUpAt < DATABASE_SILENCE_MS;
-    const queue = this.queue.isConnected;
-    const ready = this.settings.role !== 'worker' || (database && queue);
+    const failures = Object.entries(this.checks.failures());
+    const healthy = failures.every(([, failure]) => !failure);
+    const ready = healthy || this.settings.role !== 'worker';
+    // This route needs no token, so the causes, which name hosts, go to the log only.
     void reply.status(ready ? 200 : 503).send({
-      status: database && queue ? 'ok' : ready ? 'degraded' : 'failing',
-      checks: { database: state(database), queue: state(queue) },
+      status: healthy ? 'ok' : ready ? 'degraded' : 'failing',
+      checks: Object.fromEntries(failures.map(([check, failure]) => [check, failure ? 'failing' : 'ok'])),
     });
   }
 }

@@ -5,6 +5,7 @@ import { collectDefaultMetrics, Gauge } from 'prom-client';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { PeriodicTasks } from '../periodic-tasks.js';
 import { CacheSync } from '../fleet/cache-sync.js';
+import { HealthChecks } from '../health/health-checks.js';
 import { HubSettings } from '../settings.js';
 import { HubMetrics } from './hub-metrics.js';
 
@@ -17,6 +18,7 @@ export class HealthMetrics implements OnModuleInit {
     private readonly metrics: HubMetrics,
     private readonly queue: SummaryQueue,
     private readonly sync: CacheSync,
+    private readonly checks: HealthChecks,
     private readonly tasks: PeriodicTasks,
     private readonly http: HttpAdapterHost,
     private readonly settings: HubSettings,
@@ -51,8 +53,21 @@ export class HealthMetrics implements OnModuleInit {
       collect: (): void => databaseLag.set((Date.now() - this.sync.caughtUpAt) / 1000),
     });
 
+    const writable = new Gauge({
+      name: 'fleetgauge_database_writable',
+      help: '0 if Postgres has lately refused a write, as it does when it is full or read-only.',
+      registers,
+      collect: (): void => writable.set(this.checks.failures().writes ? 0 : 1),
+    });
+    const backlogAge = new Gauge({
+      name: 'fleetgauge_backlog_age_seconds',
+      help: 'How long the oldest accepted snapshot has waited for its summary.',
+      registers,
+      collect: (): void => backlogAge.set(this.checks.backlogAge.milliseconds / 1000),
+    });
+
     // Polled, so that a scrape never waits for a queue that hangs.
-    const up = new Gauge({ name: 'fleetgauge_queue_up', help: '1 while the queue answers.', registers });
+    const up = new Gauge({ name: 'fleetgauge_queue_up', help: '1 while the queue takes jobs.', registers });
     const jobs = new Gauge({
       name: 'fleetgauge_queue_jobs',
       help: 'Jobs in the queue.',

@@ -1,20 +1,29 @@
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { PGlite } from '@electric-sql/pglite';
 import pg from 'pg';
 import { CHANNEL, type Engine, type QueuePool } from './engine.js';
 import { lockFolder } from './folder-lock.js';
+import { WriteFailures } from './write-failures.js';
 
 const SETTINGS = ['-c', 'shared_buffers=32MB', '-c', 'max_wal_size=64MB', '-c', 'min_wal_size=32MB'];
+/** The first fields of an error message of that severity. No row can hold these bytes, since text has no NUL. */
+const PANIC = 'SPANIC\0VPANIC\0';
 const TERMINATE = 'X'.charCodeAt(0);
 
 export async function embeddedEngine(dataDir: string): Promise<Engine> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const unlock = await lockFolder(dataDir);
-  const database = await openDatabase(join(dataDir, 'postgres'));
+  const database = await openDatabase(join(dataDir, 'postgres')).catch(async (cause: unknown) => {
+    // PGlite's errors name no cause, and a full disk is the usual one.
+    const { bavail, bsize } = await statfs(dataDir);
+    const free = `its disk has ${Math.floor((bavail * bsize) / 2 ** 20)} MiB free`;
+    const detail = cause instanceof Error ? cause.message : JSON.stringify(cause);
+    throw new Error(`cannot open the embedded database in ${dataDir} (${free}): ${detail}`, { cause });
+  });
   await database.exec('SET search_path = public, bullmq');
 
   // PGlite is one session, so everything shares one connection, which the pool hands out in turn.
@@ -25,6 +34,8 @@ export async function embeddedEngine(dataDir: string): Promise<Engine> {
     ssl: false,
     stream: () => socketTo(database),
   });
+  const writeFailures = new WriteFailures();
+  writeFailures.watch(pool);
   const notifications = new EventEmitter().setMaxListeners(0);
   pool.on('connect', (client) =>
     client.on('notification', (message) => notifications.emit('message', message)),
@@ -32,6 +43,8 @@ export async function embeddedEngine(dataDir: string): Promise<Engine> {
 
   return {
     pool,
+    schema: 'public',
+    writeFailures,
     prepares: false,
     queuePool: () => sharedPool(pool, notifications),
     async listen(wake) {
@@ -70,13 +83,16 @@ function socketTo(database: PGlite): Duplex {
       const message = Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer));
       if (message[0] === TERMINATE) return done();
       const answer: Buffer[] = [];
-      database
-        .execProtocolRawStream(message, { onRawData: (data) => answer.push(Buffer.from(data)) })
-        .then(() => {
-          // PGlite runs on this thread. Yielding between statements lets HTTP requests in.
-          setImmediate(() => socket.push(Buffer.concat(answer)));
-          done();
-        }, done);
+      const onRawData = (data: Uint8Array): void => {
+        const chunk = Buffer.from(data);
+        exitOnPanic(chunk);
+        answer.push(chunk);
+      };
+      database.execProtocolRawStream(message, { onRawData }).then(() => {
+        // PGlite runs on this thread. Yielding between statements lets HTTP requests in.
+        setImmediate(() => socket.push(Buffer.concat(answer)));
+        done();
+      }, done);
     },
     final(done) {
       socket.destroy();
@@ -92,6 +108,21 @@ function socketTo(database: PGlite): Duplex {
     ref: ignore,
     unref: ignore,
   });
+}
+
+/**
+ * A server stops at a PANIC, such as a failed write to its log. PGlite goes on, and its next statement spins for ever
+ * on this thread, where no signal handler can run. So the process ends here, and the next start replays the log.
+ */
+function exitOnPanic(answer: Buffer): void {
+  const start = answer.indexOf(PANIC);
+  if (start < 0) return;
+  const message = answer
+    .toString('utf8', start)
+    .split('\0')
+    .find((field) => field.startsWith('M'));
+  console.error(`fleetgauge: the embedded database has stopped: ${message?.slice(1)}`);
+  process.exit(1);
 }
 
 /** BullMQ keeps a client checked out to listen on. These clients borrow the connection one statement at a time. */

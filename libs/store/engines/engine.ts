@@ -1,4 +1,5 @@
 import type pg from 'pg';
+import type { WriteFailures } from './write-failures.js';
 
 /** The channel on which writers wake the API processes. */
 export const CHANNEL = 'fleetgauge';
@@ -9,6 +10,9 @@ export type QueuePool = Pick<pg.Pool, 'query' | 'connect' | 'end' | 'on' | 'remo
 /** A running Postgres: a server, or PGlite in this process. */
 export interface Engine {
   pool: pg.Pool;
+  /** Where the tables are: the first schema of the role's search path that exists. */
+  schema: string;
+  writeFailures: WriteFailures;
   /** Whether each connection is a session of its own, in which statements can stay prepared. */
   prepares: boolean;
   queuePool(): QueuePool;
