@@ -22,6 +22,8 @@ import { HistoryService } from './history/history.service.js';
 import { RateLimiter } from './ingest/rate-limiter.js';
 import { IngestController } from './ingest/ingest.controller.js';
 import { IngestService } from './ingest/ingest.service.js';
+import { SnapshotParser } from './ingest/snapshot-parser.js';
+import { SnapshotReader } from './ingest/snapshot-reader.js';
 import { Log } from './log.js';
 import { FleetMetrics } from './metrics/fleet-metrics.js';
 import { HealthMetrics } from './metrics/health-metrics.js';
@@ -63,7 +65,11 @@ const FEATURES: Feature[] = [
     controllers: [ClustersController, TotalsController],
     providers: [RegistryService, ClusterListService, ContentsService],
   },
-  { role: 'api', controllers: [IngestController], providers: [IngestService, RateLimiter] },
+  {
+    role: 'api',
+    controllers: [IngestController],
+    providers: [IngestService, RateLimiter, SnapshotReader, SnapshotParser],
+  },
   { role: 'api', controllers: [WatchController], providers: [WatchService] },
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
   { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },

@@ -7,6 +7,7 @@ import type { Placement, PlacementRequest } from '#contracts/placement.js';
 import type { Reservation, ReservationList, ReservationRequest } from '#contracts/reservation.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
+import { HubError } from './errors.js';
 import { type ClientOptions, Transport } from './transport.js';
 import { type ClusterEvent, watchClusters, type WatchOptions } from './watch.js';
 
@@ -17,6 +18,11 @@ const nodeGroupPath = (name: string): string => `v1/node-groups/${encodeURICompo
 export type ReservationListOptions = { cluster?: string; limit?: number; continue?: string };
 /** With a key, a request that got no answer can be sent again without reserving twice. */
 export type ReserveOptions = { idempotencyKey?: string };
+
+/** With an ETag, the update fails with status 412 if the registration has been edited since. */
+export type PutClusterOptions = { ifMatch?: string };
+
+const MAX_EDIT_ATTEMPTS = 30;
 
 const keyed = ({ idempotencyKey }: ReserveOptions): Record<string, string> =>
   idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey };
@@ -57,9 +63,36 @@ export class FleetgaugeClient {
     return this.http.json('GET', clusterPath(name));
   }
 
+  /** The cluster, and the ETag to give to `putCluster`. */
+  async getClusterWithEtag(name: string): Promise<{ cluster: Cluster; etag?: string }> {
+    let etag: string | undefined;
+    const onHeaders = (headers: Headers): void => void (etag = headers.get('etag') ?? undefined);
+    const cluster = await this.http.json<Cluster>('GET', clusterPath(name), { onHeaders });
+    return { cluster, etag };
+  }
+
   /** Registers the cluster, or updates the fields that are given. */
-  putCluster(name: string, registration: Registration = {}): Promise<Cluster> {
-    return this.http.json('PUT', clusterPath(name), { body: registration });
+  putCluster(
+    name: string,
+    registration: Registration = {},
+    { ifMatch }: PutClusterOptions = {},
+  ): Promise<Cluster> {
+    const headers = ifMatch === undefined ? undefined : { 'if-match': ifMatch };
+    return this.http.json('PUT', clusterPath(name), { body: registration, headers });
+  }
+
+  /** Gets the cluster and puts the fields that `edit` gives. It starts again if someone else edits in between. */
+  async editCluster(name: string, edit: (cluster: Cluster) => Registration): Promise<Cluster> {
+    for (let attempt = 1; ; attempt++) {
+      const { cluster, etag } = await this.getClusterWithEtag(name);
+      try {
+        return await this.putCluster(name, edit(cluster), { ifMatch: etag });
+      } catch (error) {
+        if (!(error instanceof HubError && error.status === 412) || attempt === MAX_EDIT_ATTEMPTS)
+          throw error;
+      }
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * 20 * attempt));
+    }
   }
 
   deleteCluster(name: string): Promise<void> {

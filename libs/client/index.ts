@@ -2,6 +2,7 @@ export {
   type ClusterListOptions,
   FleetgaugeClient,
   type PageOptions,
+  type PutClusterOptions,
   type ReservationListOptions,
   type ReserveOptions,
 } from './client.js';

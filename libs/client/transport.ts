@@ -17,6 +17,8 @@ export interface Call {
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
+  /** Called with the headers of a successful answer. */
+  onHeaders?: (headers: Headers) => void;
 }
 
 /** HTTP to one hub: the token, the deadline, and failures turned into HubError or HubUnreachable. */
@@ -36,6 +38,7 @@ export class Transport {
     try {
       call.signal?.throwIfAborted();
       const response = await this.open(method, path, { ...call, signal: controller.signal });
+      call.onHeaders?.(response.headers);
       return (response.status === 204 ? undefined : await this.reach(response.json())) as T;
     } finally {
       clearTimeout(timer);

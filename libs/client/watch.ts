@@ -30,7 +30,7 @@ export async function* watchClusters(
   while (!signal?.aborted) {
     try {
       if (since === undefined) {
-        const list = await http.json<ClusterList>('GET', 'v1/clusters', { query: selectors, signal });
+        const list = await listAll(http, selectors, signal);
         since = list.revision;
         yield { type: 'LISTED', revision: since, clusters: list.items };
       }
@@ -51,6 +51,21 @@ export async function* watchClusters(
     const backoff = Math.min(MAX_BACKOFF_MS, 100 * 2 ** failures++);
     await new Promise((resolve) => setTimeout(resolve, backoff * (0.5 + Math.random() / 2)));
   }
+}
+
+/** The hub pages a list that is too large for one answer, even without a limit. */
+async function listAll(
+  http: Transport,
+  selectors: ClusterSelectors,
+  signal?: AbortSignal,
+): Promise<ClusterList> {
+  let list: ClusterList | undefined;
+  do {
+    const query = { ...selectors, continue: list?.continue };
+    const page: ClusterList = await http.json('GET', 'v1/clusters', { query, signal });
+    list = { ...page, items: [...(list?.items ?? []), ...page.items] };
+  } while (list.continue);
+  return list;
 }
 
 export function isPassing(error: unknown): error is Error {

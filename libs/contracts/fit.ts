@@ -30,11 +30,16 @@ export const clusterFitSchema = z.object({
       }),
     })
     .optional()
-    .describe('Pins the workload to the nodes that were counted. Absent when nothing constrains it.'),
+    .describe(
+      'Pins the workload to the nodes that were counted. Absent when nothing constrains it, or as `notEvaluated` says.',
+    ),
   ...age,
 });
 
-export const fitAnswerSchema = z.object({ clusters: z.array(clusterFitSchema) });
+export const fitAnswerSchema = z.object({
+  clusters: z.array(clusterFitSchema),
+  warnings: z.array(z.string()).optional(),
+});
 
 export type FitRequest = Omit<z.input<typeof fitRequestSchema>, 'workload'> & { workload: object };
 export type ParsedFitRequest = z.output<typeof fitRequestSchema>;

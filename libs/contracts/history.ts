@@ -24,12 +24,14 @@ const sample = z.object({
 
 export const historySchema = z.object({
   items: z.array(sample).describe('Oldest first. The first may be from before `since`, and held then.'),
+  warnings: z.array(z.string()).optional(),
 });
 
 export const eventListSchema = z.object({
   items: z
     .array(conditionSchema.omit({ lastTransitionTime: true }).extend({ time: timestamp }))
     .describe('Newest first.'),
+  warnings: z.array(z.string()).optional(),
 });
 
 export type History = z.infer<typeof historySchema>;

@@ -41,7 +41,10 @@ export const nodeGroupSchema = z.object({
   members: z.array(z.object({ type: z.string(), selector: z.record(z.string(), z.unknown()).optional() })),
 });
 
-export const nodeGroupListSchema = z.object({ items: z.array(nodeGroupSchema) });
+export const nodeGroupListSchema = z.object({
+  items: z.array(nodeGroupSchema),
+  warnings: z.array(z.string()).optional(),
+});
 
 export const nodeGroupQuery = z.object({
   groupBy: labelKey

@@ -57,6 +57,7 @@ export const reservationSchema = z.object({
 export const reservationListSchema = z.object({
   items: z.array(reservationSchema),
   continue: z.string().optional(),
+  warnings: z.array(z.string()).optional(),
 });
 
 export type ReservationRequest = Omit<z.input<typeof reservationRequestSchema>, 'workload'> & {

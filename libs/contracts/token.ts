@@ -24,7 +24,10 @@ export const tokenSchema = z.object({
 });
 
 export const issuedTokenSchema = tokenSchema.extend({ token: z.string().describe('Shown only here.') });
-export const tokenListSchema = z.object({ items: z.array(tokenSchema) });
+export const tokenListSchema = z.object({
+  items: z.array(tokenSchema),
+  warnings: z.array(z.string()).optional(),
+});
 
 export type TokenRequest = z.input<typeof tokenRequestSchema>;
 export type Token = z.infer<typeof tokenSchema>;

@@ -1,11 +1,13 @@
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
-import { startServerHub } from '../support/hub.js';
+import { ADMIN_TOKEN, startServerHub } from '../support/hub.js';
 import { sizedCluster } from '../builders/objects.js';
 import { memoryOf } from '../support/process-memory.js';
 import { lacks } from '../support/programs.js';
+import { rawRequest } from '../support/raw-request.js';
 import { call } from '../support/simulated-agent.js';
+import { lockTable } from './table-lock.js';
 
 const MEBIBYTE = 1024 * 1024;
 const start = () => startServerHub([], { variables: { NODE_OPTIONS: '--max-old-space-size=512' } });
@@ -51,21 +53,29 @@ describeHub(
       await box.hub.service.stop();
       await box.hub.service.start();
       const answers = await Promise.all(Array.from({ length: 20 }, () => push(name, bomb)));
-      expect([...new Set(answers.map(({ status }) => status))].sort()).toEqual([413, 503]);
+      expect([...new Set(answers.map(({ status }) => status))]).toEqual([413]);
       expect(memoryOf(box.hub.service.pid).peak).toBeLessThan(1024);
     });
 
     it('answers 503 rather than queueing without end while the database hangs, and recovers', async () => {
-      const names = await Promise.all(Array.from({ length: 10 }, () => box.register()));
-      const locked = box.hub.postgres.query('BEGIN; LOCK TABLE inboxes; SELECT pg_sleep(6); COMMIT');
-      await expect
-        .poll(() => box.hub.postgres.query("SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
-        .toHaveLength(1);
-      const answers = await Promise.all(
-        Array.from({ length: 800 }, (_, index) => push(names[index % 10]!, sizedCluster(2))),
+      const names = await Promise.all(Array.from({ length: 20 }, () => box.register()));
+      const pushes = Array.from({ length: 600 }, (_, index) =>
+        rawRequest(`${box.hub.url}/v1/clusters/${names[index % 20]}/snapshots`, ADMIN_TOKEN),
       );
-      await locked;
-      expect([...new Set(answers.map(({ status }) => status))].sort()).toEqual([202, 503]);
+      // Connected and all but sent, so that they arrive well before the database's timeouts.
+      const body = JSON.stringify(sizedCluster(2));
+      await Promise.all(pushes.map(({ outgoing }) => new Promise((sent) => outgoing.write(body, sent))));
+      const lock = await lockTable(box.hub.postgres.url, 'inboxes');
+      for (const { outgoing } of pushes) outgoing.end();
+      const answered = () => pushes.filter(({ status }) => status !== undefined);
+      await expect.poll(() => answered().length).toBeGreaterThanOrEqual(600 - 512);
+      const refused = answered();
+      await lock.release();
+
+      const texts = await Promise.all(refused.map(({ text }) => text()));
+      expect(texts.filter((text) => text.includes('busy with other snapshots'))).toHaveLength(600 - 512);
+      await Promise.all(pushes.map(({ response }) => response));
+      expect(pushes.filter(({ status }) => status === 202)).toHaveLength(512);
       expect((await box.push(await box.register(), sizedCluster(3))).properties[NODE_COUNT]?.value).toBe('3');
     });
   },

@@ -46,6 +46,12 @@ describe('the store', () => {
     folder.remove();
   });
 
+  async function samplesSince(clusterId: number, since: Date) {
+    const samples = [];
+    for await (const sample of store.history.samples(clusterId, since)) samples.push(sample);
+    return samples;
+  }
+
   async function push(name: string, size: number) {
     await store.clusters.put(name, {}, new Date());
     const { clusterId, inbox } = (await store.inboxes.read(name))!;
@@ -93,7 +99,7 @@ describe('the store', () => {
       [clusterId, new Date(now)],
     );
     await store.history.thin(now, 30 * 24 * HOUR);
-    const samples = await store.history.samples(clusterId, new Date(0));
+    const samples = await samplesSince(clusterId, new Date(0));
     expect(samples).toHaveLength(28 * 24 + 45 * 6 + 3 * 60);
     expect(samples.filter(({ wasStale }) => wasStale)).toEqual([
       { time: new Date(now - 101 * HOUR), figures: { nodeCount: 6001 }, stale: false, wasStale: true },
@@ -105,7 +111,7 @@ describe('the store', () => {
     await finish(work, Date.now() - 100 * HOUR);
     await store.history.thin(Date.now(), HOUR);
     const since = new Date(Date.now() - HOUR);
-    expect(await store.history.samples(work.clusterId, since)).toMatchObject([{ figures: { nodeCount: 1 } }]);
+    expect(await samplesSince(work.clusterId, since)).toMatchObject([{ figures: { nodeCount: 1 } }]);
     expect(await store.history.events(work.clusterId, new Date(0))).toEqual([]);
   });
 

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { Store } from '#store/store.js';
+import { lockTable } from '../hub/table-lock.js';
 import { describeHub } from '../support/black-box.js';
 import { startServerHub } from '../support/hub.js';
 import { lacks } from '../support/programs.js';
@@ -79,45 +80,40 @@ describeHub(
     it('leaks nothing beyond its TTL when a process is killed in the middle', async () => {
       const cluster = await clusterWith(box, [50]);
       const { service } = box.hub.apis[1]!;
-      const grantedAt: number[] = [];
-      let byVictim = 0;
-      const statuses = await times(200, (index) =>
-        statusOf(
-          api(index)
-            .reserve({ cluster, workload, replicas: 1, ttlSeconds: 10 })
-            .then(({ expiresAt }) => {
-              grantedAt.push(Date.parse(expiresAt) - 10_000);
-              if (index % 2 === 1 && ++byVictim === 1) service.signal('SIGKILL');
-            }),
-        ),
-      );
-      expect(count(statuses, 0)).toBeGreaterThan(0);
-      expect(count(statuses, 0) + count(statuses, 201) + count(statuses, 409)).toBe(200);
-      const first = Math.min(...grantedAt);
-      expect(grantedAt.filter((time) => time < first + 9000).length).toBeLessThanOrEqual(50);
+      const reserve = (ttlSeconds: number) =>
+        statusOf(api(1).reserve({ cluster, workload, replicas: 1, ttlSeconds }));
+      expect(await times(5, () => reserve(3))).toEqual(Array(5).fill(201));
+
+      // Reads go on under this lock, so the process is stopped inside a grant's transaction.
+      const lock = await lockTable(box.hub.postgres.url, 'reservations', 'SHARE');
+      const interrupted = times(20, () => reserve(3600));
+      await expect.poll(lock.waiters).toBeGreaterThan(0);
+      await service.stop('SIGKILL');
+      await lock.release();
+      expect(await interrupted).toEqual(Array(20).fill(0));
 
       await expect.poll(() => fitIn(api(0), cluster)).toBe(50);
       await service.start();
       expect(await statusOf(api(1).reserve({ cluster, workload, replicas: 50 }))).toBe(201);
     });
 
-    it('refuses at once with 503 when the line is full, and serves those in it', async () => {
+    it("refuses at once past a caller's share of the line, and serves those in it and others", async () => {
       const cluster = await clusterWith(box, [0]);
       const request = { cluster, workload, replicas: 1 };
-      const store = await Store.open({ databaseUrl: box.hub.postgres.url });
-      const blocker = await store.engine.pool.connect();
-      await blocker.query('BEGIN; LOCK revision_counter');
-      const attempts = Array.from({ length: 1001 }, () => box.send('POST', '/v1/reservations', request));
+      const other = { authorization: `Bearer ${(await box.admin.createToken({ role: 'scheduler' })).token}` };
+      // Nobody leaves the line while this is held, so exactly one finds it full.
+      const lock = await lockTable(box.hub.postgres.url, 'revision_counter');
+      const attempts = Array.from({ length: 501 }, () => box.send('POST', '/v1/reservations', request));
       const first = await Promise.race(attempts);
-      await blocker.query('ROLLBACK');
-      blocker.release();
-      await store.close();
-      expect([first.json.detail, first.headers.get('retry-after')]).toEqual([
-        expect.stringContaining('too many'),
-        '1',
-      ]);
-      const statuses = (await Promise.all(attempts)).map(({ status }) => status);
-      expect(new Set(statuses)).toEqual(new Set([409, 503]));
+      attempts.push(box.send('POST', '/v1/reservations', request, other));
+      await lock.release();
+      expect([first.status, first.headers.get('retry-after')]).toEqual([429, '1']);
+      expect(
+        count(
+          (await Promise.all(attempts)).map(({ status }) => status),
+          409,
+        ),
+      ).toBe(501);
     });
   },
 );

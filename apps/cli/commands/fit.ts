@@ -6,6 +6,7 @@ import { observedCell } from '../output/cells.js';
 import { reasonsCell, warnNotEvaluated } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import type { Cell } from '../output/table.js';
+import { warn } from '../output/terminal.js';
 
 interface FitFlags extends ConnectionFlags, OutputFlags {
   filename: string[];
@@ -65,6 +66,7 @@ async function run(flags: FitFlags): Promise<void> {
     flags,
   );
   if (output !== 'json' && output !== 'yaml') warnNotEvaluated(items);
+  answer.warnings?.forEach(warn);
 }
 
 function replicasCell({ replicas }: ClusterFit): Cell {

@@ -17,8 +17,9 @@ export function addLabelCommand(program: Command): void {
       const { names, edits } = splitEdits(words, 'key=value or key-');
       const client = await connect(flags);
       for (const name of names) {
-        const { labels } = await client.getCluster(name);
-        await client.putCluster(name, { labels: editLabels(labels, edits, flags.overwrite) });
+        await client.editCluster(name, ({ labels }) => ({
+          labels: editLabels(labels, edits, flags.overwrite),
+        }));
         console.log(`cluster/${name} labeled`);
       }
     });

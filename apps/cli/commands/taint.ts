@@ -21,8 +21,9 @@ export function addTaintCommand(program: Command): void {
       const { names, edits } = splitEdits(words, 'key[=value]:Effect or key-');
       const client = await connect(flags);
       for (const name of names) {
-        const taints = editTaints((await client.getCluster(name)).taints, edits, flags.overwrite);
-        await client.putCluster(name, { taints: taints as Registration['taints'] });
+        await client.editCluster(name, ({ taints }) => ({
+          taints: editTaints(taints, edits, flags.overwrite) as Registration['taints'],
+        }));
         console.log(`cluster/${name} taints updated`);
       }
     });

@@ -1,6 +1,5 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { Injectable } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { type Permission, rolesWith } from '#domain/roles.js';
 import type { TokenRecord } from '#store/repositories/tokens.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
@@ -13,22 +12,22 @@ export type Caller = Pick<TokenRecord, 'id' | 'hash' | 'role' | 'cluster' | 'exp
 
 declare module 'fastify' {
   interface FastifyRequest {
+    /** Set on every route that has a permission. */
     caller: Caller;
   }
 }
 
 const GUARDED = /^\/(v1|metrics)\b/;
 
-/** Checks tokens in Fastify's first hook, since a Nest guard runs only after the body has been read. */
+/** Finds out who is calling, and whether they may. */
 @Injectable()
-export class Access implements OnModuleInit {
+export class Access {
   private readonly admin: Caller;
 
   constructor(
     settings: HubSettings,
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
-    private readonly http: HttpAdapterHost,
   ) {
     this.admin = {
       id: 'admin',
@@ -39,21 +38,20 @@ export class Access implements OnModuleInit {
     };
   }
 
-  onModuleInit(): void {
-    this.http.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', (request, _reply, done) => {
-      const { url, config } = request.routeOptions;
-      if (!GUARDED.test(url ?? request.url)) return done();
-      const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-      if (!secret) return done(new HttpProblem(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
+  /** Sets `request.caller`, or refuses. It takes a callback, since a promise would slow every read. */
+  check(request: FastifyRequest, done: (refusal?: HttpProblem) => void): void {
+    const { url, config } = request.routeOptions;
+    if (!GUARDED.test(url ?? request.url)) return done();
+    const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (!secret) return done(new HttpProblem(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
 
-      const hash = hashOf(secret);
-      // A route that names no permission is closed rather than open.
-      const decide = (): void =>
-        done(this.admit(request, hash, url ? (config.permission ?? 'administer') : undefined));
-      // Another process may have issued the token a moment ago.
-      if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) void this.sync.tryCatchUp().then(decide);
-      else decide();
-    });
+    const hash = hashOf(secret);
+    // A route that names no permission is closed rather than open.
+    const decide = (): void =>
+      done(this.admit(request, hash, url ? (config.permission ?? 'administer') : undefined));
+    // Another process may have issued the token a moment ago.
+    if (!this.find(hash) && secret.startsWith(SECRET_PREFIX)) void this.sync.tryCatchUp().then(decide);
+    else decide();
   }
 
   /** False once the caller's token has expired or been revoked. */

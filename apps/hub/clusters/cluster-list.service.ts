@@ -1,96 +1,97 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { clusterListQuery, FleetTotals } from '#contracts/cluster-query.js';
-import { sumFigures } from '#domain/summary/fleet-totals.js';
-import { type ClusterFilter, compareBy, passesFilter } from '#domain/selection/cluster-filter.js';
+import type { clusterListQuery } from '#contracts/cluster-query.js';
+import { type ClusterFilter, compareBy, filterMatcher } from '#domain/selection/cluster-filter.js';
 import { unknownPropertyWarnings } from '#domain/selection/property-selector.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
+import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
+import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { TaggedJson } from '../http/tagged-json.js';
+import { TimeSlice } from '../time-slice.js';
+import { clusterEtag } from './cluster-etag.js';
+import { totalsOf } from './totals.js';
 
 export type ClusterListQuery = z.output<typeof clusterListQuery>;
 
 const positionSchema = z.object({ name: z.string(), rank: z.coerce.bigint().optional(), revision: z.int() });
 
+/** Reads of one cluster, of a selection, and of a selection's totals. */
 @Injectable()
 export class ClusterListService {
+  private readonly answers = new WeakMap<TaggedJson, JsonAnswer>();
+
   constructor(
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
   ) {}
 
-  async list(query: ClusterListQuery): Promise<TaggedJson> {
+  get(name: string): JsonAnswer {
+    const cluster = this.fleet.get(name);
+    const document = cluster.json(Date.now());
+    let answer = this.answers.get(document);
+    if (!answer) {
+      answer = new JsonAnswer(document.json, clusterEtag(cluster.record, document.etag));
+      this.answers.set(document, answer);
+    }
+    return answer;
+  }
+
+  async list(query: ClusterListQuery): Promise<LongAnswer> {
     const { sortBy = { descending: false } } = query;
     const compare = compareBy(sortBy);
     const after = decodeContinue(query.continue, positionSchema);
     // The first page may have come from another process, which was a moment ahead.
     if (after && after.revision > this.sync.revision) await this.sync.catchUp();
+    // Every page gives the revision from before the first, so a watch from it covers what changed meanwhile.
+    const revision = after?.revision ?? this.fleet.revision;
+
+    const { clusters, warnings } = await this.select(query, sortBy.property);
     const now = Date.now();
-    const entries = this.select(query, now)
-      .map((member) => ({
-        member,
-        name: member.name,
-        rank: sortBy.property ? member.candidate(now).property(sortBy.property)?.rank : undefined,
+    const entries = clusters
+      .map((cluster) => ({
+        cluster,
+        name: cluster.name,
+        rank: sortBy.property ? cluster.candidate(now).property(sortBy.property)?.rank : undefined,
       }))
       .filter((entry) => !after || compare(entry, after) > 0)
       .sort(compare);
-    const { page, last } = firstPage(entries, query.limit);
-
-    // Every page gives the first one's revision, so that a watch from it covers what changed while paging.
-    const revision = after?.revision ?? this.fleet.revision;
-    const rest = {
-      revision: String(revision),
-      continue: last && encodeContinue({ name: last.name, rank: last.rank?.toString(), revision }),
-      warnings: this.warnings(query, now, sortBy.property),
-    };
-    return TaggedJson.ofList(
-      page.map(({ member }) => member.json(now)),
-      rest,
-    );
+    return listAnswer({
+      items: entries,
+      limit: query.limit,
+      json: ({ cluster }) => cluster.json(now).json,
+      rest: (last) => ({
+        revision: String(revision),
+        continue: last && encodeContinue({ name: last.name, rank: last.rank?.toString(), revision }),
+        warnings,
+      }),
+    });
   }
 
-  totals(filter: ClusterFilter): FleetTotals {
-    const now = Date.now();
-    const all = this.select(filter, now);
-    const candidates = all.map((member) => member.candidate(now));
-    const times = candidates.flatMap(({ observedAt }) => observedAt ?? []);
-    const staleIn = (aspect: 'nodes' | 'table'): CachedCluster[] =>
-      all.filter((member) => member.isStale(aspect, now));
-    const counts = (members: CachedCluster[]): number[] =>
-      members.flatMap(({ record }) => record.summary?.nodeCounts?.all ?? []);
-    const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
-    const resources = (members: CachedCluster[]): FleetTotals['resources'] =>
-      sumFigures(members.map(({ record }) => record.summary?.resources ?? {}));
-    return {
-      revision: String(this.fleet.revision),
-      clusterCount: all.length,
-      readyClusterCount: candidates.filter(({ ready }) => ready === 'True').length,
-      unobservedClusterCount: all.length - times.length,
-      nodeCount: counts(all).length > 0 ? sum(counts(all)) : undefined,
-      resources: resources(all),
-      observationTime: times.length > 0 ? new Date(Math.min(...times)).toISOString() : undefined,
-      stale: {
-        clusterCount: candidates.filter(({ stale }) => stale).length,
-        nodeCount: sum(counts(staleIn('nodes'))),
-        resources: resources(staleIn('table')),
-      },
-      warnings: this.warnings(filter, now),
-    };
+  async totals(filter: ClusterFilter): Promise<TaggedJson> {
+    const revision = String(this.fleet.revision);
+    const selection = await this.select(filter);
+    const { warnings: leftOut = [], ...totals } = await totalsOf(selection.clusters, Date.now());
+    const warnings = [...selection.warnings, ...leftOut];
+    return TaggedJson.of({ revision, ...totals, ...(warnings.length > 0 && { warnings }) });
   }
 
-  private select(filter: ClusterFilter, now: number): CachedCluster[] {
-    return this.fleet.list().filter((member) => passesFilter(filter, member.candidate(now), now));
-  }
-
-  private warnings(
-    { propertySelector = [] }: ClusterFilter,
-    now: number,
+  private async select(
+    filter: ClusterFilter,
     sortedOn?: string,
-  ): string[] | undefined {
-    const names = propertySelector.map(({ name }) => name).concat(sortedOn ?? []);
-    const warnings = unknownPropertyWarnings(names, this.fleet.candidates(now));
-    return warnings.length > 0 ? warnings : undefined;
+  ): Promise<{ clusters: CachedCluster[]; warnings: string[] }> {
+    const [now, slice, matches] = [Date.now(), new TimeSlice(), filterMatcher(filter)];
+    const clusters: CachedCluster[] = [];
+    let unseen = (filter.propertySelector ?? []).map(({ name }) => name).concat(sortedOn ?? []);
+    for (const cluster of this.fleet.list()) {
+      const candidate = cluster.candidate(now);
+      if (matches(candidate, now)) clusters.push(cluster);
+      if (unseen.length > 0) unseen = unseen.filter((name) => !candidate.property(name));
+      // The first use of a property works out all of a cluster's, which is too slow to leave to the sort.
+      if (sortedOn) candidate.property(sortedOn);
+      if (slice.isOver) await slice.next();
+    }
+    return { clusters, warnings: unknownPropertyWarnings(unseen, []) };
   }
 }

@@ -1,5 +1,5 @@
-import { Body, Controller, Delete, Get, Param, Post, Put, Query, Res } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import { Body, Controller, Delete, Get, Headers, Param, Post, Put, Query } from '@nestjs/common';
+import { ApiHeader } from '@nestjs/swagger';
 import { clusterListQuery } from '#contracts/cluster-query.js';
 import {
   apiEnablementListSchema,
@@ -10,9 +10,8 @@ import {
   pageQuery,
   registrationSchema,
 } from '#contracts/cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { JsonAnswer, LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
-import { TaggedJson } from '../http/tagged-json.js';
 import { type ClusterListQuery, ClusterListService } from './cluster-list.service.js';
 import { ContentsService, type NodeListQuery } from './contents.service.js';
 import { type RegistrationRequest, RegistryService } from './registry.service.js';
@@ -22,7 +21,6 @@ type Named = { name: string };
 @Controller('v1/clusters')
 export class ClustersController {
   constructor(
-    private readonly fleet: FleetCache,
     private readonly clusters: ClusterListService,
     private readonly contents: ContentsService,
     private readonly registry: RegistryService,
@@ -30,17 +28,14 @@ export class ClustersController {
 
   @Get()
   @Route({ permission: 'read', summary: 'List clusters', answer: clusterListSchema })
-  async list(
-    @Query({ schema: clusterListQuery }) query: ClusterListQuery,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    (await this.clusters.list(query)).send(reply);
+  list(@Query({ schema: clusterListQuery }) query: ClusterListQuery): Promise<LongAnswer> {
+    return this.clusters.list(query);
   }
 
   @Get(':name')
   @Route({ permission: 'read', summary: 'Get a cluster', answer: clusterSchema })
-  get(@Param({ schema: clusterParams }) { name }: Named, @Res() reply: FastifyReply): void {
-    this.fleet.get(name).json(Date.now()).send(reply);
+  get(@Param({ schema: clusterParams }) { name }: Named): JsonAnswer {
+    return this.clusters.get(name);
   }
 
   @Get(':name/nodes')
@@ -48,9 +43,8 @@ export class ClustersController {
   nodes(
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: pageQuery }) query: NodeListQuery,
-    @Res() reply: FastifyReply,
-  ): void {
-    TaggedJson.of(this.contents.nodes(name, query)).send(reply);
+  ): LongAnswer {
+    return this.contents.nodes(name, query);
   }
 
   @Get(':name/api-enablements')
@@ -59,19 +53,23 @@ export class ClustersController {
     summary: 'List the APIs that a cluster serves',
     answer: apiEnablementListSchema,
   })
-  apiEnablements(@Param({ schema: clusterParams }) { name }: Named, @Res() reply: FastifyReply): void {
-    TaggedJson.of(this.contents.apiEnablements(name)).send(reply);
+  apiEnablements(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
+    return this.contents.apiEnablements(name);
   }
 
   @Put(':name')
+  @ApiHeader({
+    name: 'if-match',
+    required: false,
+    description: "The cluster's ETag. The answer is 412 if its registration has changed since.",
+  })
   @Route({ permission: 'administer', summary: 'Register (201) or update a cluster', answer: clusterSchema })
-  async put(
+  put(
     @Param({ schema: clusterParams }) { name }: Named,
     @Body({ schema: registrationSchema.default({}) }) request: RegistrationRequest,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    const { created, cluster } = await this.registry.put(name, request);
-    await reply.status(created ? 201 : 200).send(cluster);
+    @Headers('if-match') ifMatch?: string,
+  ): Promise<JsonAnswer> {
+    return this.registry.put(name, request, ifMatch);
   }
 
   @Delete(':name')

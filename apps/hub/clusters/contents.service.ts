@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { ApiEnablementList, ClusterNode, NodeList, pageQuery } from '#contracts/cluster.js';
+import type { ClusterNode, pageQuery } from '#contracts/cluster.js';
 import type { ResourceList } from '#domain/kubernetes/objects.js';
 import { CORDONED, READY, VIRTUAL } from '#domain/cluster/node-columns.js';
 import type { NodeTable } from '#domain/cluster/node-table.js';
 import { formatAmount } from '#domain/kubernetes/quantity.js';
 import type { SparseAmounts } from '#domain/cluster/sparse-amounts.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
-import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
+import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
+import { decodeContinue, encodeContinue } from '../http/paging.js';
 
 export type NodeListQuery = z.output<typeof pageQuery>;
 
@@ -16,28 +17,28 @@ export type NodeListQuery = z.output<typeof pageQuery>;
 export class ContentsService {
   constructor(private readonly fleet: FleetCache) {}
 
-  nodes(cluster: string, query: NodeListQuery): NodeList {
+  nodes(cluster: string, query: NodeListQuery): LongAnswer {
     const after = decodeContinue(query.continue, z.string()) ?? '';
     const { table: observed } = this.fleet.get(cluster).contents(Date.now());
-    if (!observed) return { items: [], warnings: ['No snapshot with both nodes and pods has arrived yet.'] };
+    if (!observed) return emptyList('No snapshot with both nodes and pods has arrived yet.');
 
     const { value: table, ...age } = observed;
     const { names } = table.nodes;
     const mask = table.nodes.matching(query.labelSelector ?? []);
     const matching = [...names.keys()].filter((node) => mask[node] && names[node]! > after);
-    const { page, last } = firstPage(matching, query.limit);
-    return {
-      items: page.map((node) => describeNode(table, node)),
-      continue: last === undefined ? undefined : encodeContinue(names[last]),
-      ...age,
-    };
+    return listAnswer({
+      items: matching,
+      limit: query.limit,
+      json: (node) => JSON.stringify(describeNode(table, node)),
+      rest: (last) => ({ continue: last === undefined ? undefined : encodeContinue(names[last]), ...age }),
+    });
   }
 
-  apiEnablements(cluster: string): ApiEnablementList {
+  apiEnablements(cluster: string): LongAnswer {
     const { apiEnablements } = this.fleet.get(cluster).contents(Date.now());
-    if (!apiEnablements) return { items: [], warnings: ["The cluster's APIs have not been reported yet."] };
+    if (!apiEnablements) return emptyList("The cluster's APIs have not been reported yet.");
     const { value: items, ...age } = apiEnablements;
-    return { items, ...age };
+    return listAnswer({ items, rest: () => age, advice: () => 'Ask the cluster itself for the rest.' });
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import type { Cluster, registrationSchema } from '#contracts/cluster.js';
+import type { registrationSchema } from '#contracts/cluster.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { own } from '#domain/lookup.js';
 import { sortedBy, sortedEntries, sortedRecord } from '#domain/ordering.js';
@@ -9,8 +9,11 @@ import type { Registration } from '#store/repositories/clusters.js';
 import { Store } from '#store/store.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
+import { JsonAnswer } from '../http/answers.js';
 import { HttpProblem } from '../http/problem.js';
 import { Log } from '../log.js';
+import { meetsIfMatch } from './cluster-etag.js';
+import { ClusterListService } from './cluster-list.service.js';
 
 export type RegistrationRequest = z.output<typeof registrationSchema>;
 
@@ -20,10 +23,11 @@ export class RegistryService {
     private readonly store: Store,
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
+    private readonly clusters: ClusterListService,
     private readonly log: Log,
   ) {}
 
-  async put(name: string, request: RegistrationRequest): Promise<{ created: boolean; cluster: Cluster }> {
+  async put(name: string, request: RegistrationRequest, ifMatch?: string): Promise<JsonAnswer> {
     const { labels, taints, staleAfter, properties } = request;
     const now = new Date();
     // Sorted, so that the same registration in another order is no change.
@@ -33,10 +37,14 @@ export class RegistryService {
       properties: properties && this.dated(name, properties, now),
       staleAfterMs: staleAfter,
     };
-    const created = (await this.store.clusters.put(name, fields, now)) === 'created';
-    if (created) this.log.logger.info({ cluster: name }, 'cluster registered');
+    const outcome =
+      ifMatch === undefined
+        ? await this.store.clusters.put(name, fields, now)
+        : await this.updateIfMatch(name, fields, ifMatch);
+    if (outcome === 'created') this.log.logger.info({ cluster: name }, 'cluster registered');
     await this.sync.catchUp();
-    return { created, cluster: this.fleet.get(name).document(Date.now()) };
+    const { json, etag } = this.clusters.get(name);
+    return JsonAnswer.ofPut(outcome, json, etag);
   }
 
   async remove(name: string): Promise<void> {
@@ -50,7 +58,20 @@ export class RegistryService {
     this.log.logger.info({ cluster: name }, 'cluster UID forgotten');
   }
 
-  /** A custom property is as old as its value. */
+  private async updateIfMatch(
+    name: string,
+    fields: Partial<Registration>,
+    ifMatch: string,
+  ): Promise<'updated'> {
+    if (await this.store.clusters.updateIf(name, fields, (stored) => meetsIfMatch(ifMatch, stored))) {
+      return 'updated';
+    }
+    // So that the caller's next read from this process shows the change.
+    await this.sync.catchUp();
+    throw new HttpProblem(412, `"${name}" has been edited or removed since it had this ETag: get it again`);
+  }
+
+  /** A custom property keeps its time for as long as its value stays the same. */
   private dated(cluster: string, properties: Record<string, string>, now: Date): Registration['properties'] {
     const before = this.fleet.clusters.get(cluster)?.record.properties;
     return Object.fromEntries(

@@ -1,9 +1,8 @@
-import { Controller, Get, Query, Res } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import { Controller, Get, Query } from '@nestjs/common';
 import { clusterFilterQuery, fleetTotalsSchema } from '#contracts/cluster-query.js';
 import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
 import { Route } from '../http/route.js';
-import { TaggedJson } from '../http/tagged-json.js';
+import type { TaggedJson } from '../http/tagged-json.js';
 import { ClusterListService } from './cluster-list.service.js';
 
 @Controller('v1/fleet')
@@ -12,7 +11,7 @@ export class TotalsController {
 
   @Get()
   @Route({ permission: 'read', summary: 'Sum the selected clusters', answer: fleetTotalsSchema })
-  get(@Query({ schema: clusterFilterQuery }) filter: ClusterFilter, @Res() reply: FastifyReply): void {
-    TaggedJson.of(this.clusters.totals(filter)).send(reply);
+  get(@Query({ schema: clusterFilterQuery }) filter: ClusterFilter): Promise<TaggedJson> {
+    return this.clusters.totals(filter);
   }
 }

@@ -1,5 +1,6 @@
 import { Body, Controller, Post } from '@nestjs/common';
-import { type FitAnswer, fitAnswerSchema, fitRequestSchema, type ParsedFitRequest } from '#contracts/fit.js';
+import { fitAnswerSchema, fitRequestSchema, type ParsedFitRequest } from '#contracts/fit.js';
+import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { FitService } from './fit.service.js';
 
@@ -13,7 +14,7 @@ export class FitController {
     summary: 'Count how many replicas fit in each cluster',
     answer: fitAnswerSchema,
   })
-  fit(@Body({ schema: fitRequestSchema }) request: ParsedFitRequest): FitAnswer {
+  fit(@Body({ schema: fitRequestSchema }) request: ParsedFitRequest): LongAnswer {
     return this.fits.inFleet(request);
   }
 }

@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import type { FitAnswer, ParsedFitRequest } from '#contracts/fit.js';
+import type { ParsedFitRequest } from '#contracts/fit.js';
 import type { Fit } from '#domain/fit/fit.js';
 import { prepareWorkload } from '#domain/workload/workload.js';
-import { matchesLabels } from '#domain/kubernetes/label-selector.js';
+import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { fitInGroup, type GroupRequest } from '#domain/node-groups/group-fit.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
+import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Holds } from '../reservations/holds.js';
+import { AffinityBudget } from './affinity-budget.js';
 
 @Injectable()
 export class FitService {
@@ -23,18 +25,23 @@ export class FitService {
     clusters,
     labelSelector = [],
     nodeGroup,
-  }: ParsedFitRequest): FitAnswer {
+  }: ParsedFitRequest): LongAnswer {
     const now = Date.now();
     const named = clusters
       ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
       : this.fleet.list();
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
-    return {
-      clusters: named
-        .filter(({ record }) => matchesLabels(labelSelector, record.labels))
-        .map((member) => this.inCluster(member, { workload, nodeGroup }, now)),
-    };
+    const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
+    // Other requests are served between one cluster and the next, so each is looked up when its turn comes.
+    const fitIn = (cluster: CachedCluster): Fit =>
+      this.inCluster(this.fleet.clusters.get(cluster.name) ?? cluster, { workload, nodeGroup }, Date.now());
+    return listAnswer({
+      field: 'clusters',
+      items: named.filter((cluster) => selects(cluster.candidate(now), now)),
+      json: (cluster) => JSON.stringify(affinities.apply(fitIn(cluster))),
+      advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
+    });
   }
 
   inCluster(member: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {

@@ -1,12 +1,7 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { clusterParams } from '#contracts/cluster.js';
-import {
-  type EventList,
-  eventListSchema,
-  type History,
-  historyQuery,
-  historySchema,
-} from '#contracts/history.js';
+import { type EventList, eventListSchema, historyQuery, historySchema } from '#contracts/history.js';
+import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { HistoryService } from './history.service.js';
 
@@ -19,7 +14,7 @@ export class HistoryController {
   samples(
     @Param({ schema: clusterParams }) { name }: { name: string },
     @Query({ schema: historyQuery }) { since }: { since?: number },
-  ): Promise<History> {
+  ): LongAnswer {
     return this.history.samples(name, since);
   }
 

@@ -14,10 +14,3 @@ export function decodeContinue<T>(token: string | undefined, schema: z.ZodType<T
     throw new InvalidInput('is not a token that this list gave out', 'continue');
   }
 }
-
-/** The first `limit` items, and the last of them if more follow. */
-export function firstPage<T>(items: T[], limit: number | undefined): { page: T[]; last?: T } {
-  return limit && items.length > limit
-    ? { page: items.slice(0, limit), last: items[limit - 1] }
-    : { page: items };
-}

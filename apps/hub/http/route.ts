@@ -1,12 +1,17 @@
 import { applyDecorators, HttpCode } from '@nestjs/common';
+import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type Permission, rolesWith } from '#domain/roles.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     permission?: Permission;
+    queryParameters?: string[];
+    /** Whether the route's answer has a `warnings` field. */
+    hasWarnings?: boolean;
   }
 }
 
@@ -24,8 +29,13 @@ interface RouteOptions {
 export function Route({ permission, summary, answer, mediaType, status }: RouteOptions): MethodDecorator {
   status ??= answer || mediaType ? 200 : 204;
   const body = mediaType ? { content: { [mediaType]: {} } } : { standardSchema: answer };
+  const hasWarnings = answer instanceof z.ZodObject && 'warnings' in answer.shape;
+  const configure: MethodDecorator = (controller, method, descriptor) => {
+    const queryParameters = queryParametersOf(controller, method);
+    RouteConfig({ permission, queryParameters, hasWarnings })(controller, method, descriptor);
+  };
   return applyDecorators(
-    RouteConfig({ permission }),
+    configure,
     HttpCode(status),
     ApiOperation({ summary }),
     ApiBearerAuth(),
@@ -37,4 +47,13 @@ export function Route({ permission, summary, answer, mediaType, status }: RouteO
       content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },
     }),
   );
+}
+
+/** The fields of the schema in the handler's `@Query`. */
+function queryParametersOf(controller: object, method: string | symbol): string[] {
+  const handlerArguments = (Reflect.getMetadata(ROUTE_ARGS_METADATA, controller.constructor, method) ??
+    {}) as Record<string, { schema?: z.ZodObject }>;
+  return Object.entries(handlerArguments)
+    .filter(([key]) => key.startsWith(`${RouteParamtypes.QUERY}:`))
+    .flatMap(([, { schema }]) => Object.keys(schema?.shape ?? {}));
 }

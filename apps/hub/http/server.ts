@@ -3,20 +3,44 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { serveDashboard } from '#hub/dashboard/serve-dashboard.js';
+import { Access } from '../auth/access.js';
+import { SnapshotReader } from '../ingest/snapshot-reader.js';
 import type { Log } from '../log.js';
 import type { HubSettings } from '../settings.js';
+import { AnswerSender } from './answer-sender.js';
 import { BodyReader } from './body-reader.js';
 import { serveOpenApi } from './openapi.js';
-import { ProblemFilter } from './problem.js';
+import { ProblemFilter } from './problem-filter.js';
 import { ValidationPipe } from './validation.pipe.js';
 
+/** Hands what a handler returns to the AnswerSender. An interceptor would add RxJS's cost to every read. */
+class HubAdapter extends FastifyAdapter {
+  private readonly answers = new AnswerSender();
+
+  override reply(reply: FastifyReply, result: unknown): FastifyReply {
+    // Nest awaits the result, so it may as well be a promise.
+    return this.answers.send(reply, result) as FastifyReply;
+  }
+}
+
+/**
+ * Every request takes these steps, and each limit belongs to one of them:
+ *
+ * 1. Access checks the token against the permission in the handler's `@Route`.
+ * 2. The SnapshotReader or the BodyReader reads the body, within the caller's share.
+ * 3. The ValidationPipe checks the parameters and the body against the handler's schemas.
+ * 4. The handler calls a service.
+ * 5. The AnswerSender sends the result, within the caller's share. A failure goes to the ProblemFilter.
+ *
+ * The first two are Fastify hooks, since Nest's guards run only after the body has been read.
+ */
 export async function createServer(
   module: DynamicModule,
   settings: HubSettings,
   log: Log,
 ): Promise<NestFastifyApplication> {
   const problems = new ProblemFilter(log);
-  const adapter = new FastifyAdapter({
+  const adapter = new HubAdapter({
     ...(settings.tls && { https: settings.tls }),
     skipMiddie: true,
     requestTimeout: 120_000,
@@ -29,15 +53,31 @@ export async function createServer(
     bodyParser: false,
     abortOnError: false,
   });
-
   const fastify = adapter.getInstance<FastifyInstance>();
-  const bodies = new BodyReader(settings.maxSnapshotBytes);
+
+  const access = app.get(Access);
+  fastify.addHook('onRequest', (request, _reply, done) => access.check(request, done));
+  // Fastify leaves bodies unread: its parsers cannot see the reply, whose end frees a caller's share.
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', bodies.read.bind(bodies));
+  fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   app.useGlobalPipes(new ValidationPipe()).useGlobalFilters(problems);
+
   if (settings.role !== 'worker') {
+    readBodies(fastify, app.get(SnapshotReader), new BodyReader());
     serveOpenApi(app);
     serveDashboard(fastify);
   }
   return app;
+}
+
+function readBodies(fastify: FastifyInstance, snapshots: SnapshotReader, others: BodyReader): void {
+  fastify.addHook('preValidation', (request, reply, done) => {
+    if (request.method !== 'POST' && request.method !== 'PUT') return done();
+    const { permission } = request.routeOptions.config;
+    if (!permission) return done();
+    (permission === 'report' ? snapshots : others).read(reply).then((body) => {
+      request.body = body;
+      done();
+    }, done);
+  });
 }

@@ -1,18 +1,21 @@
 import { Body, Controller, Param, Post } from '@nestjs/common';
+import { ApiBody, type SchemaObject } from '@nestjs/swagger';
+import { z } from 'zod';
 import { clusterParams } from '#contracts/cluster.js';
-import { parsedBy } from '#contracts/scalars.js';
 import { type Receipt, receiptSchema, snapshotSchema } from '#contracts/snapshot.js';
 import { Route } from '../http/route.js';
-import { type PreparedSnapshot, prepareSnapshot } from './arrival.js';
+import type { PreparedSnapshot } from './arrival.js';
 import { IngestService } from './ingest.service.js';
 
-const preparedSnapshot = snapshotSchema.transform(parsedBy(prepareSnapshot));
+const documentedBody = z.toJSONSchema(snapshotSchema, { target: 'openapi-3.0', io: 'input' }) as SchemaObject;
 
 @Controller('v1/clusters/:name/snapshots')
 export class IngestController {
   constructor(private readonly ingest: IngestService) {}
 
+  /** The SnapshotReader has validated and prepared the body. */
   @Post()
+  @ApiBody({ schema: documentedBody })
   @Route({
     permission: 'report',
     summary: 'Push a snapshot, plain or gzip',
@@ -21,7 +24,7 @@ export class IngestController {
   })
   push(
     @Param({ schema: clusterParams }) { name }: { name: string },
-    @Body({ schema: preparedSnapshot }) snapshot: PreparedSnapshot,
+    @Body() snapshot: PreparedSnapshot,
   ): Promise<Receipt> {
     return this.ingest.accept(name, snapshot);
   }

@@ -1,12 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import { Gauge } from 'prom-client';
 import { parseFormatted } from '#domain/kubernetes/quantity.js';
-import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
+import { CLUSTER_FIGURES, type ClusterFigures } from '#domain/summary/resource-figures.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { HubMetrics } from './hub-metrics.js';
+import { CHUNK_LENGTH } from '../http/answers.js';
+import { TimeSlice } from '../time-slice.js';
+import { exportedResources, resourceLabels } from './exported-resources.js';
 
-type Series = [labels: Record<string, string>, value: number];
+/** The labels after `cluster`, as text with a comma in front of each, and the value. */
+type Series = [labels: string, value: number];
+
+interface Scraped {
+  cluster: CachedCluster;
+  now: number;
+  resources: [string, ClusterFigures][];
+  omittedResources: number;
+}
+
+interface Gauge {
+  name: string;
+  help: string;
+  read(scraped: Scraped): Series[];
+}
 
 /** The figures that age apart, by the name of each in the `figures` label. */
 const AGED = [
@@ -14,97 +29,102 @@ const AGED = [
   ['resources', 'table'],
 ] as const;
 
-function unitOf(resource: string): string {
-  if (resource === 'cpu') return 'core';
-  return /^(memory$|ephemeral-storage$|hugepages-)/.test(resource) ? 'byte' : 'integer';
-}
+const single = (value: number | undefined): Series[] => (value === undefined ? [] : [['', value]]);
 
-/** The fleet's figures, read from memory at each scrape. One that has never been observed has no series. */
+const GAUGES: Gauge[] = [
+  ...CLUSTER_FIGURES.map((figure): Gauge => ({
+    // Prometheus keeps the suffix _total for counters.
+    name: `resource_${figure === 'total' ? 'capacity' : figure}`,
+    help: `The ${figure} amount of a resource.`,
+    read: ({ resources }) =>
+      resources.map(([resource, figures]) => [
+        resourceLabels(resource),
+        Number(parseFormatted(figures[figure])) / (resource === 'cpu' ? 1000 : 1),
+      ]),
+  })),
+  {
+    name: 'omitted_resources',
+    help: 'Resources whose series were left out, to keep a scrape within its size.',
+    read: ({ omittedResources }) => single(omittedResources || undefined),
+  },
+  {
+    name: 'nodes',
+    help: 'Node objects.',
+    read: ({ cluster }) => single(cluster.record.summary?.nodeCounts?.all),
+  },
+  {
+    name: 'ready_nodes',
+    help: 'Nodes that are Ready.',
+    read: ({ cluster }) => single(cluster.record.summary?.nodeCounts?.ready),
+  },
+  {
+    name: 'condition',
+    help: "1 for a condition's status, 0 for the others.",
+    read: ({ cluster, now }) =>
+      cluster
+        .document(now)
+        .conditions.flatMap(({ type, status: actual }) =>
+          ['True', 'False', 'Unknown'].map((status): Series => [
+            `,condition="${type}",status="${status}"`,
+            Number(status === actual),
+          ]),
+        ),
+  },
+  {
+    name: 'age_seconds',
+    help: 'Time since the figures were observed.',
+    read: ({ cluster, now }) =>
+      AGED.flatMap(([figures, aspect]): Series[] => {
+        const time = cluster.observationTimes[aspect];
+        return time === undefined ? [] : [[`,figures="${figures}"`, (now - time) / 1000]];
+      }),
+  },
+  {
+    name: 'stale',
+    help: '1 while the figures are stale.',
+    read: ({ cluster, now }) =>
+      AGED.filter(([, aspect]) => cluster.observationTimes[aspect] !== undefined).map(([figures, aspect]) => [
+        `,figures="${figures}"`,
+        Number(cluster.isStale(aspect, now)),
+      ]),
+  },
+  {
+    name: 'heartbeat_age_seconds',
+    help: 'Time since the last snapshot.',
+    read({ cluster, now }) {
+      const { heartbeat } = cluster.observationTimes;
+      return single(heartbeat === undefined ? undefined : (now - heartbeat) / 1000);
+    },
+  },
+];
+
+/**
+ * The fleet's figures, read from memory at each scrape. One that has never been observed has no series. They are
+ * written here because prom-client renders in one go, which would stall the process on a large fleet.
+ */
 @Injectable()
 export class FleetMetrics {
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly metrics: HubMetrics,
-  ) {
-    for (const figure of CLUSTER_FIGURES) {
-      this.gauge(
-        // Prometheus keeps the suffix _total for counters.
-        `resource_${figure === 'total' ? 'capacity' : figure}`,
-        `The ${figure} amount of a resource.`,
-        ['resource', 'unit'],
-        ({ record }) =>
-          Object.entries(record.summary?.resources ?? {}).map(([resource, figures]) => [
-            { resource, unit: unitOf(resource) },
-            Number(parseFormatted(figures[figure])) / (resource === 'cpu' ? 1000 : 1),
-          ]),
-      );
-    }
-    for (const [name, help, count] of [
-      ['nodes', 'Node objects.', 'all'],
-      ['ready_nodes', 'Nodes that are Ready.', 'ready'],
-    ] as const) {
-      this.gauge(name, help, [], ({ record: { summary } }) =>
-        summary?.nodeCounts ? [[{}, summary.nodeCounts[count]]] : [],
-      );
-    }
-    this.gauge(
-      'condition',
-      "1 for a condition's status, 0 for the others.",
-      ['condition', 'status'],
-      (member, now) =>
-        member
-          .document(now)
-          .conditions.flatMap(({ type, status: actual }) =>
-            ['True', 'False', 'Unknown'].map((status): Series => [
-              { condition: type, status },
-              Number(status === actual),
-            ]),
-          ),
-    );
-    this.gauge(
-      'age_seconds',
-      'Time since the figures were observed.',
-      ['figures'],
-      ({ observationTimes }, now) =>
-        AGED.flatMap(([figures, aspect]): Series[] => {
-          const time = observationTimes[aspect];
-          return time === undefined ? [] : [[{ figures }, (now - time) / 1000]];
-        }),
-    );
-    this.gauge('stale', '1 while the figures are stale.', ['figures'], (member, now) =>
-      AGED.filter(([, aspect]) => member.ageOf(aspect, now)).map(([figures, aspect]) => [
-        { figures },
-        Number(member.isStale(aspect, now)),
-      ]),
-    );
-    this.gauge(
-      'heartbeat_age_seconds',
-      'Time since the last snapshot.',
-      [],
-      ({ observationTimes: { heartbeat } }, now) =>
-        heartbeat === undefined ? [] : [[{}, (now - heartbeat) / 1000]],
-    );
-  }
+  constructor(private readonly fleet: FleetCache) {}
 
-  private gauge(
-    name: string,
-    help: string,
-    labels: string[],
-    read: (member: CachedCluster, now: number) => Series[],
-  ): void {
-    const gauge = new Gauge({
-      name: `fleetgauge_cluster_${name}`,
-      help,
-      labelNames: ['cluster', ...labels],
-      registers: [this.metrics.registry],
-      collect: (): void => {
-        const now = Date.now();
-        gauge.reset();
-        for (const member of this.fleet.list()) {
-          for (const [values, value] of read(member, now))
-            gauge.set({ cluster: member.name, ...values }, value);
+  /** Prometheus's text format, in chunks. */
+  async *text(): AsyncGenerator<string> {
+    const slice = new TimeSlice();
+    const clusters = await exportedResources(this.fleet.list());
+    let chunk = '';
+    for (const gauge of GAUGES) {
+      const name = `fleetgauge_cluster_${gauge.name}`;
+      chunk += `\n# HELP ${name} ${gauge.help}\n# TYPE ${name} gauge\n`;
+      for (const { cluster, resources, omittedResources } of clusters) {
+        for (const [labels, value] of gauge.read({ cluster, resources, omittedResources, now: Date.now() })) {
+          chunk += `${name}{cluster="${cluster.name}"${labels}} ${value}\n`;
         }
-      },
-    });
+        if (chunk.length >= CHUNK_LENGTH) {
+          yield chunk;
+          chunk = '';
+        }
+        if (slice.isOver) await slice.next();
+      }
+    }
+    yield chunk;
   }
 }

@@ -1,10 +1,8 @@
-import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
 import { clusterParams } from '#contracts/cluster.js';
 import {
   countedGroupListSchema,
   type NodeGroup,
-  type NodeGroupList,
   nodeGroupListSchema,
   nodeGroupParams,
   nodeGroupQuery,
@@ -12,8 +10,8 @@ import {
   nodeGroupSpecSchema,
   type ParsedNodeGroupSpec,
 } from '#contracts/node-group.js';
+import type { JsonAnswer, LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
-import { TaggedJson } from '../http/tagged-json.js';
 import { NodeGroupsService } from './node-groups.service.js';
 
 type Named = { name: string };
@@ -24,7 +22,7 @@ export class NodeGroupsController {
 
   @Get('node-groups')
   @Route({ permission: 'read', summary: "List the hub's node groups", answer: nodeGroupListSchema })
-  list(): NodeGroupList {
+  list(): LongAnswer {
     return this.groups.list();
   }
 
@@ -40,13 +38,11 @@ export class NodeGroupsController {
     summary: 'Define (201) or replace a node group',
     answer: nodeGroupSchema,
   })
-  async put(
+  put(
     @Param({ schema: nodeGroupParams }) { name }: Named,
     @Body({ schema: nodeGroupSpecSchema }) spec: ParsedNodeGroupSpec,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    const outcome = await this.groups.put(name, spec);
-    await reply.status(outcome === 'created' ? 201 : 200).send({ name, ...spec });
+  ): Promise<JsonAnswer> {
+    return this.groups.put(name, spec);
   }
 
   @Delete('node-groups/:name')
@@ -64,8 +60,7 @@ export class NodeGroupsController {
   count(
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: nodeGroupQuery }) { groupBy }: { groupBy?: string },
-    @Res() reply: FastifyReply,
-  ): void {
-    TaggedJson.of(this.groups.count(name, groupBy)).send(reply);
+  ): LongAnswer {
+    return this.groups.count(name, groupBy);
   }
 }

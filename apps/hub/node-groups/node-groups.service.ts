@@ -1,19 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import type {
-  CountedGroupList,
-  NodeGroup,
-  NodeGroupList,
-  ParsedNodeGroupSpec,
-} from '#contracts/node-group.js';
+import type { NodeGroup, ParsedNodeGroupSpec } from '#contracts/node-group.js';
 import { oldestAge } from '#domain/cluster/cluster-contents.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { listByLabel, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
+import { sortedBy } from '#domain/ordering.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import { Store } from '#store/store.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
+import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
 import { HttpProblem } from '../http/problem.js';
 
 const MAX_GROUPS = 1000;
@@ -54,25 +51,27 @@ export class NodeGroupsService {
     if (!isReported) throw unknownGroup(name);
   }
 
-  list(): NodeGroupList {
-    return { items: [...this.fleet.nodeGroups.keys()].sort().map((name) => this.get(name)) };
+  list(): LongAnswer {
+    return listAnswer({
+      items: sortedBy(this.fleet.nodeGroups.values(), ({ name }) => name).map(describe),
+      advice: ({ name }) => `Get the others one by one; the next is ${name}.`,
+    });
   }
 
   get(name: string): NodeGroup {
     const record = this.fleet.nodeGroups.get(name);
     if (!record) throw unknownGroup(name);
-    const { tier = 0, members = [] } = record.spec;
-    return { name, tier, members };
+    return describe(record);
   }
 
-  async put(name: string, spec: ParsedNodeGroupSpec): Promise<'created' | 'updated'> {
+  async put(name: string, spec: ParsedNodeGroupSpec): Promise<JsonAnswer> {
     const outcome = await this.store.nodeGroups.put({ name, spec }, (others) => {
       if (others.length >= MAX_GROUPS)
         throw new InvalidInput(`a hub holds at most ${MAX_GROUPS} node groups`);
-      checkHierarchy([{ name, spec }, ...others].map(hyperNodeOf));
+      checkHierarchy([{ name, spec }, ...others].map(nestingOf));
     });
     await this.sync.catchUp();
-    return outcome;
+    return JsonAnswer.ofPut(outcome, JSON.stringify({ name, ...spec }));
   }
 
   async remove(name: string): Promise<void> {
@@ -80,7 +79,7 @@ export class NodeGroupsService {
     await this.sync.catchUp();
   }
 
-  count(cluster: string, groupBy: string | undefined): CountedGroupList {
+  count(cluster: string, groupBy: string | undefined): LongAnswer {
     const contents = this.fleet.get(cluster).contents(Date.now());
     const { nodes, table } = contents;
     const { items, warnings } = groupBy
@@ -88,10 +87,20 @@ export class NodeGroupsService {
       : listGroups(contents, this.definitions);
     const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
-    return {
+    const ages = nodes && { ...oldestAge(nodes, table, reported), nodeCounts: oldestAge(nodes, reported) };
+    return listAnswer({
       items,
-      ...(nodes && { ...oldestAge(nodes, table, reported), nodeCounts: oldestAge(nodes, reported) }),
-      ...(warnings.length > 0 && { warnings }),
-    };
+      rest: () => ({ ...ages, warnings }),
+      advice: ({ name }) => `The first that is missing is ${name}.`,
+    });
   }
+}
+
+function describe({ name, spec: { tier = 0, members = [] } }: NodeGroupRecord): NodeGroup {
+  return { name, tier, members };
+}
+
+/** The group without its nodes, which have no part in a cycle and whose patterns are slow to compile. */
+function nestingOf({ name, spec }: NodeGroupRecord): HyperNode {
+  return hyperNodeOf({ name, spec: { members: spec.members?.filter(({ type }) => type === 'HyperNode') } });
 }

@@ -6,6 +6,7 @@ import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
 import { own } from '#domain/lookup.js';
 import { place } from '#domain/placement/place.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
+import { AffinityBudget } from '../fit/affinity-budget.js';
 import { FitService } from '../fit/fit.service.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
@@ -55,7 +56,9 @@ export class PlacementsService {
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const fitIn =
       workload && ((name: string) => this.fits.inCluster(this.fleet.get(name), { workload, nodeGroup }, now));
-    return place(this.fleet.candidates(now), request, now, fitIn);
+    const placement = place(this.fleet.candidates(now), request, now, fitIn);
+    const affinities = new AffinityBudget();
+    return { ...placement, selected: placement.selected.map((each) => affinities.apply(each)) };
   }
 }
 

@@ -4,13 +4,13 @@ import {
   type ParsedReservationRequest,
   renewalSchema,
   type Reservation,
-  type ReservationList,
   reservationListQuery,
   reservationListSchema,
   reservationRequestSchema,
   reservationSchema,
 } from '#contracts/reservation.js';
 import { idParams } from '#contracts/scalars.js';
+import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { requesterOf, TakesIdempotencyKey } from './requester.js';
 import { type ReservationListQuery, ReservationsService } from './reservations.service.js';
@@ -42,7 +42,7 @@ export class ReservationsController {
     summary: 'List live reservations, oldest first',
     answer: reservationListSchema,
   })
-  list(@Query({ schema: reservationListQuery }) query: ReservationListQuery): ReservationList {
+  list(@Query({ schema: reservationListQuery }) query: ReservationListQuery): LongAnswer {
     return this.reservations.list(query);
   }
 

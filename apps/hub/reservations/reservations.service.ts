@@ -1,12 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type {
-  ParsedReservationRequest,
-  Reservation,
-  ReservationList,
-  reservationListQuery,
-} from '#contracts/reservation.js';
-import { sortedBy } from '#domain/ordering.js';
+import type { ParsedReservationRequest, Reservation, reservationListQuery } from '#contracts/reservation.js';
+import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
@@ -14,7 +9,8 @@ import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
-import { decodeContinue, encodeContinue, firstPage } from '../http/paging.js';
+import { listAnswer, type LongAnswer } from '../http/answers.js';
+import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import type { Plan } from './grant-queue.js';
@@ -26,7 +22,17 @@ export type ReservationListQuery = z.output<typeof reservationListQuery>;
 
 const unknownReservation = (id: string): HttpProblem =>
   new HttpProblem(404, `there is no reservation "${id}": it may have expired or been released`);
-const positionOf = ({ createdAt, id }: ReservationRecord): string => `${createdAt.toISOString()} ${id}`;
+
+type Position = Pick<ReservationRecord, 'createdAt' | 'id'>;
+
+const byCreation = (a: Position, b: Position): number =>
+  a.createdAt.getTime() - b.createdAt.getTime() || compareText(a.id, b.id);
+const positionText = ({ createdAt, id }: Position): string => `${createdAt.toISOString()} ${id}`;
+const positionSchema = z
+  .string()
+  .transform((text) => text.split(' '))
+  .pipe(z.tuple([z.iso.datetime(), z.string()]))
+  .transform(([time, id]): Position => ({ createdAt: new Date(time), id }));
 
 @Injectable()
 export class ReservationsService {
@@ -43,16 +49,22 @@ export class ReservationsService {
     return this.grants.grant((now) => this.plan(request, now), requester);
   }
 
-  list({ cluster, limit, continue: token }: ReservationListQuery): ReservationList {
-    const now = new Date();
-    const after = decodeContinue(token, z.string()) ?? '';
+  list({ cluster, limit, continue: token }: ReservationListQuery): LongAnswer {
+    const now = Date.now();
+    const after = decodeContinue(token, positionSchema);
     if (cluster !== undefined) this.fleet.get(cluster);
     const live = [...this.fleet.reservations.values()].filter(
       (record) =>
-        record.expiresAt > now && (!cluster || record.cluster === cluster) && positionOf(record) > after,
+        record.expiresAt.getTime() > now &&
+        (!cluster || record.cluster === cluster) &&
+        (!after || byCreation(record, after) > 0),
     );
-    const { page, last } = firstPage(sortedBy(live, positionOf), limit);
-    return { items: page.map(reservationDocument), continue: last && encodeContinue(positionOf(last)) };
+    return listAnswer({
+      items: live.sort(byCreation),
+      limit,
+      json: (record) => JSON.stringify(reservationDocument(record)),
+      rest: (last) => ({ continue: last && encodeContinue(positionText(last)) }),
+    });
   }
 
   async get(id: string): Promise<Reservation> {

@@ -1,105 +1,131 @@
-import type { ServerResponse } from 'node:http';
-import { type ClusterFilter, passesFilter } from '#domain/selection/cluster-filter.js';
-import type { FleetCache } from '../fleet/fleet-cache.js';
+import type { Writable } from 'node:stream';
+import type { Candidate } from '#domain/selection/candidate.js';
+import { type ClusterFilter, filterMatcher } from '#domain/selection/cluster-filter.js';
+import { type Age, type AgeChanges, ageOf, type AgeTracker } from './age-tracker.js';
+import type { WatchedCluster, WatchedFleet } from './watched-fleet.js';
 
 const KEEP_ALIVE_MS = 10_000;
 const MAX_BLOCKED_MS = 10_000;
 
+/** How the client has a selected cluster. It does not have one that is `too-old`. */
+type Shown = 'current' | 'overdue' | 'too-old' | 'unknown';
+
 /**
- * One client's stream. Nothing is queued for it: it holds a position, and reads the latest states from the FleetCache
- * whenever its socket has room.
+ * One client's stream. No events are queued for it: it keeps a position, and reads the latest states from the fleet
+ * cache whenever its socket has room.
  */
 export class Watcher {
-  /**
-   * The clusters that the client may hold, which it must be told to drop if they stop matching. With each,
-   * whether the client has it as overdue, if that is known.
-   */
-  private readonly held = new Map<string, boolean | undefined>();
+  readonly maxAge?: number;
+  /** The selectors without `maxAge`. Their verdict changes only with a cluster's revision. */
+  private readonly selects: (cluster: Candidate, now: number) => boolean;
+  /** The clusters that pass the selectors, or may have when the client last heard of them. */
+  private readonly shown = new Map<string, Shown>();
+  /** Those whose age needs another look. For all others, `shown` agrees with the AgeTracker. */
+  private readonly toRecheck = new Set<string>();
   private position: number;
   private wroteAt = Date.now();
 
   constructor(
-    private readonly fleet: FleetCache,
-    private readonly filter: ClusterFilter,
-    private readonly response: ServerResponse,
+    private readonly fleet: WatchedFleet,
+    private readonly ages: Pick<AgeTracker, 'lastSeen'>,
+    { maxAge, ...selectors }: ClusterFilter,
+    private readonly stream: Writable,
     since: number | undefined,
   ) {
+    this.maxAge = maxAge;
+    this.selects = filterMatcher(selectors);
     this.position = since ?? 0;
-    if (since !== undefined) {
-      // Age moves clusters in and out without a revision, so under maxAge the client's set is unknown.
-      // Assuming the worst makes `recheckAges` tell it about every cluster.
-      const assumeHeld = filter.maxAge === undefined;
-      for (const member of fleet.list()) {
-        const isInDoubt = member.wasOverdue || member.isOverdue(this.wroteAt);
-        if (this.matches(member.name) === assumeHeld)
-          this.held.set(member.name, isInDoubt ? undefined : false);
-      }
-      for (const { name } of fleet.changedSince(since)) this.held.set(name, undefined);
-    }
-    response.on('drain', () => this.flush());
+    if (since !== undefined) this.resume(since);
+    // On the next turn, or a fast reader could keep the process to itself.
+    stream.on('drain', () => setImmediate(() => this.flush()));
     this.write(': watching\n\n');
     this.flush();
   }
 
+  /** Sends what has changed, as far as the socket has room. */
   flush(): void {
+    if (!this.hasRoom) return;
+    const now = Date.now();
     for (const { name, revision } of this.fleet.changedSince(this.position)) {
       if (!this.hasRoom) return;
       this.position = revision;
-      if (this.matches(name) || this.held.has(name)) this.tell(name);
+      this.update(name, now, true);
+    }
+    for (const name of this.toRecheck) {
+      if (!this.hasRoom) return;
+      this.update(name, now, false);
     }
   }
 
-  /** Called every second. */
-  tick(now: number): void {
-    if (!this.hasRoom) {
-      if (now - this.wroteAt > MAX_BLOCKED_MS) this.response.destroy();
-      return;
+  /** Must be called with every result of the AgeTracker. */
+  tick({ overdue, crossed }: AgeChanges): void {
+    const moved = this.maxAge === undefined ? undefined : crossed.get(this.maxAge);
+    for (const names of [overdue, moved ?? []]) {
+      for (const name of names) if (this.shown.has(name)) this.toRecheck.add(name);
     }
-    this.recheckAges(now);
-    if (now - this.wroteAt >= KEEP_ALIVE_MS) this.write(':\n\n');
+    this.flush();
+    const quietMs = Date.now() - this.wroteAt;
+    if (this.hasRoom && quietMs >= KEEP_ALIVE_MS) this.write(':\n\n');
+    else if (quietMs > MAX_BLOCKED_MS) this.stream.destroy();
   }
 
   close(): void {
-    if (this.hasRoom) this.response.end();
-    else this.response.destroy();
+    if (this.hasRoom) this.stream.end();
+    else this.stream.destroy();
   }
 
   private get hasRoom(): boolean {
-    return !this.response.writableNeedDrain && !this.response.writableEnded;
+    const { writableNeedDrain, writableEnded, destroyed } = this.stream;
+    return !writableNeedDrain && !writableEnded && !destroyed;
   }
 
-  /** What changes with time alone has no revision: membership under maxAge, and figures that are overdue. */
-  private recheckAges(now: number): void {
-    for (const member of this.fleet.list()) {
-      const { name } = member;
-      const isHeld = this.held.has(name);
-      const hasAged = isHeld && this.held.get(name) !== member.isOverdue(now);
-      const hasMoved = this.filter.maxAge !== undefined && this.matches(name) !== isHeld;
-      if ((hasAged || hasMoved) && this.hasRoom) this.tell(name);
-    }
-  }
-
-  private matches(name: string): boolean {
+  /** Works out what a client has that has seen everything up to the revision. */
+  private resume(since: number): void {
     const now = Date.now();
-    const member = this.fleet.clusters.get(name);
-    return member !== undefined && passesFilter(this.filter, member.candidate(now), now);
+    for (const cluster of this.fleet.list()) {
+      if (!this.selects(cluster.candidate(now), now)) continue;
+      // A revision says nothing of ages, so whatever depends on them is sent again.
+      const isInDoubt = this.maxAge !== undefined || cluster.wasOverdue || cluster.isOverdue(now);
+      this.record(cluster.name, isInDoubt ? 'unknown' : 'current');
+    }
+    for (const { name } of this.fleet.changedSince(since)) this.shown.set(name, 'unknown');
   }
 
-  private tell(name: string): void {
+  private update(name: string, now: number, isRevised: boolean): void {
+    const cluster = this.fleet.clusters.get(name);
+    const isSelected = cluster && (!isRevised || this.selects(cluster.candidate(now), now));
+    const before = this.shown.get(name);
+    const after = isSelected ? this.shownAt(ageOf(cluster, now)) : undefined;
+    this.record(name, after);
+    if (!isRevised && after === before) return;
+    if (after === 'current' || after === 'overdue') this.send(name, cluster, now);
+    else if (before !== undefined && before !== 'too-old') this.send(name, undefined, now);
+  }
+
+  private shownAt({ milliseconds, isOverdue }: Age): Shown {
+    if (milliseconds > (this.maxAge ?? Infinity)) return 'too-old';
+    return isOverdue ? 'overdue' : 'current';
+  }
+
+  private record(name: string, shown: Shown | undefined): void {
+    if (shown) this.shown.set(name, shown);
+    else this.shown.delete(name);
+    // The tracker reports changes from what it last saw, so until it agrees it cannot be relied on.
+    const tracked = shown && this.ages.lastSeen(name);
+    if (!shown || (tracked && this.shownAt(tracked) === shown)) this.toRecheck.delete(name);
+    else this.toRecheck.add(name);
+  }
+
+  private send(name: string, cluster: WatchedCluster | undefined, now: number): void {
     const about = `"revision":"${this.position}","name":${JSON.stringify(name)}`;
-    let data = `{"type":"REMOVED",${about}}`;
-    if (this.matches(name)) {
-      const [member, now] = [this.fleet.get(name), Date.now()];
-      data = `{"type":"UPDATED",${about},"cluster":${member.json(now).json}}`;
-      this.held.set(name, member.isOverdue(now));
-    } else {
-      this.held.delete(name);
-    }
+    const data = cluster
+      ? `{"type":"UPDATED",${about},"cluster":${cluster.json(now).json}}`
+      : `{"type":"REMOVED",${about}}`;
     this.write(`id: ${this.position}\ndata: ${data}\n\n`);
   }
 
   private write(text: string): void {
     this.wroteAt = Date.now();
-    this.response.write(text);
+    this.stream.write(text);
   }
 }

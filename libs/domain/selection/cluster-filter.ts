@@ -1,5 +1,6 @@
-import type { Requirement } from '../kubernetes/objects.js';
-import { matchesLabels } from '../kubernetes/label-selector.js';
+import type { Labels, Requirement } from '../kubernetes/objects.js';
+import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
+import { getOrCreate } from '../lookup.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from './candidate.js';
 import { meetsProperty, type PropertyRequirement } from './property-selector.js';
@@ -20,6 +21,29 @@ export function passesFilter(filter: ClusterFilter, cluster: Candidate, now: num
     apiKinds.every((kind) => cluster.apiKinds?.has(kind)) &&
     (maxAge === undefined || now - (cluster.observedAt ?? -Infinity) <= maxAge)
   );
+}
+
+/** `passesFilter` for use on many clusters. A label selector then costs a cluster's labels, not its own length. */
+export function filterMatcher(filter: ClusterFilter): (cluster: Candidate, now: number) => boolean {
+  const { labelSelector = [], apiKinds, ...others } = filter;
+  const hasLabels = labelsMatcher(labelSelector);
+  const rest = { ...others, apiKinds: [...new Set(apiKinds)] };
+  return (cluster, now) => hasLabels(cluster.labels) && passesFilter(rest, cluster, now);
+}
+
+function labelsMatcher(selector: Requirement[]): (labels: Labels) => boolean {
+  if (selector.length === 0) return () => true;
+  const byKey = new Map<string, Requirement[]>();
+  for (const requirement of selector) getOrCreate(byKey, requirement.key, () => []).push(requirement);
+  const needed = new Set(selector.filter((each) => !satisfies(each, undefined)).map(({ key }) => key));
+  return (labels) => {
+    let found = 0;
+    for (const key of Object.keys(labels)) {
+      if (byKey.get(key)?.some((requirement) => !satisfies(requirement, labels[key]))) return false;
+      if (needed.has(key)) found++;
+    }
+    return found === needed.size;
+  };
 }
 
 export interface SortOrder {

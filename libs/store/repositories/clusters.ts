@@ -3,6 +3,8 @@ import type { Database } from '../database.js';
 import { guarded, isDuplicate } from '../errors.js';
 import type { Prisma } from '../generated/client.js';
 
+const MAX_ATTEMPTS = 10;
+
 export interface Registration {
   labels: Labels;
   taints: Taint[];
@@ -33,6 +35,30 @@ export class ClusterRegistry {
       if (isDuplicate(error)) return this.put(name, fields, now);
       throw error;
     }
+  }
+
+  /** Updates the cluster if `condition` holds for its registration at the moment of the write. False if not. */
+  async updateIf(
+    name: string,
+    fields: Partial<Registration>,
+    condition: (stored: Registration & { id: number }) => boolean,
+  ): Promise<boolean> {
+    const { cluster } = this.database.prisma;
+    const data = { name, ...fields } as Prisma.ClusterUpdateManyMutationInput;
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const stored = await guarded(cluster.findUnique({ where: { name } }));
+      if (!stored || !condition(stored as unknown as Registration & { id: number })) return false;
+      // One statement, which changes nothing if the row is no longer what was read.
+      const unchanged: Prisma.ClusterWhereInput = {
+        id: stored.id,
+        labels: { equals: stored.labels! },
+        taints: { equals: stored.taints! },
+        properties: { equals: stored.properties! },
+        staleAfterMs: stored.staleAfterMs,
+      };
+      if ((await guarded(cluster.updateMany({ where: unchanged, data }))).count > 0) return true;
+    }
+    return false;
   }
 
   /** Removes the cluster and all that belongs to it. False if there is none. */

@@ -1,7 +1,10 @@
 import { HISTORY_TIERS, type HistoryEvent, type HistoryFigures } from '#domain/summary/history.js';
 import type { Database } from '../database.js';
+import { guarded } from '../errors.js';
 
 const MAX_EVENTS_PER_CLUSTER = 1000;
+/** A sample can be 100 KB, and a query's rows are parsed in one go. */
+const SAMPLES_PER_QUERY = 32;
 
 export interface SampleRecord {
   time: Date;
@@ -10,10 +13,7 @@ export interface SampleRecord {
   wasStale: boolean;
 }
 
-/** The start of the sample that held at time $2, which a steady cluster may have written long before. */
-const HELD_THEN = `
-  coalesce((SELECT max(time) FROM history_samples WHERE cluster_id = $1 AND time <= $2), '-infinity')`;
-
+/** Moves samples from before $2 to the starts of periods of length $3, keeping the latest figures of each. */
 const MERGE = `
   WITH fine AS (
     DELETE FROM history_samples
@@ -26,42 +26,78 @@ const MERGE = `
   ON CONFLICT (cluster_id, time)
   DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = first.was_stale OR excluded.was_stale`;
 
-const EXPIRE = `
-  WITH samples AS (DELETE FROM history_samples WHERE cluster_id = $1 AND time < ${HELD_THEN})
-  DELETE FROM history_events WHERE cluster_id = $1 AND (
-    time < $2 OR
-    id <= (SELECT id FROM history_events WHERE cluster_id = $1 ORDER BY id DESC OFFSET ${MAX_EVENTS_PER_CLUSTER} LIMIT 1)
-  )`;
-
 /** Reads and thins history. It is written with each summary. */
 export class HistoryRepository {
   constructor(private readonly database: Database) {}
 
-  samples(clusterId: number, since: Date): Promise<SampleRecord[]> {
-    return this.database.query(
-      `SELECT time, figures, stale, was_stale AS "wasStale" FROM history_samples
-       WHERE cluster_id = $1 AND time >= ${HELD_THEN} ORDER BY time`,
-      [clusterId, since],
-    );
+  /** Oldest first, starting with the one that was in force at `since`. */
+  async *samples(clusterId: number, since: Date): AsyncGenerator<SampleRecord, void> {
+    let time: { gte: Date } | { gt: Date } = { gte: await this.startOfSampleAt(clusterId, since) };
+    for (;;) {
+      const rows: { time: Date }[] = await guarded(
+        this.database.prisma.historySample.findMany({
+          where: { clusterId, time },
+          select: { time: true, figures: true, stale: true, wasStale: true },
+          orderBy: { time: 'asc' },
+          take: SAMPLES_PER_QUERY,
+        }),
+      );
+      yield* rows as SampleRecord[];
+      if (rows.length < SAMPLES_PER_QUERY) return;
+      time = { gt: rows.at(-1)!.time };
+    }
   }
 
-  events(clusterId: number, since: Date): Promise<{ time: Date; event: HistoryEvent }[]> {
-    return this.database.query(
-      `SELECT time, event FROM history_events WHERE cluster_id = $1 AND time >= $2
-       ORDER BY id DESC LIMIT ${MAX_EVENTS_PER_CLUSTER}`,
-      [clusterId, since],
+  /** Newest first. */
+  async events(clusterId: number, since: Date): Promise<{ time: Date; event: HistoryEvent }[]> {
+    const rows = await guarded(
+      this.database.prisma.historyEvent.findMany({
+        where: { clusterId, time: { gte: since } },
+        select: { time: true, event: true },
+        orderBy: { id: 'desc' },
+        take: MAX_EVENTS_PER_CLUSTER,
+      }),
     );
+    return rows.map(({ time, event }) => ({ time, event: event as HistoryEvent }));
   }
 
   /** One cluster at a time, so that no statement grows with the fleet. */
   async thin(now: number, retentionMs: number): Promise<void> {
-    const { query } = this.database;
-    for (const { id } of await query<{ id: number }>('SELECT id FROM clusters')) {
+    const { prisma, query } = this.database;
+    for (const { id } of await guarded(prisma.cluster.findMany({ select: { id: true } }))) {
       for (const { afterMs, periodMs } of HISTORY_TIERS.slice(1)) {
         const cutoff = now - afterMs;
         await query(MERGE, [id, new Date(cutoff - (cutoff % periodMs)), `${periodMs} ms`]);
       }
-      await query(EXPIRE, [id, new Date(now - retentionMs)]);
+      await this.expire(id, new Date(now - retentionMs));
     }
+  }
+
+  private async expire(clusterId: number, before: Date): Promise<void> {
+    const { historySample, historyEvent } = this.database.prisma;
+    const firstKept = await this.startOfSampleAt(clusterId, before);
+    await guarded(historySample.deleteMany({ where: { clusterId, time: { lt: firstKept } } }));
+    const oneTooMany = await guarded(
+      historyEvent.findFirst({
+        where: { clusterId },
+        select: { id: true },
+        orderBy: { id: 'desc' },
+        skip: MAX_EVENTS_PER_CLUSTER,
+      }),
+    );
+    const expired = [{ time: { lt: before } }, { id: { lte: oneTooMany?.id ?? 0 } }];
+    await guarded(historyEvent.deleteMany({ where: { clusterId, OR: expired } }));
+  }
+
+  /** A steady cluster may have written the sample that is in force long before. With none, the time itself. */
+  private async startOfSampleAt(clusterId: number, time: Date): Promise<Date> {
+    const sample = await guarded(
+      this.database.prisma.historySample.findFirst({
+        where: { clusterId, time: { lte: time } },
+        select: { time: true },
+        orderBy: { time: 'desc' },
+      }),
+    );
+    return sample?.time ?? time;
   }
 }

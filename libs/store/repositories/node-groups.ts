@@ -1,5 +1,6 @@
 import type { HyperNode } from '#domain/kubernetes/objects.js';
 import type { Database } from '../database.js';
+import { guarded } from '../errors.js';
 
 export interface NodeGroupRecord {
   name: string;
@@ -11,7 +12,7 @@ export class NodeGroupRepository {
 
   /**
    * `check` sees all the other groups, and throws to refuse. Writers take turns, so that two of them cannot
-   * each add half of a cycle.
+   * each add half of a cycle. It is SQL because Prisma has no way to ask for that lock.
    */
   put(group: NodeGroupRecord, check: (others: NodeGroupRecord[]) => void): Promise<'created' | 'updated'> {
     return this.database.transaction('', async (query) => {
@@ -28,8 +29,6 @@ export class NodeGroupRepository {
   }
 
   async remove(name: string): Promise<boolean> {
-    return (
-      (await this.database.query('DELETE FROM node_groups WHERE name = $1 RETURNING 1', [name])).length > 0
-    );
+    return (await guarded(this.database.prisma.nodeGroup.deleteMany({ where: { name } }))).count > 0;
   }
 }

@@ -94,10 +94,16 @@ export function badInput(box: BlackBox) {
 
   it("answers 429 past a cluster's rate, and still takes other clusters' snapshots", async () => {
     const [noisy, quiet] = [await box.register(), await box.register()];
-    const flood = await Promise.all(
-      Array.from({ length: 400 }, () => box.send('POST', `/v1/clusters/${noisy}/snapshots`, '[')),
-    );
-    expect(flood.find(({ status }) => status === 429)?.headers.get('retry-after')).toBe('1');
+    // A few at a time, so that it is the rate that refuses them and not the share of open uploads.
+    const send = () => box.send('POST', `/v1/clusters/${noisy}/snapshots`, '[');
+    let refusal;
+    for (let round = 0; round < 200 && !refusal; round++) {
+      refusal = (await Promise.all(Array.from({ length: 20 }, send))).find(({ status }) => status === 429);
+    }
+    expect([refusal?.json.detail, refusal?.headers.get('retry-after')]).toEqual([
+      expect.stringContaining('a second'),
+      '1',
+    ]);
     expect(await box.admin.pushSnapshot(quiet, {})).toEqual({ accepted: true });
   });
 }

@@ -1,0 +1,17 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SLICE_MS = 10;
+
+/** Lets other requests in during a long loop: `if (slice.isOver) await slice.next()`. */
+export class TimeSlice {
+  private endsAt = performance.now() + SLICE_MS;
+
+  get isOver(): boolean {
+    return performance.now() >= this.endsAt;
+  }
+
+  async next(): Promise<void> {
+    await nextTurn();
+    this.endsAt = performance.now() + SLICE_MS;
+  }
+}
