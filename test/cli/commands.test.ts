@@ -138,6 +138,20 @@ describe('push', () => {
 });
 
 describe('managing', () => {
+  test('label and taint commands that run at once lose no edit', async () => {
+    await hub.admin.putCluster('contended');
+    const keys = ['a', 'b', 'c'];
+    await Promise.all(
+      keys.flatMap((key) => [
+        cli(`label cluster contended ${key}=1`),
+        cli(`taint cluster contended ${key}:NoSchedule`),
+      ]),
+    );
+    const { labels, taints } = await hub.admin.getCluster('contended');
+    expect([Object.keys(labels), taints.map(({ key }) => key)]).toEqual([keys, keys]);
+    await hub.admin.deleteCluster('contended');
+  });
+
   test('label, taint and a second join keep what they do not name; delete removes the cluster', async () => {
     await cli('join edited --label a=1,b=2');
     await cli('taint cluster edited gpu=yes:NoSchedule');

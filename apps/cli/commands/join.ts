@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
+import { HubError } from '#client/errors.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
 import { editLabels } from '../cluster-edits.js';
 import { durationFlag, examples, repeated } from '../flags.js';
@@ -38,11 +39,15 @@ async function join(name: string, flags: JoinFlags): Promise<void> {
   const added = editLabels({}, flags.label?.flatMap((labels) => labels.split(',')) ?? []);
   const options = await clientOptions(flags);
   const client = new FleetgaugeClient(options);
-  const known = (await client.listClusters()).items.find((cluster) => cluster.name === name);
-  await client.putCluster(name, {
-    labels: { ...known?.labels, ...added },
-    staleAfter: flags.staleAfter === undefined ? undefined : formatDuration(flags.staleAfter),
-  });
+  const staleAfter = flags.staleAfter === undefined ? undefined : formatDuration(flags.staleAfter);
+  let known = true;
+  try {
+    await client.editCluster(name, ({ labels }) => ({ labels: { ...labels, ...added }, staleAfter }));
+  } catch (error) {
+    if (!(error instanceof HubError && error.status === 404)) throw error;
+    known = false;
+    await client.putCluster(name, { labels: added, staleAfter });
+  }
   const issued = await client.createToken({ role: 'agent', cluster: name, expiresAt: expiryOf(flags) });
   if (flags.output) return printData(issued, flags.output);
 
