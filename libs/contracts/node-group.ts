@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
-import { compileMembers } from '#domain/node-groups/members.js';
+import { checkMembers } from '#domain/node-groups/members.js';
 import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
 import { age } from './cluster.js';
 import { objectName } from './kubernetes.js';
@@ -29,7 +29,7 @@ export const nodeGroupSpecSchema = z
   .object({ tier: integer.pipe(z.number().min(0).max(1000)), members: z.array(member) })
   .transform(
     parsedBy((spec) => {
-      compileMembers(spec.members);
+      checkMembers(spec.members);
       return spec;
     }),
   )

@@ -2,7 +2,7 @@ import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { positionIn } from '../cluster/sparse-amounts.js';
-import { compileMembers, type Members } from './members.js';
+import { type Members, patternsOf, readMembers } from './members.js';
 
 const known = new WeakMap<HyperNode, NodeGroup>();
 
@@ -10,7 +10,7 @@ const known = new WeakMap<HyperNode, NodeGroup>();
 export class NodeGroup {
   readonly name: string;
   readonly tier?: number;
-  private compiled?: Members;
+  private read?: Members;
   /** Patterns are slow next to the rest of a query, and nodes seldom change. */
   private readonly found = new WeakMap<NodeSet, { named: number[]; all: number[] }>();
 
@@ -29,11 +29,28 @@ export class NodeGroup {
   /** Throws InvalidInput: a member cluster's own HyperNodes have passed no check of the hub's. */
   get members(): Members {
     try {
-      return (this.compiled ??= compileMembers(this.definition.spec?.members ?? []));
+      const members = this.uncheckedMembers();
+      for (const pattern of patternsOf(members)) pattern.check();
+      return members;
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       throw new InvalidInput(`node group ${this.name}: ${error.field}: ${error.message}`);
     }
+  }
+
+  /** Does the slow part of `members` and `nodesIn` ahead of time, in short steps. It leaves faults for them to report. */
+  *prepare(nodeNames: readonly string[]): Generator<void> {
+    try {
+      const { nodes, groups } = this.uncheckedMembers();
+      for (const pattern of nodes.patterns) yield* pattern.scan(nodeNames);
+      for (const pattern of groups.patterns) yield pattern.check();
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+    }
+  }
+
+  private uncheckedMembers(): Members {
+    return (this.read ??= readMembers(this.definition.spec?.members ?? []));
   }
 
   /** The positions of its direct members: those chosen by name or pattern, and all. */
@@ -45,7 +62,7 @@ export class NodeGroup {
       choice.exact.map((name) => positionIn(nodes.names, name)).filter((node) => node >= 0),
     );
     for (const pattern of choice.patterns) {
-      nodes.names.forEach((name, node) => pattern.test(name) && named.add(node));
+      for (const node of pattern.matchesIn(nodes.names)) named.add(node);
     }
     const all = new Set(named);
     for (const selector of selectors)
