@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Column, renderTable } from './table.js';
+import { printable, printableJson } from './terminal.js';
 
 const FORMATS = ['json', 'yaml', 'wide', 'name'] as const;
 type Format = (typeof FORMATS)[number];
@@ -30,7 +31,7 @@ export function addOutputFlags(command: Command): Command {
 }
 
 export async function printData(data: unknown, format: 'json' | 'yaml'): Promise<void> {
-  if (format === 'json') return console.log(JSON.stringify(data, null, 2));
+  if (format === 'json') return console.log(printableJson(data));
   const { dump } = await import('js-yaml');
   process.stdout.write(dump(data, { lineWidth: -1, noRefs: true, skipInvalid: true }));
 }
@@ -40,7 +41,7 @@ export async function printView<Item>(view: View<Item>, { output, headers }: Out
   if (view.items.length === 0) return console.error(view.whenEmpty);
   const lines =
     output === 'name'
-      ? view.items.map(view.nameOf)
+      ? view.items.map((item) => printable(view.nameOf(item)))
       : renderTable(view.columns, view.items, { wide: output === 'wide', headers });
   console.log(lines.join('\n'));
 }
