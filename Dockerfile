@@ -18,4 +18,4 @@ RUN ln -s /app/dist/apps/cli/main.js /usr/local/bin/fleetgauge && install -d -o 
 USER 1000:1000
 EXPOSE 8080
 ENTRYPOINT ["fleetgauge"]
-CMD ["hub", "--host", "0.0.0.0"]
+CMD ["hub", "--host", "::"]

@@ -29,7 +29,8 @@ export async function startProbeServer({ host, port }: ProbeAddress, probed: Pro
       void probed.metrics().then((text) => reply(response, 200, text, '; version=0.0.4'));
     else reply(response, 404, 'the agent serves /livez, /readyz and /metrics\n');
   });
-  await once(server.listen(port, host), 'listening').catch((cause: Error) => {
+  // Given no host, Node binds ::, or 0.0.0.0 on a kernel without IPv6, where asking for :: would fail.
+  await once(server.listen(port, host === '::' ? undefined : host), 'listening').catch((cause: Error) => {
     throw new Error(`cannot serve the probes: ${cause.message}`, { cause });
   });
   return {

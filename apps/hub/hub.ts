@@ -17,7 +17,7 @@ import type { HubSettings } from './settings.js';
 /** How long requests that are under way get to finish at shutdown. */
 const DRAIN_MS = 5000;
 const RETRY_MS = 1000;
-const LOOPBACK: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+const LOOPBACK: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '127.0.0.1' };
 
 export interface RunningHub {
   /** Where this machine reaches it. */
@@ -46,7 +46,7 @@ export async function startHub(settings: HubSettings, log: Log): Promise<Running
       const { message } = error as Error;
       if (message !== lastCause) log.logger.warn({ error: message }, 'waiting for the database');
       lastCause = message;
-      freePort ??= await listening(settings, () => serveWhileStarting(settings));
+      freePort ??= await listening(settings, (host) => serveWhileStarting({ ...settings, host }));
       await sleep(RETRY_MS);
     }
   }
@@ -79,7 +79,7 @@ async function tryToStart(settings: HubSettings, log: Log, freePort: () => void)
 
     await app.init();
     freePort();
-    await listening(settings, () => app.listen(settings.port, settings.host));
+    await listening(settings, (host) => app.listen(settings.port, host));
     const url = urlOf(app, settings);
     log.logger.info({ url, role: settings.role }, 'hub started');
     return { url, adminToken, adminTokenFile, stop };
@@ -90,9 +90,10 @@ async function tryToStart(settings: HubSettings, log: Log, freePort: () => void)
 }
 
 /** Names the address and the cause if `listen` fails. */
-async function listening<T>({ host, port }: HubSettings, listen: () => Promise<T>): Promise<T> {
+async function listening<T>({ host, port }: HubSettings, listen: (host: string) => Promise<T>): Promise<T> {
   try {
-    return await listen();
+    // Given no host, Node binds ::, or 0.0.0.0 on a kernel without IPv6, where asking for :: would fail.
+    return await listen(host === '::' ? '' : host);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const reason = code === 'EADDRINUSE' ? 'the port is in use; choose another with --port' : message;

@@ -1,6 +1,6 @@
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import type { Cluster } from '#contracts/cluster.js';
 import type { IssuedToken } from '#contracts/token.js';
@@ -10,13 +10,14 @@ import { startPostgres, startRedis } from '../support/databases.js';
 import { ADMIN_TOKEN } from '../support/hub.js';
 import { node } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
-import { until } from '../support/service.js';
+import { scratchFolder, until } from '../support/service.js';
 import { newCertificate, type PairFiles } from './certificates.js';
 import { CLUSTER_PROFILE_CRD } from './cluster-profile-crd.js';
 import { podProcess, type PodSpec } from './pod-process.js';
 
 interface Rendered {
   kind: string;
+  metadata: { labels: object };
   rules?: unknown[];
   spec: { replicas?: number; template: { spec: PodSpec } };
 }
@@ -50,6 +51,7 @@ describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
     ['hub', 'image.repository=', 'image.repository'],
     ['hub', 'api.replicaCount=3', 'replicaCount'],
     ['hub', 'ingress.enabled=true', 'ingress.host'],
+    ['hub', 'image.digest=latest', 'digest'],
     ['agent', 'cluster=', 'set cluster'],
     ['agent', 'cluster=Prod', 'cluster'],
     ['agent', 'hub.url=hub.example.com', 'url'],
@@ -69,6 +71,61 @@ describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
     const [least] = await rendered('agent', 'ClusterRole', ['rbac.quotas=false', 'rbac.hyperNodes=false']);
     expect(least?.rules).toEqual(rules!.slice(0, -2));
   });
+
+  test('both can be switched on and off in an umbrella chart', async () => {
+    const { path, remove } = scratchFolder('umbrella');
+    onTestFinished(remove);
+    cpSync(join(REPOSITORY, 'deploy/helm'), join(path, 'charts'), { recursive: true });
+    const dependencies = ['hub', 'agent'].map((alias) => ({
+      name: `fleetgauge-${alias}`,
+      version: '*',
+      alias,
+      condition: `${alias}.enabled`,
+    }));
+    writeFileSync(
+      join(path, 'Chart.yaml'),
+      JSON.stringify({ apiVersion: 'v2', name: 'all', version: '1.0.0', dependencies }),
+    );
+    const values = `hub.enabled=true,hub.${IMAGE},agent.enabled=false`;
+    const { stdout, stderr } = await run(program('helm'), ['template', path, '--set', values]);
+    expect(ofKind(stdout, 'Deployment'), stderr).toHaveLength(2);
+  });
+
+  test.each(['hub', 'agent'] as const)(
+    '%s takes a digest, common labels, and extra arguments and volumes',
+    async (chart) => {
+      const digest = `sha256:${'a'.repeat(64)}`;
+      const { stdout } = await helm('template', chart, [
+        `image.digest=${digest},commonLabels.team=all,commonLabels.tier=all,podLabels.tier=pod`,
+        'extraArgs={--log-level=debug},extraVolumes[0].name=more,extraVolumeMounts[0].name=more',
+        chart === 'hub' ? 'serviceMonitor.enabled=true' : 'podMonitor.enabled=true',
+      ]);
+      for (const document of parseAllDocuments(stdout)) {
+        // A repeated key is one of these errors.
+        expect(document.errors).toEqual([]);
+        expect((document.toJS() as Rendered).metadata.labels).toMatchObject({ team: 'all', tier: 'all' });
+      }
+      const { spec } = ofKind(stdout, 'Deployment')[0]!;
+      expect(spec).not.toHaveProperty('selector.matchLabels.team');
+      const more = expect.arrayContaining([{ name: 'more' }]);
+      expect(spec.template).toMatchObject({
+        metadata: { labels: { team: 'all', tier: 'pod' } },
+        spec: {
+          volumes: more,
+          containers: [
+            {
+              image: `registry.example.com/fleetgauge@${digest}`,
+              args: expect.arrayContaining([
+                '--log-level=debug',
+                chart === 'hub' ? '--host=::' : '--probe-host=::',
+              ]),
+              volumeMounts: more,
+            },
+          ],
+        },
+      });
+    },
+  );
 
   test('api and worker scale apart, and by default get no Kubernetes credentials', async () => {
     const both = await rendered('hub', 'Deployment', ['api.replicas=null', 'worker.replicas=0']);

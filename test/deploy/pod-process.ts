@@ -53,7 +53,7 @@ export async function podProcess(plane: ControlPlane, namespace: string, deploym
 
   const port = await freePort();
   const local = (arg: string) =>
-    arg.replace('=0.0.0.0', '=127.0.0.1').replace('=8080', `=${port}`).replace('=/', `=${root}/`);
+    arg.replace('=::', '=127.0.0.1').replace('=8080', `=${port}`).replace('=/', `=${root}/`);
   async function passes({ httpGet }: Probe) {
     const url = `${httpGet.scheme.toLowerCase()}://127.0.0.1:${port}${httpGet.path}`;
     const { statusCode, body } = await request(url, { dispatcher });

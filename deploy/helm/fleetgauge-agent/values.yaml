@@ -1,8 +1,13 @@
+# For an umbrella chart's `condition`. This chart itself does not read it.
+enabled: true
+
 image:
   # Required. No image is published: docs/deployment.md shows how to build and push one.
   repository: ''
   # By default the chart's appVersion.
   tag: ''
+  # Such as sha256:0123..., which takes the place of the tag.
+  digest: ''
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -32,7 +37,10 @@ podMonitor:
   labels: {}
 
 logLevel: info
+extraArgs: []
 extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
 nodeSelector: {}
 tolerations: []
 affinity: {}
@@ -45,4 +53,6 @@ podSecurityContext:
   seccompProfile: { type: RuntimeDefault }
 podAnnotations: {}
 podLabels: {}
+# For every object and pod. They are not part of any selector.
+commonLabels: {}
 priorityClassName: ''

@@ -15,8 +15,7 @@ spec:
     metadata:
       annotations: {{ toJson .Values.podAnnotations }}
       labels:
-        {{- include "agent.labels" . | nindent 8 }}
-        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
+        {{- merge dict (.Values.podLabels | default dict) (include "agent.labels" . | fromYaml) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "agent.name" . }}
       # Service links would fill the environment with FLEETGAUGE_* variables.
@@ -39,9 +38,10 @@ spec:
             {{- if $hub.ca.secretName }}
             - --ca-file=/etc/fleetgauge/ca/{{ $hub.ca.key }}
             {{- end }}
-            - --probe-host=0.0.0.0
+            - '--probe-host=::'
             - --probe-port=8080
             - --log-level={{ .Values.logLevel }}
+            {{- with .Values.extraArgs }}{{ toYaml . | nindent 12 }}{{ end }}
           env: {{ toJson .Values.extraEnv }}
           ports:
             - { name: probes, containerPort: 8080 }
@@ -62,13 +62,15 @@ spec:
             {{- if $hub.ca.secretName }}
             - { name: ca, mountPath: /etc/fleetgauge/ca, readOnly: true }
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         {{- range $volume, $source := pick $hub "token" "ca" }}
         {{- if $source.secretName }}
         - name: {{ $volume }}
           secret:
             secretName: {{ quote $source.secretName }}
-            # That key alone: a Secret that holds a CA often holds a private key too.
+            # Only that key, since a Secret that holds a CA often holds a private key too.
             items: [{ key: {{ quote $source.key }}, path: {{ quote $source.key }} }]
         {{- end }}
         {{- end }}
+        {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}

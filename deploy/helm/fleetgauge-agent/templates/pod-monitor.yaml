@@ -5,8 +5,7 @@ metadata:
   name: {{ include "agent.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "agent.labels" . | nindent 4 }}
-    {{- with .Values.podMonitor.labels }}{{ toYaml . | nindent 4 }}{{ end }}
+    {{- merge dict (.Values.podMonitor.labels | default dict) (include "agent.labels" . | fromYaml) | toYaml | nindent 4 }}
 spec:
   jobLabel: app.kubernetes.io/name
   selector:

@@ -24,9 +24,8 @@ spec:
     metadata:
       annotations: {{ toJson $.Values.podAnnotations }}
       labels:
-        {{- include "hub.labels" $ | nindent 8 }}
+        {{- merge dict ($.Values.podLabels | default dict) (include "hub.labels" $ | fromYaml) | toYaml | nindent 8 }}
         app.kubernetes.io/component: {{ $role }}
-        {{- with $.Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
     spec:
       serviceAccountName: {{ $name }}
       automountServiceAccountToken: {{ $exports }}
@@ -53,7 +52,7 @@ spec:
           args:
             - hub
             - --role={{ $role }}
-            - --host=0.0.0.0
+            - '--host=::'
             - --port=8080
             {{- if $.Values.tls.secretName }}
             - --tls-cert-file=/etc/fleetgauge/tls/tls.crt

@@ -6,8 +6,7 @@ metadata:
   name: {{ include "hub.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "hub.labels" . | nindent 4 }}
-    {{- with $monitor.labels }}{{ toYaml . | nindent 4 }}{{ end }}
+    {{- merge dict ($monitor.labels | default dict) (include "hub.labels" . | fromYaml) | toYaml | nindent 4 }}
 spec:
   jobLabel: app.kubernetes.io/name
   selector:
