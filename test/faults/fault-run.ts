@@ -38,7 +38,7 @@ export async function runFaults({ seed, agents, rounds, without, recoveryMs = 60
     observers.start();
     await sleep(2000);
 
-    const faults = everyFault(rig, members);
+    const faults = everyFault(rig, members, model);
     const orders = fc.shuffledSubarray(faults, { minLength: faults.length });
     for (const [round, order] of fc
       .sample(orders, { seed, numRuns: rounds || 1 })
@@ -46,7 +46,7 @@ export async function runFaults({ seed, agents, rounds, without, recoveryMs = 60
       .entries()) {
       while (order.length > 0) {
         const group = [order.shift()!];
-        // Pairs of a process and a server, so that no two faults fight over one thing.
+        // A pair has one fault in a hub process and one elsewhere, so that the two never act on the same thing.
         const partner = order.findIndex(({ silences }) => !silences !== !group[0]!.silences);
         if (round > 0 && partner >= 0) group.push(...order.splice(partner, 1));
         model.during = group.map(({ name }) => name).join(' and ');

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Redis } from 'ioredis';
 import { type Service, until } from '../support/service.js';
 import type { Members } from './members.js';
+import type { Model } from './model.js';
 import { type Rig, STALE_AFTER_MS } from './rig.js';
 
 export interface Fault {
@@ -12,12 +12,13 @@ export interface Fault {
 }
 
 const HOLD_MS = 2000;
+/** Long enough for the fault that is paired with this one to end too. */
+const RECOVERY_MS = 45_000;
 
 async function restart(services: Service[], downMs: number) {
   await Promise.all(services.map((service) => service.stop('SIGKILL')));
   await sleep(downMs);
-  // As a supervisor would: a hub process exits if Postgres is away when it starts.
-  await Promise.all(services.map((service) => until('a restart', () => service.start())));
+  await Promise.all(services.map((service) => service.start()));
 }
 
 async function freeze(service: Service, milliseconds: number) {
@@ -26,7 +27,29 @@ async function freeze(service: Service, milliseconds: number) {
   service.signal('SIGCONT');
 }
 
-export function everyFault({ processes, postgres, redis, links }: Rig, members: Members): Fault[] {
+/** Checks that every api process comes to serve what has been acknowledged by now. */
+async function checkFiguresMove({ apis }: Rig, model: Model) {
+  const acknowledged = model.acknowledgedSteps();
+  for (const { url, admin } of apis) {
+    const hasCaughtUp = async () => model.hasReached((await admin.listClusters()).items, acknowledged);
+    await until('new figures', hasCaughtUp, RECOVERY_MS).catch(() =>
+      model.violate('figures keep moving', `${url} is frozen`),
+    );
+  }
+}
+
+/** The demoted primary stays up, and so do the connections to it. */
+async function switchRedisOver(rig: Rig, model: Model) {
+  [rig.redis, rig.standby] = [rig.standby, rig.redis];
+  await rig.redis.call('replicaof', 'no', 'one');
+  await rig.standby.call('replicaof', '127.0.0.1', rig.redis.port);
+  await sleep(HOLD_MS);
+  rig.links.redis.redirect(rig.redis.port);
+  await checkFiguresMove(rig, model);
+}
+
+export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
+  const { processes, postgres, links } = rig;
   const services = processes.map(({ service }) => service);
   const onProcesses = ['api 1', 'api 2', 'worker 1', 'worker 2'].flatMap((name, index): Fault[] => {
     const service = services[index]!;
@@ -44,15 +67,10 @@ export function everyFault({ processes, postgres, redis, links }: Rig, members: 
       silences: services.slice(0, 2),
       inject: () => restart(services.slice(0, 2), STALE_AFTER_MS + 1000),
     },
-    {
-      name: 'Redis flushed',
-      async inject() {
-        const client = new Redis(redis.url);
-        await client.flushall().finally(() => client.disconnect());
-      },
-    },
-    { name: 'Redis frozen', inject: () => freeze(redis.service, 2 * HOLD_MS) },
-    { name: 'Redis restarted', inject: () => restart([redis.service], HOLD_MS) },
+    { name: 'Redis flushed', inject: () => rig.redis.call('flushall') },
+    { name: 'Redis frozen', inject: () => freeze(rig.redis.service, 2 * HOLD_MS) },
+    { name: 'Redis restarted', inject: () => restart([rig.redis.service], HOLD_MS) },
+    { name: 'Redis switched over', inject: () => switchRedisOver(rig, model) },
     {
       name: 'Postgres restarted',
       async inject() {

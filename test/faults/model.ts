@@ -8,7 +8,7 @@ const AVAILABLE_CPU = 'resources.kubernetes-fleet.io/available-cpu';
 /** What an API process allows the workers before it marks figures stale itself. */
 const GRACE_MS = 5000;
 
-/** What was ever true and what was acknowledged, and every way in which the hub has departed from that. */
+/** Records what the members sent and what was acknowledged, and checks the hub's answers against that. */
 export class Model {
   /** The first example of each broken promise. */
   readonly violations = new Map<string, string>();
@@ -74,7 +74,16 @@ export class Model {
     }
   }
 
-  /** The clusters that do not stand at their last acknowledged good snapshot. */
+  acknowledgedSteps() {
+    return new Map(this.lastAcknowledged);
+  }
+
+  /** Whether each cluster shows that step or a later one. */
+  hasReached(clusters: Cluster[], steps: Map<string, number>) {
+    return clusters.every((cluster) => (stepOf(cluster) ?? -1) >= (steps.get(cluster.name) ?? -1));
+  }
+
+  /** The clusters that do not show their last acknowledged good snapshot. */
   behind(clusters: Cluster[]) {
     const steps = new Map(clusters.map((cluster) => [cluster.name, stepOf(cluster)]));
     return [...this.lastAcknowledged]

@@ -31,7 +31,8 @@ function buildWithout(safeguard: Safeguard, folder: string) {
 export async function startRig(without?: Safeguard) {
   const folder = scratchFolder('faults');
   const binary = without && buildWithout(without, folder.path);
-  const [postgres, redis] = await Promise.all([startPostgres(), startRedis()]);
+  const [postgres, redis, standby] = await Promise.all([startPostgres(), startRedis(), startRedis()]);
+  await standby.call('replicaof', '127.0.0.1', redis.port);
   const links = { postgres: await startFaultyLink(postgres.port), redis: await startFaultyLink(redis.port) };
   const variables = {
     DATABASE_URL: postgres.url.replace(`:${postgres.port}`, `:${links.postgres.port}`),
@@ -42,7 +43,9 @@ export async function startRig(without?: Safeguard) {
   const processes = await Promise.all(['api', 'api', 'worker', 'worker'].map(start));
   return {
     postgres,
+    /** The primary. A switchover swaps it with the standby. */
     redis,
+    standby,
     links,
     processes,
     apis: processes.slice(0, 2),
@@ -50,7 +53,7 @@ export async function startRig(without?: Safeguard) {
       await Promise.all(processes.map(({ service }) => service.stop()));
       links.postgres.close();
       links.redis.close();
-      await Promise.all([postgres.close(), redis.close()]);
+      await Promise.all([postgres.close(), redis.close(), standby.close()]);
       folder.remove();
     },
   };
