@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import type { Placement, PlacementRequest } from '#contracts/placement.js';
 import { template } from '../scheduling/scene.js';
 import { call } from '../support/simulated-agent.js';
@@ -41,6 +42,52 @@ const CASES = [
   },
 ];
 
+/** The most expressions that a policy may have, with values up to the size limit of a body. */
+function largestPolicy(): PlacementRequest {
+  const values = Array.from({ length: 400 }, (_, index) => `v${index}`);
+  const labelSelector = (length: number, operator: 'In' | 'NotIn') => ({
+    matchExpressions: Array.from({ length }, () => ({ key: 'region', operator, values })),
+  });
+  const propertySorter = { name: `${RESOURCE}cpu`, sortOrder: 'Descending' as const };
+  const clusterAffinity = {
+    requiredDuringSchedulingIgnoredDuringExecution: {
+      clusterSelectorTerms: [
+        ...Array.from({ length: 9 }, () => ({ labelSelector: labelSelector(11, 'In') })),
+        {},
+      ],
+    },
+    preferredDuringSchedulingIgnoredDuringExecution: Array.from({ length: 100 }, () => ({
+      weight: 1,
+      preference: { labelSelector: labelSelector(2, 'NotIn'), propertySorter },
+    })),
+  };
+  const topologySpreadConstraints = Array.from({ length: 10 }, () => ({ topologyKey: 'region' }));
+  return {
+    maxAge: '1h',
+    policy: {
+      placementType: 'PickN',
+      numberOfClusters: 1000,
+      affinity: { clusterAffinity },
+      topologySpreadConstraints,
+    },
+  };
+}
+
+async function benchLargestPolicy(hub: string, clusters: number): Promise<Row> {
+  const body = gzipSync(JSON.stringify(largestPolicy()));
+  let answer: Awaited<ReturnType<typeof call>> | undefined;
+  const placing = timed(async () => (answer = await call(`${hub}/v1/placements`, body)));
+  let longest = 0;
+  while (!answer) longest = Math.max(longest, await timed(() => call(`${hub}/livez`)));
+  if (answer.status !== 200) throw new Error(answer.text.slice(0, 500));
+  return {
+    work: `Longest wait of /livez beside the largest placement policy, ${count(clusters)} clusters`,
+    figure: ms(longest),
+    baseline: `the placement: ${ms(await placing)}`,
+    target: 'under 100 ms',
+  };
+}
+
 /** Whole round trips, each with the reasons for every rejected cluster. The first third warms up. */
 export function benchPlacement(clusters = 1000, rounds = 450): Promise<Row[]> {
   return withFleet({ clusters, nodes: 10, pods: 50 }, async ({ hub, agents }) => {
@@ -70,6 +117,6 @@ export function benchPlacement(clusters = 1000, rounds = 450): Promise<Row[]> {
         target,
       });
     }
-    return rows;
+    return [...rows, await benchLargestPolicy(hub.url, clusters)];
   });
 }

@@ -28,7 +28,7 @@ export class PlacementsController {
   place(
     @Body({ schema: placementRequestSchema }) body: ParsedPlacementRequest,
     @Req() request: FastifyRequest,
-  ): Placement | Promise<Placement> {
+  ): Promise<Placement> {
     if (!body.reserve) return this.placements.place(body);
     this.access.require(request.caller, 'reserve');
     return this.placements.reserve(body, body.reserve.ttlSeconds, requesterOf(request));

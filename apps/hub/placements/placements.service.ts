@@ -8,11 +8,13 @@ import { place } from '#domain/placement/place.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
 import { FitService } from '../fit/fit.service.js';
+import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { Grants } from '../reservations/grants.js';
 import type { Requester } from '../reservations/requester.js';
 import { reservationDocument } from '../reservations/reservation-document.js';
+import { TimeSlice } from '../time-slice.js';
 
 @Injectable()
 export class PlacementsService {
@@ -23,7 +25,7 @@ export class PlacementsService {
     private readonly grants: Grants,
   ) {}
 
-  place(request: ParsedPlacementRequest): Placement {
+  place(request: ParsedPlacementRequest): Promise<Placement> {
     const template = templateOf(request);
     return this.decide(request, template && prepareWorkload(template), Date.now());
   }
@@ -34,8 +36,8 @@ export class PlacementsService {
     const workload = templateOf(request)!;
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());
-    return this.grants.grant<Placement>((now) => {
-      const placement = this.decide(request, counted, now);
+    return this.grants.grant<Placement>(async (now) => {
+      const placement = await this.decide(request, counted, now);
       if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
       const reservations = placement.selected.flatMap((share) => {
         const replicas = share.replicas! - (own(current, share.name) ?? 0);
@@ -51,14 +53,24 @@ export class PlacementsService {
     }, requester);
   }
 
-  private decide(request: ParsedPlacementRequest, workload: Workload | undefined, now: number): Placement {
+  private async decide(
+    request: ParsedPlacementRequest,
+    workload: Workload | undefined,
+    now: number,
+  ): Promise<Placement> {
     const { nodeGroup } = request;
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    // Other requests are served between the steps, so a cluster may have changed or gone when its turn comes.
+    const atStart = new Map(workload && this.fleet.clusters);
+    const latest = (name: string): CachedCluster => this.fleet.clusters.get(name) ?? atStart.get(name)!;
     const fitIn =
-      workload && ((name: string) => this.fits.inCluster(this.fleet.get(name), { workload, nodeGroup }, now));
-    const placement = place(this.fleet.candidates(now), request, now, fitIn);
+      workload && ((name: string) => this.fits.inCluster(latest(name), { workload, nodeGroup }, now));
+    const steps = place(this.fleet.candidates(now), request, now, fitIn);
+    const slice = new TimeSlice();
+    let step = steps.next();
+    for (; !step.done; step = steps.next()) if (slice.isOver) await slice.next();
     const affinities = new AffinityBudget();
-    return { ...placement, selected: placement.selected.map((each) => affinities.apply(each)) };
+    return { ...step.value, selected: step.value.selected.map((each) => affinities.apply(each)) };
   }
 }
 

@@ -9,6 +9,8 @@ const PATIENCE_MS = 20_000;
 /** What to store and answer, or how to end if there is no room. */
 export type Plan<Answer> = { reservations: ReservationRecord[]; answer: Answer } | { decline: () => Answer };
 
+export type Planner<Answer> = (now: number) => Plan<Answer> | Promise<Plan<Answer>>;
+
 export type GrantStore = Pick<ReservationRepository, 'grant' | 'findAnswer'>;
 
 /** The memory from which plans are made. */
@@ -38,10 +40,7 @@ export class GrantQueue {
   ) {}
 
   /** `plan` may be called several times. By the time of the answer, this process counts what was granted. */
-  async grant<Answer>(
-    plan: (now: number) => Plan<Answer>,
-    { caller, idempotency }: Requester,
-  ): Promise<Answer> {
+  async grant<Answer>(plan: Planner<Answer>, { caller, idempotency }: Requester): Promise<Answer> {
     const deadline = Date.now() + PATIENCE_MS;
     this.waiting.take(caller.id);
     // Only a caller's first request stands in the common line, so callers take turns.
@@ -53,7 +52,7 @@ export class GrantQueue {
   }
 
   private async planAndStore<Answer>(
-    plan: (now: number) => Plan<Answer>,
+    plan: Planner<Answer>,
     deadline: number,
     idempotency?: Idempotency,
   ): Promise<Answer> {
@@ -63,7 +62,7 @@ export class GrantQueue {
       if (earlier) return earlier;
 
       const asOf = { revision: this.cache.revision, time: new Date() };
-      const planned = plan(asOf.time.getTime());
+      const planned = await plan(asOf.time.getTime());
       // The room may just have gone to this very request, sent to another process too.
       if ('decline' in planned) return (await this.earlierAnswer<Answer>(idempotency)) ?? planned.decline();
       const { reservations, answer } = planned;

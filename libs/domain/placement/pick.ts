@@ -1,4 +1,4 @@
-import type { Contender } from './policy.js';
+import type { Contender, Steps } from './policy.js';
 import type { Spread } from './spread.js';
 
 /**
@@ -6,12 +6,12 @@ import type { Spread } from './spread.js';
  * is large enough for all `replicas` to fit in the end, one that has replicas already, the more even spread, and
  * the better rank.
  */
-export function pickN(
+export function* pickN(
   ranked: readonly Contender[],
   count: number,
   spreads: readonly Spread[],
   replicas = 0,
-): Contender[] {
+): Steps<Contender[]> {
   if (spreads.length === 0 && replicas === 0) return ranked.slice(0, count);
   const left = [...ranked];
   const rooms = left.map(({ room }) => room).sort((a, b) => b - a);
@@ -25,6 +25,7 @@ export function pickN(
     rooms.splice(rooms.indexOf(next.room), 1);
     unplaced -= next.room;
     for (const spread of spreads) spread.pick(next.cluster);
+    yield;
   }
   return picked;
 }

@@ -4,12 +4,19 @@ import { type PlacementRequest, placementRequestSchema } from '#contracts/placem
 import { parseQuantity } from '../kubernetes/quantity.js';
 import type { Candidate } from '../selection/candidate.js';
 import { place, type PlacementDecision } from './place.js';
-import { DIVISIONS } from './policy.js';
+import { DIVISIONS, type Steps } from './policy.js';
 
 const NOW = Date.parse('2026-01-01T12:00:00Z');
 const workload = { spec: { containers: [{}] } };
 
 type Sketch = Partial<Candidate> & { cost?: string; fit?: number };
+
+function finish<Result>(steps: Steps<Result>) {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
 
 function run(sketches: Record<string, Sketch>, request: PlacementRequest, fitted: string[] = []) {
   const entries = Object.entries(sketches);
@@ -26,11 +33,13 @@ function run(sketches: Record<string, Sketch>, request: PlacementRequest, fitted
       property === 'cost' && cost ? { text: cost, rank: parseQuantity(cost) } : undefined,
     ...rest,
   }));
-  if (request.replicas === undefined) return place(fleet, placementRequestSchema.parse(request), NOW);
-  return place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, (name) => {
-    fitted.push(name);
-    return { replicas: sketches[name]!.fit ?? 100, reasons: ['no cpu'], notEvaluated: [] };
-  });
+  if (request.replicas === undefined) return finish(place(fleet, placementRequestSchema.parse(request), NOW));
+  return finish(
+    place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, (name) => {
+      fitted.push(name);
+      return { replicas: sketches[name]!.fit ?? 100, reasons: ['no cpu'], notEvaluated: [] };
+    }),
+  );
 }
 
 const names = ({ selected }: PlacementDecision) => selected.map(({ name }) => name).join('');
@@ -103,6 +112,16 @@ describe('filters', () => {
     };
     expect(names(run(fleet, {}))).toBe('a');
     expect(names(run(fleet, { maxAge: '5m' }))).toBe('');
+  });
+
+  it('gives only first reasons, and says so, once they would make the answer huge', () => {
+    const fleet = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`c${index}`, {}]));
+    const expression = { key: 'region', operator: 'In', values: Array<string>(5).fill('x'.repeat(63)) };
+    const term = { labelSelector: { matchExpressions: Array<object>(25).fill(expression) } };
+    const decision = run(fleet, { policy: requiring(term, term, term, term) });
+    expect(JSON.stringify(decision).length).toBeLessThan(5_000_000);
+    expect(new Set(decision.rejected.map(({ reasons }) => reasons.length))).toEqual(new Set([100, 1]));
+    expect(decision.warnings).toEqual([expect.stringContaining('have only their first')]);
   });
 
   it('takes stale figures up to maxAge', () => {

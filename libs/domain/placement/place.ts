@@ -7,7 +7,8 @@ import { ineligibility } from './eligibility.js';
 import { lackOfRoom, matchesByLabel, objectionsTo } from './filters.js';
 import { type Move, movesOf, UNREGISTERED } from './moves.js';
 import { pickN } from './pick.js';
-import type { Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
+import type { Contender, PlacementQuery, Rejected, Steps, Tolerated } from './policy.js';
+import { Rejections } from './rejections.js';
 import { scores } from './scores.js';
 import { Spread } from './spread.js';
 import { unknownNames } from './warnings.js';
@@ -35,35 +36,34 @@ export interface PlacementDecision {
   warnings?: string[];
 }
 
-type Reject = (name: string, reasons: string[]) => void;
 type FitIn = (cluster: string) => Fit;
 
 /**
  * Filters, scores, picks and divides. `fitIn` is given if there is a workload, and is called once for each
  * cluster that passes the other filters.
  */
-export function place(
+export function* place(
   fleet: readonly Candidate[],
   query: PlacementQuery,
   now: number,
   fitIn?: FitIn,
-): PlacementDecision {
+): Steps<PlacementDecision> {
   const { policy, replicas, division, weights } = query;
-  const rejected: Rejected[] = [];
-  const reject: Reject = (name, reasons) => rejected.push({ name, reasons });
+  const rejections = new Rejections();
 
   const unknown = new Set(policy.clusterNames);
   if (unknown.size > 0) for (const { name } of fleet) unknown.delete(name);
-  for (const name of unknown) reject(name, [UNREGISTERED]);
+  for (const name of unknown) rejections.add(name, [UNREGISTERED]);
 
-  const picked = pick(fleet, rank(fleet, query, now, fitIn, reject), query, reject);
+  const ranked = yield* rank(fleet, query, now, fitIn, rejections);
+  const picked = yield* pick(fleet, ranked, query, rejections);
   const takers = picked.map((each) => ({ ...each, weight: own(weights, each.cluster.name) ?? 1 }));
   const shares = replicas === undefined ? undefined : divide(replicas, division, takers);
 
   const selected: Selected[] = [];
   picked.forEach(({ cluster, score, fit, tolerated }, index) => {
     const { name, observedAt } = cluster;
-    if (shares?.[index] === 0) return reject(name, ['no replica is left for it']);
+    if (shares?.[index] === 0) return rejections.add(name, ['no replica is left for it']);
     selected.push({
       name,
       score,
@@ -77,10 +77,11 @@ export function place(
       tolerated,
     });
   });
-  const warnings = unknownNames(query, fleet);
+  const warnings = [...(yield* unknownNames(query, fleet)), ...rejections.warnings()];
+  const rejected = rejections.byName();
   return {
     selected: selected.sort((a, b) => b.score - a.score || compareText(a.name, b.name)),
-    rejected: rejected.sort((a, b) => compareText(a.name, b.name)),
+    rejected,
     moves: query.current && movesOf(query, picked, shares, rejected),
     shortfall: shortfallOf(query, picked.length, shares),
     warnings: warnings.length > 0 ? warnings : undefined,
@@ -88,26 +89,27 @@ export function place(
 }
 
 /** The clusters that pass the filters: those with the most replicas now first, then by score and name. */
-function rank(
+function* rank(
   fleet: readonly Candidate[],
   query: PlacementQuery,
   now: number,
   fitIn: FitIn | undefined,
-  reject: Reject,
-): Contender[] {
+  rejections: Rejections,
+): Steps<Contender[]> {
   const most = query.division === 'Duplicated' ? (query.replicas ?? Infinity) : Infinity;
   const contenders: Contender[] = [];
   for (const cluster of fleet) {
+    yield;
     const current = own(query.current, cluster.name) ?? 0;
     const { toRunning, toScheduling, tolerated } = objectionsTo(cluster, query, now);
     if (toRunning.length > 0 || (toScheduling.length > 0 && current === 0)) {
-      reject(cluster.name, toRunning.concat(toScheduling));
+      rejections.add(cluster.name, toRunning.concat(toScheduling));
       continue;
     }
     const fit = fitIn?.(cluster.name);
     const reasons = fit && current === 0 ? lackOfRoom(fit, query) : [];
     if (reasons.length > 0) {
-      reject(cluster.name, reasons);
+      rejections.add(cluster.name, reasons);
       continue;
     }
     const further = toScheduling.length > 0 ? 0 : (fit?.replicas ?? 0);
@@ -115,30 +117,33 @@ function rank(
   }
   const clusters = contenders.map(({ cluster }) => cluster);
   const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
-  scores(query.policy.preferred, clusters, eligible).forEach(
-    (score, index) => (contenders[index]!.score = score),
-  );
+  const totals = yield* scores(query.policy.preferred, clusters, eligible);
+  totals.forEach((score, index) => (contenders[index]!.score = score));
   return contenders.sort(
     (a, b) => b.current - a.current || b.score - a.score || compareText(a.cluster.name, b.cluster.name),
   );
 }
 
-function pick(
+function* pick(
   fleet: readonly Candidate[],
   ranked: Contender[],
   query: PlacementQuery,
-  reject: Reject,
-): Contender[] {
+  rejections: Rejections,
+): Steps<Contender[]> {
   const count = query.policy.numberOfClusters;
   if (count === undefined) return ranked;
   // As in kube-scheduler, a topology domain counts towards the skew even if its clusters are full, tainted or down.
-  const inScope = fleet.filter((cluster) => matchesByLabel(query.policy, cluster));
+  const inScope: Candidate[] = [];
+  for (const cluster of query.policy.spread.length > 0 ? fleet : []) {
+    if (matchesByLabel(query.policy, cluster)) inScope.push(cluster);
+    yield;
+  }
   const spreads = query.policy.spread.map((constraint) => new Spread(constraint, inScope));
-  const picked = new Set(pickN(ranked, count, spreads, replicasWanted(query, count)));
+  const picked = new Set(yield* pickN(ranked, count, spreads, replicasWanted(query, count)));
   for (const contender of ranked) {
     if (picked.has(contender)) continue;
     const { cluster, score } = contender;
-    reject(
+    rejections.add(
       cluster.name,
       picked.size === count
         ? [`not among the ${count} picked (score ${score})`]
