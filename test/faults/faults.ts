@@ -3,6 +3,7 @@ import { type Service, until } from '../support/service.js';
 import type { Members } from './members.js';
 import type { Model } from './model.js';
 import { type Rig, STALE_AFTER_MS } from './rig.js';
+import { stallUploads } from './stalled-uploads.js';
 
 export interface Fault {
   name: string;
@@ -48,6 +49,19 @@ async function switchRedisOver(rig: Rig, model: Model) {
   await checkFiguresMove(rig, model);
 }
 
+/** One agent's token holds as many uploads open as an api process takes from everyone. */
+async function stallUploader({ apis, staller }: Rig, model: Model) {
+  const drops = apis.map(({ port }) => stallUploads(port, staller.cluster, staller.token, 512));
+  await sleep(HOLD_MS);
+  const before = model.acknowledgedSteps();
+  const allGotThrough = () =>
+    [...model.acknowledgedSteps()].every(([name, step]) => step > (before.get(name) ?? -1));
+  await until('snapshots', allGotThrough, RECOVERY_MS).catch(() =>
+    model.violate('no caller shuts out another', 'some members had no snapshot accepted'),
+  );
+  for (const drop of drops) drop();
+}
+
 export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
   const { processes, postgres, links } = rig;
   const services = processes.map(({ service }) => service);
@@ -83,6 +97,7 @@ export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
       { name: `connections to ${server} cut`, inject: link.cut },
       { name: `connections to ${server} hung`, inject: () => (link.hang(), sleep(STALE_AFTER_MS)) },
     ]),
+    { name: 'an uploader stalls', inject: () => stallUploader(rig, model) },
     { name: 'every agent reconnects at once', inject: () => members.reconnectAll() },
   ];
 }

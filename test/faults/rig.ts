@@ -41,7 +41,12 @@ export async function startRig(without?: Safeguard) {
   const start = (role: string) =>
     startHubProcess(['--role', role, '--stale-after', `${STALE_AFTER_MS}ms`], variables, binary);
   const processes = await Promise.all(['api', 'api', 'worker', 'worker'].map(start));
+  const { admin } = processes[0]!;
+  const { name: cluster } = await admin.putCluster('staller');
+  const { token } = await admin.createToken({ role: 'agent', cluster });
   return {
+    /** A cluster whose agent never finishes an upload. */
+    staller: { cluster, token },
     postgres,
     /** The primary. A switchover swaps it with the standby. */
     redis,
