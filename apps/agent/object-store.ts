@@ -47,6 +47,10 @@ export class ObjectStore<
     return Array.from(this.texts.values(), (text) => JSON.parse(text) as Item);
   }
 
+  protected itemTexts(): string[] {
+    return [...this.texts.values()];
+  }
+
   protected changes(keys: Iterable<string>): { changed: Item[]; removed: string[] } {
     const changed: Item[] = [];
     const removed: string[] = [];

@@ -1,36 +1,77 @@
+import { hash } from 'node:crypto';
 import type { Pod } from '#domain/kubernetes/objects.js';
+import { isFinished } from '#domain/kubernetes/pod-requests.js';
+import { trimPod } from '#domain/kubernetes/trim.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { describePod } from '#domain/snapshot/cut-warnings.js';
 import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
-import { isFinished } from '#domain/kubernetes/pod-requests.js';
-import { trimPod } from '#domain/kubernetes/trim.js';
 import type { StoredPod } from '#kube/core-messages.js';
+import { CompressedTexts, type TextOwner } from './compressed-texts.js';
 import { SectionStore } from './section-store.js';
 
 /** Nodes come and go, so the table of their names is emptied now and then. */
 const MAX_SHARED_NODE_NAMES = 50_000;
 
-interface Group {
-  id: string;
-  /** The trimmed pod, as JSON. */
-  shape: string;
-  placements: Map<string, Placement>;
+/** Identical pods. Its text is the trimmed pod as JSON. */
+class Group implements TextOwner {
+  block: TextOwner['block'];
+  position = 0;
+  /** Most groups in a batch cluster are on one node, and a Map for each would double the agent's memory. */
+  private nodes?: PodsOnNode | Map<string, PodsOnNode>;
+
+  constructor(
+    readonly serial: number,
+    readonly textHash: string,
+  ) {}
+
+  get id(): string {
+    return this.serial.toString(36);
+  }
+
+  get isEmpty(): boolean {
+    return this.nodes instanceof Map ? this.nodes.size === 0 : !this.nodes;
+  }
+
+  all(): Iterable<PodsOnNode> {
+    return this.nodes instanceof Map ? this.nodes.values() : this.nodes ? [this.nodes] : [];
+  }
+
+  on(nodeName: string): PodsOnNode | undefined {
+    if (this.nodes instanceof Map) return this.nodes.get(nodeName);
+    return this.nodes?.nodeName === nodeName ? this.nodes : undefined;
+  }
+
+  addNode(nodeName: string): PodsOnNode {
+    const added = { group: this, nodeName, count: 0 };
+    if (!this.nodes) return (this.nodes = added);
+    if (!(this.nodes instanceof Map)) this.nodes = new Map([[this.nodes.nodeName, this.nodes]]);
+    this.nodes.set(nodeName, added);
+    return added;
+  }
+
+  removeNode(nodeName: string): void {
+    if (this.nodes instanceof Map) this.nodes.delete(nodeName);
+    else this.nodes = undefined;
+  }
 }
 
 /** The pods of one group on one node. */
-interface Placement {
+interface PodsOnNode {
   group: Group;
   nodeName: string;
   count: number;
 }
 
 /** The pods section. Of each pod it keeps only the name, and which group and node it counts for. */
-export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> {
-  private readonly pods = new Map<string, Placement>();
+export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode> {
+  private readonly pods = new Map<string, PodsOnNode>();
+  /** By the hash of their text. */
   private readonly groups = new Map<string, Group>();
+  private readonly texts = new CompressedTexts<Group>();
   private readonly nodeNames = new Map<string, string>();
   private groupsMade = 0;
-  private latest?: { template: Pod; shape: string; cuts: string[] };
+  /** Replicas are listed in a row, so this often serves the next pod too. */
+  private latest?: { template: Pod; group: Group; cuts: string[] };
 
   get size(): number {
     return this.pods.size;
@@ -39,78 +80,92 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, Placement> 
   put(pod: StoredPod): boolean {
     const { template = pod } = pod;
     if (isFinished(template)) return this.delete(pod);
-    const key = keyOf(pod);
-    const before = this.pods.get(key);
-    if (this.latest?.template !== template) {
+    if (this.latest?.template !== template || this.latest.group.isEmpty) {
       const cuts: string[] = [];
-      this.latest = { template, shape: JSON.stringify(trimPod(template, (what) => cuts.push(what))), cuts };
+      const trimmed = trimPod(template, (what) => cuts.push(what));
+      this.latest = { template, group: this.groupOf(JSON.stringify(trimmed)), cuts };
     }
-    this.noteCuts(key, this.latest.cuts, () => describePod(template, pod.spec?.nodeName));
-    const placement = this.placementOf(this.latest.shape, pod.spec?.nodeName ?? UNBOUND);
-    if (placement === before) return false;
-    this.pods.set(key, placement);
-    placement.count++;
-    this.touch(placement);
+    const { group, cuts } = this.latest;
+    const key = keyOf(pod);
+    const nodeName = pod.spec?.nodeName ?? UNBOUND;
+    this.noteCuts(key, cuts, () => describePod(template, nodeName));
+
+    const before = this.pods.get(key);
+    const after = group.on(nodeName) ?? group.addNode(this.shared(nodeName));
+    if (after === before) return false;
+    this.pods.set(key, after);
+    after.count++;
+    this.touch(after);
     if (before) this.leave(before);
     return true;
   }
 
   delete(pod: StoredPod): boolean {
     const key = keyOf(pod);
-    const placement = this.pods.get(key);
-    if (!placement) return false;
+    const before = this.pods.get(key);
+    if (!before) return false;
     this.pods.delete(key);
     this.cuts.delete(key);
-    this.leave(placement);
+    this.leave(before);
     return true;
   }
 
-  protected *items(): Iterable<IdenticalPods> {
-    for (const group of this.groups.values()) yield written(group, group.placements.keys());
+  protected itemTexts(): Iterable<string> {
+    const groups = this.texts.withEndings((group) => {
+      const counts = Array.from(group.all(), ({ nodeName, count }) => [nodeName, count]);
+      return `,"id":"${group.id}","counts":${JSON.stringify(counts)}}`;
+    });
+    return (function* () {
+      for (const [text, ending] of groups) yield text.slice(0, -1) + ending;
+    })();
   }
 
-  protected changes(placements: Iterable<Placement>): { changed: IdenticalPods[]; removed: string[] } {
+  protected changes(touched: Iterable<PodsOnNode>): { changed: IdenticalPods[]; removed: string[] } {
     const nodesByGroup = new Map<Group, Set<string>>();
-    for (const { group, nodeName } of placements) {
+    for (const { group, nodeName } of touched) {
       getOrCreate(nodesByGroup, group, () => new Set<string>()).add(nodeName);
     }
     const changed: IdenticalPods[] = [];
     const removed: string[] = [];
     for (const [group, nodeNames] of nodesByGroup) {
-      if (group.placements.size > 0) changed.push(written(group, nodeNames));
-      else removed.push(group.id);
+      if (group.isEmpty) {
+        removed.push(group.id);
+        continue;
+      }
+      const counts = Array.from(nodeNames, (name): [string, number] => [name, group.on(name)?.count ?? 0]);
+      changed.push({ ...(JSON.parse(this.texts.get(group)) as Pod), id: group.id, counts });
     }
     return { changed, removed };
   }
 
-  private placementOf(shape: string, node: string): Placement {
-    const group = getOrCreate(this.groups, shape, () => ({
-      id: (this.groupsMade++).toString(36),
-      shape,
-      placements: new Map<string, Placement>(),
-    }));
-    if (this.nodeNames.size > MAX_SHARED_NODE_NAMES) this.nodeNames.clear();
-    const nodeName = getOrCreate(this.nodeNames, node, () => node);
-    return getOrCreate(group.placements, nodeName, () => ({ group, nodeName, count: 0 }));
+  private groupOf(text: string): Group {
+    const textHash = hash('sha256', text, 'binary');
+    let group = this.groups.get(textHash);
+    if (!group) {
+      this.groups.set(textHash, (group = new Group(this.groupsMade++, textHash)));
+      this.texts.add(group, text);
+    }
+    return group;
   }
 
-  private leave(placement: Placement): void {
-    const { group, nodeName } = placement;
-    if (--placement.count === 0) group.placements.delete(nodeName);
-    if (group.placements.size === 0) this.groups.delete(group.shape);
-    this.touch(placement);
+  /** One string for each node, however many pods name it. */
+  private shared(nodeName: string): string {
+    if (this.nodeNames.size > MAX_SHARED_NODE_NAMES) this.nodeNames.clear();
+    return getOrCreate(this.nodeNames, nodeName, () => nodeName);
+  }
+
+  private leave(pods: PodsOnNode): void {
+    const { group, nodeName } = pods;
+    if (--pods.count === 0) group.removeNode(nodeName);
+    if (group.isEmpty) {
+      this.groups.delete(group.textHash);
+      this.texts.delete(group);
+    }
+    this.touch(pods);
   }
 }
 
 /** Joined, since `+` would give a string that keeps both of its parts alive. */
 function keyOf({ metadata }: StoredPod): string {
   return [metadata.namespace, metadata.name].join('/');
-}
-
-function written({ id, shape, placements }: Group, nodeNames: Iterable<string>): IdenticalPods {
-  return {
-    ...(JSON.parse(shape) as Pod),
-    id,
-    counts: Array.from(nodeNames, (name) => [name, placements.get(name)?.count ?? 0]),
-  };
 }

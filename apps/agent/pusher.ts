@@ -82,7 +82,7 @@ export class Pusher {
     for (let amendmentsLeft = Object.keys(feeds).length; ; amendmentsLeft--) {
       this.hasNews = false;
       const reports = Object.values(feeds).map((feed) => ({ name: feed.name, ...feed.report() }));
-      const body = await snapshotBody(
+      const { gzipped } = await snapshotBody(
         {
           agent: { id: this.id, sequence: ++this.sequence },
           ...facts(),
@@ -91,10 +91,10 @@ export class Pusher {
         },
         reports.map(({ name, section }) => [name, section]),
       );
-      metrics.pushedBytes.inc(body.length);
+      metrics.pushedBytes.inc(gzipped.length);
       const sentAt = performance.now();
       try {
-        const { accepted } = await client.pushSnapshot(cluster, body, signal);
+        const { accepted } = await client.pushSnapshot(cluster, gzipped, signal);
         if (!accepted) throw new Error('the hub did not accept the snapshot');
       } catch (error) {
         if (amendmentsLeft === 0 || !(error instanceof HubError) || !this.amend(feeds, error)) throw error;

@@ -32,7 +32,7 @@ export class Reflector<Item extends Stored> {
   private resourceVersion = '';
   private listsBegun = 0;
   /** Set from the moment a watch breaks until a watch or a list shows the content to be current. */
-  private doubt?: { error: KubeError; timer: NodeJS.Timeout };
+  private watchFailure?: { error: KubeError; timer: NodeJS.Timeout };
 
   constructor(
     private readonly context: AgentContext,
@@ -47,12 +47,12 @@ export class Reflector<Item extends Stored> {
       try {
         await this.follow(await this.list());
       } catch (error) {
-        this.endDoubt();
+        this.clearWatchFailure();
         if (!signal.aborted) this.target.feed.fail(KubeError.from(error, 'InternalError'));
       }
       await pause(this.backoff.next(), signal);
     }
-    this.endDoubt();
+    this.clearWatchFailure();
   }
 
   private async list(): Promise<SectionStore<Item>> {
@@ -65,7 +65,7 @@ export class Reflector<Item extends Stored> {
     this.resourceVersion = await list(api, resource, (item) => store.put(item), { mayLag, signal });
     await beforeServing?.();
     signal.throwIfAborted();
-    this.endDoubt();
+    this.clearWatchFailure();
     feed.serve(store);
     return store;
   }
@@ -84,8 +84,9 @@ export class Reflector<Item extends Stored> {
         metrics.watchFailures.inc({ section: feed.name });
         logger.debug({ section: feed.name, reason: error.reason, detail: error.message }, 'watch broke');
         if (error.status === 401 || error.status === 403) throw error;
-        const timer = this.doubt?.timer ?? setTimeout(() => feed.fail(this.doubt!.error), timing.grace);
-        this.doubt = { error, timer };
+        const timer =
+          this.watchFailure?.timer ?? setTimeout(() => feed.fail(this.watchFailure!.error), timing.grace);
+        this.watchFailure = { error, timer };
         // 410: the resourceVersion is too old. 504: it is too new, as after a restore of etcd.
         if (error.status === 410 || error.status === 504) return;
         await pause(this.backoff.next(), signal);
@@ -96,7 +97,7 @@ export class Reflector<Item extends Stored> {
   private async watchOnce(store: SectionStore<Item>): Promise<void> {
     const { api, metrics, signal, timing } = this.context;
     const { feed, resource } = this.target;
-    const timeoutSeconds = Math.ceil((this.doubt ? timing.trialWatch : timing.watch) / 1000);
+    const timeoutSeconds = Math.ceil((this.watchFailure ? timing.trialWatch : timing.watch) / 1000);
     const silenceMs = timeoutSeconds * 1000 + timing.watchSlack;
     const { resourceVersion } = this;
     const events = metrics.watchEvents.labels(feed.name);
@@ -108,18 +109,18 @@ export class Reflector<Item extends Stored> {
       if (type !== 'BOOKMARK' && (type === 'DELETED' ? store.delete(object) : store.put(object)))
         feed.changed();
       this.resourceVersion = object.metadata.resourceVersion ?? this.resourceVersion;
-      if (this.resourceVersion !== resourceVersion) this.endDoubt();
+      if (this.resourceVersion !== resourceVersion) this.clearWatchFailure();
     });
 
     if (performance.now() - startedAt < Math.min(1000, timeoutSeconds * 500)) {
       throw new KubeError('WatchClosed', `the watch of ${resource.path} was closed as soon as it began`);
     }
-    this.endDoubt();
+    this.clearWatchFailure();
     this.backoff.reset();
   }
 
-  private endDoubt(): void {
-    clearTimeout(this.doubt?.timer);
-    this.doubt = undefined;
+  private clearWatchFailure(): void {
+    clearTimeout(this.watchFailure?.timer);
+    this.watchFailure = undefined;
   }
 }

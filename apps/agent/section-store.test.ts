@@ -16,9 +16,9 @@ const named = (name: string, nodeName?: string, cpu = '1', phase = 'Running'): S
   metadata: { name, namespace: 'default' },
 });
 
-function read<Item>({ section, acknowledge }: Report<Item>): Report<Item> {
-  return { section: 'items' in section ? { ...section, items: [...section.items] } : section, acknowledge };
-}
+const parsed = <Item>(texts: Iterable<string>) => Array.from(texts, (text) => JSON.parse(text) as Item);
+const wholeOf = (store: PodStore) =>
+  parsed<IdenticalPods>((store.report().section as { itemTexts: Iterable<string> }).itemTexts);
 
 /** Pushes are started, then lost before or after the hub has stored them, or answered, while objects change. */
 function expectHubToFollow<Source extends { metadata: { name: string } }, Item extends Node | IdenticalPods>(
@@ -36,7 +36,7 @@ function expectHubToFollow<Source extends { metadata: { name: string } }, Item e
     fc.property(fc.array(step, { maxLength: 120, size: 'max' }), (steps) => {
       const store = newStore();
       const cluster = new Map<string, Source>();
-      let held: { digest?: string; items: Item[] } = { items: [] };
+      let stored: { digest?: string; items: Item[] } = { items: [] };
       let sent: (Report<Item> & { truth: string[] }) | undefined;
 
       for (const [action, object] of steps) {
@@ -47,21 +47,21 @@ function expectHubToFollow<Source extends { metadata: { name: string } }, Item e
           store.delete(object);
           cluster.delete(object.metadata.name);
         } else if (action === 'send') {
-          sent ??= { ...read(store.report()), truth: content(itemsOf([...cluster.values()])) };
+          sent ??= { ...store.report(), truth: content(itemsOf([...cluster.values()])) };
         } else if (sent) {
           const { section, acknowledge, truth } = sent;
           sent = undefined;
           if (action === 'lose the push' || 'error' in section) continue;
-          if ('items' in section) {
-            held = { ...section, items: [...section.items] };
-          } else if ('base' in section && section.base === held.digest) {
+          if ('itemTexts' in section) {
+            stored = { ...section, items: parsed(section.itemTexts) };
+          } else if ('base' in section && section.base === stored.digest) {
             const change = { items: section.changed, removed: section.removed };
-            held = { digest: section.digest, items: mergePieces([held, change]) };
-          } else if (section.digest !== held.digest) {
+            stored = { digest: section.digest, items: mergePieces([stored, change]) };
+          } else if (section.digest !== stored.digest) {
             store.startOver();
             continue;
           }
-          expect(content(held.items)).toEqual(truth);
+          expect(content(stored.items)).toEqual(truth);
           if (action === 'answer') acknowledge?.();
         }
       }
@@ -111,7 +111,9 @@ describe('section stores', () => {
   });
 
   it('never share a digest with another store', () => {
-    const digests = [new PodStore(), new PodStore()].map((store) => read(store.report()).section);
+    const digests = [new PodStore(), new PodStore()].map(
+      (store) => (store.report().section as { digest: string }).digest,
+    );
     expect(digests[0]).not.toEqual(digests[1]);
   });
 
@@ -119,6 +121,25 @@ describe('section stores', () => {
     const store = new PodStore();
     store.report().acknowledge!();
     for (let index = 0; index < 2000; index++) store.put(named('a', 'n1', String(index)));
-    expect(read(store.report()).section).toMatchObject({ items: [{ counts: [['n1', 1]] }] });
+    expect(wholeOf(store)).toMatchObject([{ counts: [['n1', 1]] }]);
+  });
+
+  it('keep thousands of unlike pods right while most of them come and go', () => {
+    const store = new PodStore();
+    const cluster = new Map<string, StoredPod>();
+    const spell = (groups: IdenticalPods[]) =>
+      groups.map((group) => canonicalJson({ ...group, id: undefined })).sort();
+    fc.sample(fc.nat(3000), { seed: 7, numRuns: 15_000, unbiased: true }).forEach((index, step) => {
+      const unlike = named(`p${index}`, `nöde-${step % 7}`, String(step));
+      cluster.set(unlike.metadata.name, unlike);
+      store.put(unlike);
+    });
+    expect(spell(wholeOf(store))).toEqual(spell(groupPods(cluster.values())));
+
+    store.report().acknowledge!();
+    const [oldest] = cluster.values();
+    store.put({ ...oldest!, metadata: { ...oldest!.metadata, name: 'twin' } });
+    const twins = groupPods([oldest!, oldest!]);
+    expect(spell((store.report().section as { changed: IdenticalPods[] }).changed)).toEqual(spell(twins));
   });
 });

@@ -4,10 +4,11 @@ import { cutWarning } from '#domain/snapshot/cut-warnings.js';
 
 /** Past this many changes, and more of them than the section has objects, the whole section is the cheaper one. */
 const MIN_CHANGES_KEPT = 1000;
+/** Changes are built in memory, whereas a whole section is streamed. */
+const MAX_CHANGES_KEPT = 20_000;
 
 export interface Report<Item> {
-  /** `items` must be read before the store changes again. */
-  section: Exclude<Section<Item>, { items: Item[] }> | { digest: string; items: Iterable<Item> };
+  section: Exclude<Section<Item>, { items: Item[] }> | { digest: string; itemTexts: Iterable<string> };
   /** To be called once the hub has stored the section. */
   acknowledge?: () => void;
 }
@@ -29,7 +30,8 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
   /** These two tell whether the section changed. */
   abstract put(object: Source): boolean;
   abstract delete(object: Source): boolean;
-  protected abstract items(): Iterable<Item>;
+  /** The JSON of each item as it is now, even if it is read after later changes. */
+  protected abstract itemTexts(): Iterable<string>;
   protected abstract changes(parts: Iterable<Part>): { changed: Item[]; removed: string[] };
 
   report(): Report<Item> {
@@ -41,7 +43,7 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
     return {
       section:
         acknowledged === undefined
-          ? { digest, items: this.items() }
+          ? { digest, itemTexts: this.itemTexts() }
           : { digest, base: this.versionTag(acknowledged), ...this.changes(touched.keys()) },
       acknowledge: () => {
         if (this.touched !== touched) return;
@@ -66,7 +68,8 @@ export abstract class SectionStore<Source = never, Item = unknown, Part = unknow
     this.version++;
     if (!this.touched) return;
     this.touched.set(part, this.version);
-    if (this.touched.size > Math.max(this.size, MIN_CHANGES_KEPT)) this.startOver();
+    if (this.touched.size > Math.min(Math.max(this.size, MIN_CHANGES_KEPT), MAX_CHANGES_KEPT))
+      this.startOver();
   }
 
   /** The wire calls this `digest`, though it is no hash. */

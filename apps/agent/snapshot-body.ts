@@ -1,41 +1,47 @@
 import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import type { SectionName } from '#domain/snapshot/sections.js';
 import type { Report } from './section-store.js';
 
-const PIECE_LENGTH = 64 * 1024;
+const CHUNK_LENGTH = 64 * 1024;
 
-type Sections = [name: string, section: Report<unknown>['section']][];
+type Sections = [name: SectionName, section: Report<unknown>['section']][];
 
-/**
- * The gzipped JSON of a snapshot. The sections are read before this returns, an item at a time: building a large
- * cluster's as one value and then one string would raise the agent's peak memory by a quarter.
- */
-export function snapshotBody(head: object, sections: Sections): Promise<Buffer> {
-  const gzip = createGzip();
-  let piece = '';
-  for (const text of spell(head, sections)) {
-    piece += text;
-    if (piece.length < PIECE_LENGTH) continue;
-    gzip.write(piece);
-    piece = '';
-  }
-  return buffer(gzip.end(piece));
+export interface SnapshotBody {
+  gzipped: Buffer;
+  /** The length of each section's JSON. */
+  lengths: Map<SectionName, number>;
 }
 
-function* spell(head: object, sections: Sections): Iterable<string> {
-  yield JSON.stringify(head).slice(0, -1);
-  for (const [name, section] of sections) {
-    if (!('items' in section)) {
-      yield `,"${name}":${JSON.stringify(section)}`;
-      continue;
+/** A large cluster's JSON would double the agent's memory, so it is gzipped as it is written. */
+export async function snapshotBody(head: object, sections: Sections): Promise<SnapshotBody> {
+  const lengths = new Map<SectionName, number>();
+  function* chunks(): Iterable<string> {
+    let chunk = JSON.stringify(head).slice(0, -1);
+    for (const [name, section] of sections) {
+      let length = 0;
+      for (const text of sectionJson(name, section)) {
+        length += text.length;
+        chunk += text;
+        if (chunk.length < CHUNK_LENGTH) continue;
+        yield chunk;
+        chunk = '';
+      }
+      lengths.set(name, length);
     }
-    yield `,"${name}":{"digest":"${section.digest}","items":[`;
-    let separator = '';
-    for (const item of section.items) {
-      yield separator + JSON.stringify(item);
-      separator = ',';
-    }
-    yield ']}';
+    yield `${chunk}}`;
   }
-  yield '}';
+  return { gzipped: await pipeline(chunks(), createGzip(), buffer), lengths };
+}
+
+function* sectionJson(name: string, section: Report<unknown>['section']): Iterable<string> {
+  if (!('itemTexts' in section)) return yield `,"${name}":${JSON.stringify(section)}`;
+  yield `,"${name}":{"digest":"${section.digest}","items":[`;
+  let separator = '';
+  for (const text of section.itemTexts) {
+    yield separator + text;
+    separator = ',';
+  }
+  yield ']}';
 }

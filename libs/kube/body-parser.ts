@@ -22,22 +22,22 @@ export function wholeBody<Result>(parse: (body: Buffer) => Result): BodyParser<R
  * copy any bytes that it keeps.
  */
 export function framed(takeFrame: (received: Buffer) => number): BodyParser<void> {
-  let held = Buffer.alloc(0);
+  let buffered = Buffer.alloc(0);
   let start = 0;
   let end = 0;
   return {
     write(chunk) {
-      if (end + chunk.length > held.length) {
+      if (end + chunk.length > buffered.length) {
         const needed = end - start + chunk.length;
         const target =
-          2 * needed > held.length ? Buffer.alloc(Math.max(2 * needed, FIRST_BUFFER_BYTES)) : held;
-        end = held.copy(target, 0, start, end);
+          2 * needed > buffered.length ? Buffer.alloc(Math.max(2 * needed, FIRST_BUFFER_BYTES)) : buffered;
+        end = buffered.copy(target, 0, start, end);
         start = 0;
-        held = target;
+        buffered = target;
       }
-      held.set(chunk, end);
+      buffered.set(chunk, end);
       end += chunk.length;
-      for (let length; start < end && (length = takeFrame(held.subarray(start, end)));) start += length;
+      for (let length; start < end && (length = takeFrame(buffered.subarray(start, end)));) start += length;
       if (end - start > MAX_FRAME_BYTES) throw new Error(`an object of more than ${MAX_FRAME_BYTES} bytes`);
     },
     end() {

@@ -2,49 +2,67 @@
 import { PbfReader } from 'pbf';
 
 /** Reads one value. Undefined stands for a value that JSON leaves out. */
-export type Decoder<Value = unknown> = (reader: PbfReader) => Value;
+export type Decoder<Value = unknown> = (reader: MessageReader) => Value;
 
 export type Field = [name: string, decode: Decoder | Message<unknown>, cardinality?: 'repeated' | 'map'];
 
 export type Fields = Record<number, Field>;
 
 export interface Message<Value> {
-  (reader: PbfReader, end?: number): Value;
+  (reader: MessageReader, end?: number): Value;
   fields: (Field | undefined)[];
 }
 
-/** Decodes one message after another. A new PbfReader for every object would be a tenth of the work of a list. */
-export class MessageReader {
-  private readonly reader = new PbfReader(Buffer.alloc(0));
+const RECENT_TEXTS = 1024;
 
-  /** Valid until the next call. */
-  at(encoded: Buffer): PbfReader {
-    const { reader } = this;
-    reader.buf = encoded;
-    reader.length = encoded.length;
-    reader.pos = 0;
-    return reader;
+/** Decodes one message after another. A new reader for every object would be a tenth of the work of a list. */
+export class MessageReader extends PbfReader {
+  declare buf: Buffer;
+  /** Objects repeat their neighbours' keys and values, and finding a string is quicker than making it again. */
+  private readonly recentTexts = Array<string>(RECENT_TEXTS).fill('');
+
+  constructor() {
+    super(Buffer.alloc(0));
+  }
+
+  at(encoded: Buffer): this {
+    this.buf = encoded;
+    this.length = encoded.length;
+    this.pos = 0;
+    return this;
   }
 
   decode<Value>(encoded: Buffer, decoder: Message<Value>): Value {
     return decoder(this.at(encoded), encoded.length);
   }
+
+  textUpTo(end: number): string {
+    const { buf, pos: start } = this;
+    const length = end - start;
+    this.pos = end;
+    if (length === 0) return '';
+    const slot =
+      (length * 131 + buf[start]! * 31 + buf[start + (length >> 1)]! * 7 + buf[end - 1]!) % RECENT_TEXTS;
+    const recent = this.recentTexts[slot]!;
+    let same = 0;
+    if (recent.length === length)
+      while (same < length && recent.charCodeAt(same) === buf[start + same]) same++;
+    if (same === length) return recent;
+    const text = buf.toString(undefined, start, end);
+    // Only in ASCII is each character one byte.
+    if (text.length === length) this.recentTexts[slot] = text;
+    return text;
+  }
 }
 
-function endOfValue(reader: PbfReader): number {
+function endOfValue(reader: MessageReader): number {
   const end = reader.readVarint() + reader.pos;
   if (!(end <= reader.length)) throw new Error('the protobuf message is cut short');
   return end;
 }
 
 /** Keeps empty text, as the items of a list and the values of a map must. */
-export const text: Decoder<string> = (reader) => {
-  const end = endOfValue(reader);
-  const start = reader.pos;
-  reader.pos = end;
-  // Faster than the TextDecoder behind pbf's readString.
-  return (reader.buf as Buffer).toString(undefined, start, end);
-};
+export const text: Decoder<string> = (reader) => reader.textUpTo(endOfValue(reader));
 
 export const string: Decoder<string | undefined> = (reader) => text(reader) || undefined;
 export const integer: Decoder<number> = (reader) => reader.readVarint(true);
@@ -56,7 +74,7 @@ export function message<Value = object>(declared: Fields): Message<Value> {
     { length: Math.max(...Object.keys(declared).map(Number)) + 1 },
     (_, number) => declared[number],
   );
-  function read(reader: PbfReader, end = endOfValue(reader)): Value {
+  function read(reader: MessageReader, end = endOfValue(reader)): Value {
     const result: Record<string, unknown> = {};
     for (let number; (number = reader.nextField(end));) {
       const field = fields[number];
@@ -75,7 +93,7 @@ export function message<Value = object>(declared: Fields): Message<Value> {
   return Object.assign(read, { fields });
 }
 
-function readEntry(reader: PbfReader, decodeValue: Decoder, map: Record<string, unknown>): void {
+function readEntry(reader: MessageReader, decodeValue: Decoder, map: Record<string, unknown>): void {
   const end = endOfValue(reader);
   let key = '';
   let value: unknown = '';
@@ -103,25 +121,28 @@ export function wrapped<Value>(decodeValue: Decoder<Value>): Decoder<Value | und
  * Comparing allocates nothing, and takes a fraction of the time.
  */
 export function reusing<Value>(decoder: Message<Value>): (encoded: Buffer) => Value {
-  const messages = new MessageReader();
-  let previous: { reader: PbfReader; value: Value } | undefined;
+  const [reader, previous] = [new MessageReader(), new MessageReader()];
+  let copy = Buffer.alloc(0);
+  let value: Value | undefined;
   return (encoded) => {
-    const reader = messages.at(encoded);
-    if (previous) {
-      const other = previous.reader;
-      other.pos = 0;
-      if (haveSameFields(decoder.fields, reader, reader.length, other, other.length)) return previous.value;
-    }
-    previous = { reader: new PbfReader(Buffer.from(encoded)), value: messages.decode(encoded, decoder) };
-    return previous.value;
+    previous.pos = 0;
+    if (
+      value &&
+      haveSameFields(decoder.fields, reader.at(encoded), encoded.length, previous, previous.length)
+    )
+      return value;
+    value = reader.decode(encoded, decoder);
+    if (copy.length < encoded.length) copy = Buffer.alloc(2 * encoded.length);
+    previous.at(copy).length = encoded.copy(copy);
+    return value;
   };
 }
 
 function haveSameFields(
   fields: (Field | undefined)[],
-  a: PbfReader,
+  a: MessageReader,
   aEnd: number,
-  b: PbfReader,
+  b: MessageReader,
   bEnd: number,
 ): boolean {
   for (;;) {
@@ -137,13 +158,13 @@ function haveSameFields(
   }
 }
 
-function nextNamedField(fields: (Field | undefined)[], reader: PbfReader, end: number): number {
+function nextNamedField(fields: (Field | undefined)[], reader: MessageReader, end: number): number {
   let number = reader.nextField(end);
   while (number !== 0 && !fields[number]) number = reader.nextField(end);
   return number;
 }
 
-function haveSameValue(a: PbfReader, b: PbfReader): boolean {
+function haveSameValue(a: MessageReader, b: MessageReader): boolean {
   let aAt = a.pos;
   let bAt = b.pos;
   a.skip(a.type);

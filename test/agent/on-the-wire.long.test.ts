@@ -90,7 +90,8 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       ways.map(async (read) => {
         const store = newStore();
         await read(store);
-        return spelled((store.report().section as { items: Iterable<object> }).items);
+        const { itemTexts } = store.report().section as { itemTexts: Iterable<string> };
+        return spelled(Array.from(itemTexts, (text) => JSON.parse(text) as object));
       }),
     );
     expect(decoded).toBeGreaterThan(0);

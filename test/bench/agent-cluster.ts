@@ -9,6 +9,8 @@ import { benchNode, benchPod, POD_KINDS, type PodIdentity } from './agent-object
 export interface ClusterSize {
   nodes: number;
   pods: number;
+  /** Gives every pod its own labels, owner and memory request, as in a batch cluster. */
+  unlike?: boolean;
 }
 
 const NAMESPACES = 100;
@@ -20,20 +22,23 @@ const RAM_DISK = '/dev/shm';
 const numbered = (prefix: string, number: number) => `${prefix}-${String(number).padStart(7, '0')}`;
 const uid = (number: number) => `00000000-0000-4000-8000-${String(number).padStart(12, '0')}`;
 const nodeName = (index: number) => `${numbered('worker', index)}.eu-west-1.internal`;
+/** Odd, so that the API server keeps the spelling. */
+const ownMemory = (index: number) => String(1_000_000_001 + 2 * index);
 const UNUSED = 9_999_999;
 
 /** Gives the same pods on every run: a few large workloads and many small ones, on nodes at random. */
-function podPlanner({ nodes, pods }: ClusterSize) {
+function podPlanner({ nodes, pods, unlike }: ClusterSize) {
   const workloads = Math.max(Math.ceil(pods / PODS_PER_WORKLOAD), Math.min(3000, Math.ceil(pods / 10)));
   const draws = fc.sample(fc.nat(), { seed: 1, numRuns: 2 * pods + 1, unbiased: true });
   const draw = (index: number) => draws[index % draws.length]! / 2 ** 31;
   return (index: number) => {
-    const workload = Math.floor(workloads * draw(2 * index) ** 2);
+    const workload = unlike ? index : Math.floor(workloads * draw(2 * index) ** 2);
     const identity: PodIdentity = {
       name: `${numbered('service', workload)}-${numbered('7d9f8b6c5d', index)}`,
       namespace: numbered('team', workload % NAMESPACES),
       workload: numbered('service', workload),
       nodeName: nodeName(Math.floor(nodes * draw(2 * index + 1))),
+      memory: unlike ? ownMemory(index) : undefined,
     };
     return { identity, kind: workload % POD_KINDS };
   };
@@ -54,14 +59,15 @@ async function takeTemplate(plane: ControlPlane, key: string, texts: string[]) {
   return (...others: string[]) => stored.replace(pattern, (text) => others[texts.indexOf(text)]!);
 }
 
-async function podTemplate(plane: ControlPlane, kind: number) {
+async function podTemplate(plane: ControlPlane, kind: number, { unlike }: ClusterSize) {
   const [workload, namespace] = [numbered('service', UNUSED), numbered('team', 0)];
   const name = `${workload}-${numbered('7d9f8b6c5d', kind)}`;
-  const pod = benchPod({ name, namespace, workload, nodeName: nodeName(UNUSED) }, kind);
+  const memory = unlike ? ownMemory(UNUSED) : undefined;
+  const pod = benchPod({ name, namespace, workload, nodeName: nodeName(UNUSED), memory }, kind);
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const { metadata } = await plane.request<{ metadata: { uid: string } }>('POST', path, pod);
   await plane.request('PATCH', `${path}/${name}/status`, { status: pod.status });
-  const texts = [name, namespace, workload, nodeName(UNUSED), metadata.uid];
+  const texts = [name, namespace, workload, nodeName(UNUSED), metadata.uid, ...(memory ? [memory] : [])];
   return takeTemplate(plane, `/registry/pods/${namespace}/${name}`, texts);
 }
 
@@ -102,7 +108,9 @@ export async function startLargeCluster(size: ClusterSize) {
       await plane.request('POST', '/api/v1/namespaces', { metadata: { name: numbered('team', index) } });
     }
     const node = await nodeTemplate(plane);
-    const pods = await Promise.all(Array.from({ length: POD_KINDS }, (_, kind) => podTemplate(plane, kind)));
+    const pods = await Promise.all(
+      Array.from({ length: POD_KINDS }, (_, kind) => podTemplate(plane, kind, size)),
+    );
     const plannedPod = podPlanner(size);
 
     await plane.apiServer.stop();
@@ -115,7 +123,7 @@ export async function startLargeCluster(size: ClusterSize) {
       const { name, namespace, workload } = identity;
       return [
         `/registry/pods/${namespace}/${name}`,
-        pods[kind]!(name, namespace, workload, identity.nodeName, uid(index)),
+        pods[kind]!(name, namespace, workload, identity.nodeName, uid(index), identity.memory ?? ''),
       ];
     });
     await plane.apiServer.start();

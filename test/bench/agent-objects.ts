@@ -63,10 +63,16 @@ export interface PodIdentity {
   namespace: string;
   workload: string;
   nodeName: string;
+  /** In place of the memory request of its kind. */
+  memory?: string;
 }
 
 /** A Deployment's pod. `kind` picks its requests, and whether it has a second container or an anti-affinity. */
-export function benchPod({ name, namespace, workload, nodeName }: PodIdentity, kind: number, extended = {}) {
+export function benchPod(
+  { name, namespace, workload, nodeName, memory }: PodIdentity,
+  kind: number,
+  extended = {},
+) {
   const container = (containerName: string, requests: Record<string, string>, variables: number) => ({
     name: containerName,
     image: `registry.example.com/${namespace}/${workload}:1.24.3`,
@@ -79,7 +85,7 @@ export function benchPod({ name, namespace, workload, nodeName }: PodIdentity, k
   });
   const requests = {
     cpu: CPU[kind % CPU.length]!,
-    memory: MEMORY[Math.floor(kind / CPU.length)]!,
+    memory: memory ?? MEMORY[Math.floor(kind / CPU.length)]!,
     ...extended,
   };
   const containers = [container('app', requests, 4)];

@@ -47,11 +47,17 @@ async function withAgent<Result>(cluster: LargeCluster, measure: (run: AgentRun)
   ];
   const agent = agentProcess(args, token, 'the hub is accepting snapshots');
   try {
-    const start = await timedStart(agent);
+    const launchedAt = performance.now();
+    const firstSnapshot = await timedStart(agent);
     await until('every pod to be served', async () => {
       const { resources } = await hub.admin.getCluster(NAME);
       return Number(resources.pods?.requested) === cluster.size.pods;
     });
+    const start = {
+      ...firstSnapshot,
+      served: (performance.now() - launchedAt) / 1000,
+      peak: usage(agent).peak,
+    };
     return await measure({ hub, relay, agent, start });
   } finally {
     await agent.stop();
@@ -64,25 +70,35 @@ interface AgentRun {
   hub: Awaited<ReturnType<typeof startEmbeddedHub>>;
   relay: Awaited<ReturnType<typeof startRelay>>;
   agent: Service;
-  start: Awaited<ReturnType<typeof timedStart>>;
+  start: Awaited<ReturnType<typeof timedStart>> & { served: number };
 }
 
 /** The agent and then kube-scheduler, each from its launch until it has read the whole cluster. */
 async function benchAgentStart(cluster: LargeCluster) {
   const { size, plane, podBytes } = cluster;
   const ours = await withAgent(cluster, ({ start }) => Promise.resolve(start));
-  const theirs = await timedStart(plane.scheduler).finally(() => plane.scheduler.stop());
+  const scheduler = await timedStart(plane.scheduler).finally(() => plane.scheduler.stop());
+  const theirs = { ...scheduler, served: scheduler.seconds };
   const isFull = size.pods >= FULL_CLUSTER.pods;
   const row = (work: string, key: keyof typeof ours, unit: string, target?: string) => ({
-    work: `Agent, ${size.nodes} nodes and ${size.pods} pods of ${(podBytes / 1000).toFixed(1)} KB: ${work}`,
+    work: `Agent, ${size.nodes} nodes and ${size.pods} ${size.unlike ? 'unlike ' : ''}pods of ${(podBytes / 1000).toFixed(1)} KB: ${work}`,
     figure: `${ours[key].toFixed(1)} ${unit} (${(ours[key] / theirs[key]).toFixed(2)} of the baseline)`,
     baseline: `kube-scheduler ${theirs[key].toFixed(1)} ${unit}`,
     target,
   });
+  if (size.unlike) {
+    return [
+      row('peak memory', 'peak', 'MiB', 'at most 250 MiB'),
+      row('CPU to the first snapshot', 'cpu', 's'),
+      row('time to the first snapshot', 'seconds', 's'),
+      row('launch until served', 'served', 's', isFull ? 'at most 0.55 of the baseline' : undefined),
+    ];
+  }
   return [
     row('peak memory', 'peak', 'MiB', isFull ? 'at most 250 MiB and 0.1 of the baseline' : 'under 200 MiB'),
     row('CPU to the first snapshot', 'cpu', 's', isFull ? 'at most 0.4 of the baseline' : undefined),
     row('time to the first snapshot', 'seconds', 's', isFull ? 'at most the baseline' : undefined),
+    row('launch until served', 'served', 's'),
   ];
 }
 
@@ -108,7 +124,7 @@ function benchAgentChanges(cluster: LargeCluster, seconds: number) {
     const elapsed = (performance.now() - before.at) / 1000;
 
     const rate = `${changesPerSecond.toFixed(1)} of ${CHANGES_PER_SECOND} pod changes a second`;
-    const work = `Agent, ${cluster.size.pods} pods, ${rate} for ${seconds} s`;
+    const work = `Agent, ${cluster.size.pods} ${cluster.size.unlike ? 'unlike ' : ''}pods, ${rate} for ${seconds} s`;
     return [
       {
         work: `${work}: CPU`,
@@ -139,11 +155,14 @@ function benchAgentChanges(cluster: LargeCluster, seconds: number) {
   });
 }
 
-/** Both benchmarks on one cluster. */
+/** Both benchmarks on one cluster. With no seconds of changes, only the first. */
 export async function benchAgent(size: ClusterSize, seconds: number) {
   const cluster = await startLargeCluster(size);
   try {
-    return [...(await benchAgentStart(cluster)), ...(await benchAgentChanges(cluster, seconds))];
+    return [
+      ...(await benchAgentStart(cluster)),
+      ...(seconds > 0 ? await benchAgentChanges(cluster, seconds) : []),
+    ];
   } finally {
     await cluster.plane.close();
   }

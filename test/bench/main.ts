@@ -20,6 +20,7 @@ const { quick } = values;
 
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   agent: () => (quick ? benchAgent(QUICK_CLUSTER, 20) : benchAgent(FULL_CLUSTER, 60)),
+  'agent-unlike': () => benchAgent({ ...(quick ? QUICK_CLUSTER : FULL_CLUSTER), unlike: true }, 0),
   'agent-soak': () => benchAgent(quick ? QUICK_CLUSTER : FULL_CLUSTER, quick ? 60 : 1200),
   summary: benchSummary,
   many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),
