@@ -45,6 +45,25 @@ describe('kubeconfig', () => {
     expect(loadAccess({ kubeconfig }).cluster.server).toBe('https://2024.example.com');
   });
 
+  it('minds a broken entry only when it is used', () => {
+    const kubeconfig = save(
+      config('a')
+        .replace('clusters: [', 'clusters: [null, {name: gone, cluster: {}}, {cluster: {}}, ')
+        .replace('users: [', 'users: [{name: old, user: {token-file: /no/such/file}}, ')
+        .replace('contexts: [', 'contexts: [{name: empty}, {name: b, context: {cluster: gone}}, '),
+    );
+    expect(loadAccess({ kubeconfig }).user.token).toBe('secret');
+    expect(() => loadAccess({ kubeconfig, context: 'b' })).toThrow(
+      `cannot use the cluster "gone" in ${kubeconfig}: cluster.server is missing`,
+    );
+  });
+
+  it('keeps a token that looks like a number as it is written', () => {
+    expect(loadAccess({ kubeconfig: save(config('a', undefined, '{token: 012e45}')) }).user.token).toBe(
+      '012e45',
+    );
+  });
+
   it('says where it looked when there is none', () => {
     const home = dirname(save(''));
     vi.stubEnv('HOME', home).stubEnv('KUBECONFIG', '').stubEnv('KUBERNETES_SERVICE_HOST', '');

@@ -5,15 +5,16 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 // client-node's entry point loads a client for every API, at about 70 MiB. Its credential modules stand alone.
 import {
   type Cluster,
-  type Context,
   newClusters,
   newContexts,
   newUsers,
   type User,
 } from '@kubernetes/client-node/dist/config_types.js';
-import { parseAllDocuments, YAMLParseError } from 'yaml';
+import { boolCoreTag, FAILSAFE_SCHEMA, loadAll, mergeTag, nullCoreTag, YAMLException } from 'js-yaml';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+/** A kubeconfig has no numbers: a name or token that looks like one stays as it is written. */
+const SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag, mergeTag);
 
 export interface KubeconfigOptions {
   /** By default the files in KUBECONFIG, or ~/.kube/config, or in a pod its service account. */
@@ -35,23 +36,23 @@ export interface Access {
   user: KubeUser;
 }
 
-interface Kubeconfig {
-  currentContext?: string;
-  clusters: Cluster[];
-  contexts: Context[];
-  users: KubeUser[];
+/** An entry as its file has it. Only those that are used are checked, so a broken one harms no other context. */
+interface Entry {
+  file: string;
+  name: string;
+  user?: { tokenFile?: string; 'as-groups'?: string[] } | null;
 }
 
-interface KubeconfigFile {
-  'current-context'?: string | number;
-  clusters?: unknown;
-  contexts?: unknown;
-  users?: { user?: { tokenFile?: string; 'as-groups'?: string[] } }[];
+interface Kubeconfig {
+  currentContext?: string;
+  clusters: Entry[];
+  contexts: Entry[];
+  users: Entry[];
 }
 
 export function listContexts(kubeconfig?: string): string[] {
   const { contexts } = readAll(existing(candidateFiles(kubeconfig)));
-  return [...new Set(contexts.map(({ name }) => String(name)))];
+  return [...new Set(contexts.map(({ name }) => name))];
 }
 
 export function loadAccess({ kubeconfig, context: asked }: KubeconfigOptions): Access {
@@ -67,20 +68,27 @@ export function loadAccess({ kubeconfig, context: asked }: KubeconfigOptions): A
   if (!name) throw new Error(`${files.join(', ')} sets no current-context: pass --context`);
 
   // As in kubectl, the first file to use a name wins.
-  function find<Entry extends { name: string }>(kind: string, entries: Entry[], wanted: string): Entry {
-    const entry = entries.find((candidate) => String(candidate.name) === String(wanted));
-    if (entry) return entry;
-    const known = entries.map((other) => other.name).join(', ') || 'none';
-    throw new Error(`no ${kind} "${wanted}" in ${files.join(', ')} (it has: ${known})`);
+  function use<Value>(kind: string, entries: Entry[], wanted: string, read: (entry: Entry) => Value): Value {
+    const entry = entries.find((candidate) => candidate.name === String(wanted));
+    if (!entry) {
+      const known = entries.map((other) => other.name).join(', ') || 'none';
+      throw new Error(`no ${kind} "${wanted}" in ${files.join(', ')} (it has: ${known})`);
+    }
+    try {
+      return read(entry);
+    } catch (cause) {
+      const fault = (cause as Error).message.replace(/^\w+\[0\]\./, '');
+      throw new Error(`cannot use the ${kind} "${wanted}" in ${entry.file}: ${fault}`, { cause });
+    }
   }
-  const context = find('context', contexts, name);
-  const cluster = find('cluster', clusters, context.cluster);
+  const context = use('context', contexts, name, (entry) => newContexts([entry])[0]!);
+  const cluster = use('cluster', clusters, context.cluster, clusterOf);
   // kubectl also takes a bare host and port.
   const server = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
   if (!/^https?:/.test(server) || !URL.canParse(server)) {
     throw new Error(`the server of cluster "${cluster.name}" is not an http(s) URL`);
   }
-  const user = context.user ? find('user', users, context.user) : { name: '' };
+  const user = context.user ? use('user', users, context.user, userOf) : { name: '' };
   return { context: name, cluster: { ...cluster, server }, user };
 }
 
@@ -118,32 +126,48 @@ function readAll(files: string[]): Kubeconfig {
 }
 
 function readKubeconfig(file: string): Kubeconfig {
-  const beside = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
+  let raw: Record<string, unknown>;
   try {
     // kubectl too reads only the first document.
-    const [document] = parseAllDocuments(readFileSync(file, 'utf8'), { merge: true });
-    if (document?.errors[0]) throw document.errors[0];
-    const raw = (document?.toJS() ?? {}) as KubeconfigFile;
-    return {
-      currentContext: raw['current-context']?.toString(),
-      contexts: newContexts(raw.contexts),
-      clusters: newClusters(raw.clusters).map((cluster) => ({ ...cluster, caFile: beside(cluster.caFile) })),
-      users: newUsers(raw.users).map(({ exec, ...user }: KubeUser, index) => ({
-        ...user,
-        certFile: beside(user.certFile),
-        keyFile: beside(user.keyFile),
-        tokenFile: beside(raw.users?.[index]?.user?.tokenFile),
-        impersonateGroups: raw.users?.[index]?.user?.['as-groups'],
-        exec: exec?.command?.includes('/') ? { ...exec, command: beside(exec.command) } : exec,
-      })),
-    };
+    raw = (loadAll(readFileSync(file, 'utf8'), { schema: SCHEMA })[0] ?? {}) as typeof raw;
   } catch (cause) {
     // The parser's own message quotes the file, which holds secrets.
     const fault =
-      cause instanceof YAMLParseError
-        ? `not valid YAML at line ${cause.linePos?.[0].line} (${cause.code})`
+      cause instanceof YAMLException
+        ? `not valid YAML at line ${(cause.mark?.line ?? 0) + 1}`
         : (cause as Error).message;
     // eslint-disable-next-line preserve-caught-error
     throw new Error(`cannot read the kubeconfig ${file}: ${fault}`);
   }
+  const entries = (list: unknown): Entry[] =>
+    (Array.isArray(list) ? (list as (Partial<Entry> | null)[]) : []).flatMap((entry) =>
+      entry?.name ? { ...entry, name: String(entry.name), file } : [],
+    );
+  return {
+    currentContext: (raw['current-context'] as string | boolean | null)?.toString(),
+    contexts: entries(raw.contexts),
+    clusters: entries(raw.clusters),
+    users: entries(raw.users),
+  };
+}
+
+function beside({ file }: Entry, path: string | undefined): string | undefined {
+  return path && resolve(dirname(file), path);
+}
+
+function clusterOf(entry: Entry): Cluster {
+  const cluster = newClusters([entry])[0]!;
+  return { ...cluster, caFile: beside(entry, cluster.caFile) };
+}
+
+function userOf(entry: Entry): KubeUser {
+  const { exec, ...user }: KubeUser = newUsers([entry])[0]!;
+  return {
+    ...user,
+    certFile: beside(entry, user.certFile),
+    keyFile: beside(entry, user.keyFile),
+    tokenFile: beside(entry, entry.user?.tokenFile),
+    impersonateGroups: entry.user?.['as-groups'],
+    exec: exec?.command?.includes('/') ? { ...exec, command: beside(entry, exec.command) } : exec,
+  };
 }

@@ -2,8 +2,8 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { dump, loadAll } from 'js-yaml';
 import { Agent, request as send } from 'undici';
-import { parseAllDocuments, stringify } from 'yaml';
 import { program, REPOSITORY } from './programs.js';
 import { freePort, Service, until } from './service.js';
 
@@ -89,8 +89,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
 
   /** Takes a path from the repository's root. */
   async function applyFile(file: string) {
-    for (const document of parseAllDocuments(readFileSync(join(REPOSITORY, file), 'utf8'))) {
-      await apply(document.toJS() as Manifest);
+    for (const document of loadAll(readFileSync(join(REPOSITORY, file), 'utf8'))) {
+      await apply(document as Manifest);
     }
   }
 
@@ -104,7 +104,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
       contexts: [{ name: context, context: { cluster: context, user: context } }],
       'current-context': context,
     };
-    return write(`kubeconfig-${randomUUID()}`, stringify(kubeconfig));
+    return write(`kubeconfig-${randomUUID()}`, dump(kubeconfig));
   }
 
   async function serviceAccountToken(namespace: string, name: string) {
@@ -144,7 +144,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
     [
       `--config=${write(
         'scheduler.yaml',
-        stringify({
+        dump({
           apiVersion: 'kubescheduler.config.k8s.io/v1',
           kind: 'KubeSchedulerConfiguration',
           clientConnection: { kubeconfig, qps: 1000, burst: 1000 },

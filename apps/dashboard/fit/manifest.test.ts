@@ -21,7 +21,9 @@ test('Secrets and ConfigMaps are left out, also from a List', () => {
 });
 
 test.each([
-  ['kind: Pod\nspec: a: b', /^Invalid YAML: .* at line 2, column 7$/],
+  ['kind: Pod\nspec: a: b', /^Invalid YAML: .* at line 2, column 8$/],
+  ['a: &a [*a, *a]', /^Invalid YAML/],
+  [`a: &a [${'1,'.repeat(2000)}]\nb: [${'*a,'.repeat(2000)}]`, /aliases expand to too much/],
   ['just words', /^No workload here/],
   [' '.repeat(2 ** 20 + 1), /larger than 1 MiB/],
 ])('bad text is refused with its cause (%#)', (text, message) => {
