@@ -45,10 +45,13 @@ export class Feed {
     this.changed();
   }
 
-  /** The hub finds the content invalid. Reporting that for a while lets the other sections through. */
-  reject(message: string, milliseconds: number): void {
-    this.logger.error({ section: this.name, detail: message }, 'the hub rejected a section');
-    this.rejection = { error: { reason: 'Rejected', message }, until: performance.now() + milliseconds };
+  /** The hub will not take the content. Reporting that for a while lets the other sections through. */
+  reject(error: SectionError, milliseconds: number): void {
+    this.logger.error(
+      { section: this.name, reason: error.reason, detail: error.message },
+      'the hub rejected a section',
+    );
+    this.rejection = { error, until: performance.now() + milliseconds };
   }
 
   /** Also logs each once, with the object's own name: a pod's does not leave the cluster. */

@@ -4,7 +4,8 @@ import type { KubeError } from '#kube/kube-error.js';
 import type { AgentContext } from './reflector.js';
 import { pause } from './timing.js';
 
-const SILENCE_MS = 5000;
+/** A check that waited longer would leave the last answer standing, and hold back a finished list. */
+const PROMPTLY = { silenceMs: 5000, longestWaitSeconds: 1 };
 
 type Facts = Pick<Snapshot, 'clusterUid' | 'kubernetesVersion' | 'healthy'>;
 
@@ -44,7 +45,7 @@ export class MemberStatus {
   /** Undefined if the server will not say: the hub then judges by the sections. */
   private isReady(): Promise<boolean | undefined> {
     return this.context.api
-      .stream('GET', '/readyz', { accept: '*/*', silenceMs: SILENCE_MS }, () => wholeBody(String))
+      .stream('GET', '/readyz', { accept: '*/*', ...PROMPTLY }, () => wholeBody(String))
       .then(
         () => true,
         ({ status = 0 }: KubeError) => (status >= 400 && status < 500 ? undefined : false),
@@ -53,7 +54,7 @@ export class MemberStatus {
 
   private version(): Promise<string | undefined> {
     return this.context.api
-      .request<{ gitVersion?: string }>('GET', '/version', { silenceMs: SILENCE_MS })
+      .request<{ gitVersion?: string }>('GET', '/version', PROMPTLY)
       .then(({ gitVersion }) => gitVersion)
       .catch(() => undefined);
   }
@@ -61,9 +62,7 @@ export class MemberStatus {
   private uid(): Promise<string | undefined> {
     const { api, logger } = this.context;
     return api
-      .request<{ metadata: { uid: string } }>('GET', '/api/v1/namespaces/kube-system', {
-        silenceMs: SILENCE_MS,
-      })
+      .request<{ metadata: { uid: string } }>('GET', '/api/v1/namespaces/kube-system', PROMPTLY)
       .then(({ metadata }) => metadata.uid)
       .catch(({ status, message }: KubeError) => {
         if (status !== 403 || this.hasWarnedOfUid) return undefined;

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { Stored } from '#kube/core-messages.js';
 import type { KubeApi } from '#kube/kube-api.js';
 import { KubeError } from '#kube/kube-error.js';
-import { list, watch } from '#kube/list-and-watch.js';
+import { checkReached, list, watch } from '#kube/list-and-watch.js';
 import type { Resource } from '#kube/resources.js';
 import type { Feed } from './feed.js';
 import type { AgentMetrics } from './metrics.js';
@@ -44,13 +44,15 @@ export class Reflector<Item extends Stored> {
   async run(): Promise<void> {
     const { signal } = this.context;
     while (!signal.aborted) {
+      let error: KubeError | undefined;
       try {
         await this.follow(await this.list());
-      } catch (error) {
+      } catch (thrown) {
+        error = KubeError.from(thrown, 'InternalError');
         this.clearWatchFailure();
-        if (!signal.aborted) this.target.feed.fail(KubeError.from(error, 'InternalError'));
+        if (!signal.aborted) this.target.feed.fail(error);
       }
-      await pause(this.backoff.next(), signal);
+      await pause(this.backoff.next(error), signal);
     }
     this.clearWatchFailure();
   }
@@ -60,7 +62,8 @@ export class Reflector<Item extends Stored> {
     const { feed, resource, newStore, beforeServing } = this.target;
     const store = newStore();
     metrics.lists.inc({ section: feed.name });
-    // As in client-go, only the first: a later one must not go back in time. JSON is not streamed, so it needs pages.
+    // Only the first list may come from the server's cache, as in client-go: a later one must not go back in time.
+    // The cache answers in one page, which is too much memory unless it is protobuf and so decoded as it arrives.
     const mayLag = this.listsBegun++ === 0 && resource.protobuf !== undefined;
     this.resourceVersion = await list(api, resource, (item) => store.put(item), { mayLag, signal });
     await beforeServing?.();
@@ -89,7 +92,7 @@ export class Reflector<Item extends Stored> {
         this.watchFailure = { error, timer };
         // 410: the resourceVersion is too old. 504: it is too new, as after a restore of etcd.
         if (error.status === 410 || error.status === 504) return;
-        await pause(this.backoff.next(), signal);
+        await pause(this.backoff.next(error), signal);
       }
     }
   }
@@ -114,6 +117,9 @@ export class Reflector<Item extends Stored> {
 
     if (performance.now() - startedAt < Math.min(1000, timeoutSeconds * 500)) {
       throw new KubeError('WatchClosed', `the watch of ${resource.path} was closed as soon as it began`);
+    }
+    if (this.resourceVersion === resourceVersion) {
+      await checkReached(api, resource, { resourceVersion, silenceMs: timing.watchSlack, signal });
     }
     this.clearWatchFailure();
     this.backoff.reset();

@@ -42,7 +42,7 @@ export class ServedApis {
         this.feeds.apiEnablements.fail(error);
         for (const name of this.discoverable.keys())
           if (!this.reflectors.has(name)) this.feeds[name].fail(error);
-        wait = backoff.next();
+        wait = backoff.next(error);
       }
       await pause(wait, signal);
     }

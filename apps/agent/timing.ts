@@ -7,7 +7,7 @@ export const TIMING = {
   coalesce: 50,
   /** The least time from the start of one push to the next. */
   pushGap: 800,
-  /** A quiet watch proves that it is alive only by ending on time, so watches are short. */
+  /** A watch without events looks like a dead one until the server ends it, so watches are short. */
   watch: 15_000,
   /** The length of the first watch after a broken one. The API server counts in whole seconds. */
   trialWatch: 2000,
@@ -25,6 +25,8 @@ export const TIMING = {
   longestRetry: 10_000,
 };
 
+const MAX_RETRY_AFTER_SECONDS = 3600;
+
 export type Timing = typeof TIMING;
 
 /** Ends early, and quietly, when the signal aborts. */
@@ -38,9 +40,11 @@ export class Backoff {
 
   constructor(private readonly timing: Pick<Timing, 'firstRetry' | 'longestRetry'>) {}
 
-  next(): number {
+  /** Adds the wait that the server asked for. */
+  next({ retryAfterSeconds = 0 }: { retryAfterSeconds?: number } = {}): number {
     const { firstRetry, longestRetry } = this.timing;
-    return Math.min(longestRetry, firstRetry * 2 ** this.failures++) * (1 - Math.random() / 2);
+    const doubled = Math.min(longestRetry, firstRetry * 2 ** this.failures++);
+    return Math.min(retryAfterSeconds, MAX_RETRY_AFTER_SECONDS) * 1000 + doubled * (1 - Math.random() / 2);
   }
 
   reset(): void {

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import type { ConnectionOptions } from 'node:tls';
 import { type Command, Option } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
 import type { ClientOptions } from '#client/transport.js';
+import { proxyFor } from '#kube/proxy-variables.js';
+import { fetchTrusting } from './hub-fetch.js';
 import { localHubs } from './local-hubs.js';
 
 export interface ConnectionFlags {
@@ -33,7 +34,7 @@ export async function clientOptions(flags: ConnectionFlags): Promise<ClientOptio
   const hub = flags.hub || onlyLocalHub();
   if (!/^https?:\/\//.test(hub) || !URL.canParse(hub))
     throw new Error(`--hub must be an http(s) URL, not ${hub}`);
-  const fetch = flags.caFile ? await fetchTrusting({ ca: await certificatesIn(flags.caFile) }) : undefined;
+  const fetch = await fetchFor(hub, flags.caFile);
   const given = flags.tokenFile ? tokenIn(flags.tokenFile) : process.env.FLEETGAUGE_TOKEN?.trim();
   if (given) return { hub, token: given, fetch };
 
@@ -69,8 +70,10 @@ function tokenIn(file: string): () => Promise<string> {
   return async () => (await readFile(file, 'utf8')).trim();
 }
 
-export async function fetchTrusting(trust: ConnectionOptions): Promise<typeof fetch> {
-  const undici = await import('undici');
-  const dispatcher = new undici.Agent({ connect: trust });
-  return (url, init) => undici.fetch(url, { ...(init as object), dispatcher });
+/** Undefined where Node's own `fetch` will do. */
+async function fetchFor(hub: string, caFile: string | undefined): Promise<typeof fetch | undefined> {
+  const proxy = proxyFor(hub);
+  // Without allowPartialTrustChain, OpenSSL trusts only a CA that signed itself.
+  const trust = caFile ? { ca: await certificatesIn(caFile), allowPartialTrustChain: true } : {};
+  return caFile || proxy ? fetchTrusting(trust, proxy) : undefined;
 }

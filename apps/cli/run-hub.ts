@@ -6,7 +6,7 @@ import { FleetgaugeClient } from '#client/client.js';
 import { Log } from '#hub/log.js';
 import type { HubSettings } from '#hub/settings.js';
 import type { ContextFlags } from './contexts/members.js';
-import { fetchTrusting } from './hub-connection.js';
+import { fetchTrusting } from './hub-fetch.js';
 import { type HubFlags, hubSettings } from './hub-flags.js';
 import { recordLocalHub } from './local-hubs.js';
 import { startMessage } from './start-message.js';

@@ -10,7 +10,7 @@ import {
   type SectionItems,
   type SectionName,
 } from '#domain/snapshot/sections.js';
-import { objectSchema } from './kubernetes.js';
+import { objectSchema, type SchemaOptions } from './kubernetes.js';
 import { atMost, flag, maybe, STOP, text } from './scalars.js';
 
 const MAX_PODS = SECTION_DESCRIPTORS.pods.maxItems;
@@ -46,9 +46,9 @@ export type SentItem<Name extends SectionName> = Name extends 'pods'
   : SectionItems[Name];
 
 /** One item of a section, as a sender writes it. */
-export function itemSchema(name: SectionName): z.ZodType<SentItem<SectionName>> {
+export function itemSchema(name: SectionName, options: SchemaOptions = {}): z.ZodType<SentItem<SectionName>> {
   const { fields, resource } = descriptorOf(name);
-  const schema = objectSchema(fields);
+  const schema = objectSchema(fields, options);
   if (name !== 'nodes' && name !== 'pods') return schema;
   // Nodes and pods are pasted in by hand, and easily swapped.
   const kind = maybe(z.literal(resource!.kind));

@@ -1,15 +1,14 @@
 import http from 'node:http';
 import https from 'node:https';
-import type { Cluster } from '@kubernetes/client-node/dist/config_types.js';
 
-/** Connections to the cluster's server, through its `proxy-url` if it has one. */
-export async function connectionPool({ server, proxyUrl: proxy }: Cluster): Promise<http.Agent> {
+export async function connectionPool(server: string, proxy: URL | undefined): Promise<http.Agent> {
   const secure = server.startsWith('https:');
   const options = { keepAlive: true };
   if (!proxy) return new (secure ? https : http).Agent(options);
-  if (proxy.startsWith('socks')) {
+  if (proxy.protocol.startsWith('socks')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
-    return new SocksProxyAgent(proxy, options);
+    // As in kubectl, the proxy resolves the server's name, which often exists only behind it.
+    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
   }
   const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
   return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });

@@ -57,6 +57,8 @@ export class Credentials {
     }
     const options: SignedOptions = {
       ca: await pem(cluster.caData, cluster.caFile),
+      // As kubectl does, trusts an intermediate CA without its root.
+      allowPartialTrustChain: true,
       cert: await pem(user.certData, user.certFile),
       key: await pem(user.keyData, user.keyFile),
       rejectUnauthorized: !cluster.skipTLSVerify,
@@ -78,7 +80,13 @@ export class Credentials {
     // Left alone, client-node would wait for a hung plugin for ever.
     this.authenticator ??= Object.assign(new ExecAuth() as Authenticator, {
       execFn: (command: string, args: string[] | null, spawnOptions: SpawnOptions) =>
-        spawn(command, args ?? [], { ...spawnOptions, timeout: PLUGIN_DEADLINE_MS, signal: this.closed }),
+        spawn(command, args ?? [], {
+          ...spawnOptions,
+          // A plugin that reads its input must find it closed.
+          stdio: ['ignore', 'pipe', 'pipe'],
+          timeout: PLUGIN_DEADLINE_MS,
+          signal: this.closed,
+        }),
     });
     const info = { apiVersion: exec?.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
     const env = [...(exec?.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];

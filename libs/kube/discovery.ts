@@ -9,6 +9,9 @@ const ACCEPT = [
   'application/json',
 ].join(',');
 
+/** Behind a longer wait, the last discovery would pass for current. */
+const PROMPTLY = { longestWaitSeconds: 2 };
+
 interface AggregatedGroup {
   metadata?: { name?: string };
   versions?: {
@@ -32,7 +35,7 @@ export type DiscoveredApi = Pick<ApiEnablement, 'groupVersion'> & Partial<ApiEna
 export async function discover(api: KubeApi): Promise<DiscoveredApi[]> {
   const found: DiscoveredApi[] = [];
   for (const path of ['/api', '/apis']) {
-    const { items, versions, groups } = await api.request<Root>('GET', path, { accept: ACCEPT });
+    const { items, versions, groups } = await api.request<Root>('GET', path, { accept: ACCEPT, ...PROMPTLY });
     const listed = versions ?? groups?.flatMap((group) => group.versions.map((one) => one.groupVersion));
     if (!items && !listed) throw new KubeError('InvalidResponse', `${path} is not a discovery document`);
     found.push(...(items?.flatMap(fromAggregated) ?? []));
@@ -58,7 +61,7 @@ function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovere
 
 async function discoverOne(api: KubeApi, root: string, groupVersion: string): Promise<DiscoveredApi> {
   try {
-    const { resources } = await api.request<ApiEnablement>('GET', `${root}/${groupVersion}`);
+    const { resources } = await api.request<ApiEnablement>('GET', `${root}/${groupVersion}`, PROMPTLY);
     const whole = resources.filter(({ name }) => !name.includes('/'));
     return { groupVersion, resources: whole.map(({ name, kind }) => ({ name, kind })) };
   } catch (error) {

@@ -9,6 +9,7 @@ import { Credentials } from './credentials.js';
 import { decodeStatus, parseJson, statusError } from './encodings.js';
 import { KubeError } from './kube-error.js';
 import type { KubeconfigOptions } from './kubeconfig.js';
+import { parseProxy, proxyFor } from './proxy-variables.js';
 
 const SILENCE_MS = 30_000;
 const MAX_ATTEMPTS = 4;
@@ -23,13 +24,18 @@ export interface KubeCall {
   accept?: string;
   /** The call fails once the server has sent nothing for this long. 30 s by default. */
   silenceMs?: number;
+  /**
+   * A call that is answered with 429 waits and tries again, unless the server asks for a longer wait than this.
+   * Set it where the caller's data goes out of date in the meantime.
+   */
+  longestWaitSeconds?: number;
   signal?: AbortSignal;
 }
 
 /** Gives the parser for a successful answer. */
 type ParserFor<Result> = (contentType: string) => BodyParser<Result>;
 
-type Outcome<Result> = { result: Result } | { error: KubeError; retryAfterSeconds: number };
+type Outcome<Result> = { result: Result } | { error: KubeError };
 
 /** Requests to the API server of one kubeconfig context. Every failure is a KubeError. */
 export class KubeApi {
@@ -44,11 +50,11 @@ export class KubeApi {
     setMaxListeners(0, this.closing.signal);
     this.credentials = new Credentials(options, this.closing.signal);
     const { cluster } = this.credentials.access;
-    if (cluster.proxyUrl && !URL.canParse(cluster.proxyUrl)) {
-      throw new Error(`the proxy-url of cluster "${cluster.name}" is not a URL`);
-    }
+    const proxy = cluster.proxyUrl
+      ? parseProxy(cluster.proxyUrl, `the proxy-url of cluster "${cluster.name}"`)
+      : proxyFor(cluster.server);
     this.origin = new URL(cluster.server).origin;
-    this.pool = connectionPool(cluster);
+    this.pool = connectionPool(cluster.server, proxy);
   }
 
   /** JSON in, JSON out. */
@@ -66,11 +72,12 @@ export class KubeApi {
     for (let attempt = 1; ; attempt++) {
       const outcome = await this.attempt(method, path, call, parserFor);
       if ('result' in outcome) return outcome.result;
-      const { error, retryAfterSeconds } = outcome;
+      const { error } = outcome;
+      const { longestWaitSeconds = Infinity } = call;
+      const seconds = error.retryAfterSeconds || 1;
       if (error.status === 401 && attempt === 1) {
         this.credentials.discard();
-      } else if (error.status === 429 && attempt < MAX_ATTEMPTS) {
-        const seconds = Math.min(retryAfterSeconds || 1, MAX_RETRY_AFTER_SECONDS);
+      } else if (error.status === 429 && attempt < MAX_ATTEMPTS && seconds <= longestWaitSeconds) {
         await sleep(seconds * 1000, undefined, { signal: this.closing.signal }).catch(() => undefined);
       } else {
         throw error;
@@ -109,10 +116,9 @@ export class KubeApi {
       if (statusCode < 300) return { result: await readBody(response, parserFor(contentType), path) };
       const status = decodeStatus(await buffer(response), contentType);
       const message = status.message ?? `${this.origin} answered ${path} with ${statusCode}`;
-      return {
-        error: statusError({ reason: status.reason, message, code: statusCode }),
-        retryAfterSeconds: Number(headers['retry-after']),
-      };
+      const error = statusError({ reason: status.reason, message, code: statusCode });
+      error.retryAfterSeconds = Math.min(Number(headers['retry-after']) || 0, MAX_RETRY_AFTER_SECONDS);
+      return { error };
     } catch (error) {
       if (ending.signal.aborted) throw ending.signal.reason;
       if (error instanceof KubeError) throw error;

@@ -1,6 +1,8 @@
 /** A failed exchange with an API server. `reason` is a Status reason, or one of the same form. */
 export class KubeError extends Error {
   override readonly name = 'KubeError';
+  /** How long the server asked to be left alone. */
+  retryAfterSeconds = 0;
 
   constructor(
     readonly reason: string,

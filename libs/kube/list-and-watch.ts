@@ -66,10 +66,40 @@ export function watch<Item>(
 ): Promise<void> {
   const { path, fieldSelector, protobuf } = resource;
   const query = { watch: true, allowWatchBookmarks: true, fieldSelector, resourceVersion, timeoutSeconds };
-  return api.stream('GET', path, { query, accept: acceptedTypes(resource), silenceMs, signal }, (type) =>
+  const call = { query, accept: acceptedTypes(resource), silenceMs, longestWaitSeconds: 0, signal };
+  return api.stream('GET', path, call, (type) =>
     encodingOf(type, protobuf).events((event) => {
       if (event.type === 'ERROR') throw statusError(event.object);
       take(event);
     }),
   );
+}
+
+/**
+ * Throws if the server has not reached this resourceVersion, as after a restore of etcd. A watch from there
+ * reports no error: it just never has an event.
+ */
+export async function checkReached(
+  api: KubeApi,
+  resource: Resource<unknown>,
+  { resourceVersion, silenceMs, signal }: Omit<WatchOptions, 'timeoutSeconds'>,
+): Promise<void> {
+  const { path, protobuf } = resource;
+  const call = {
+    query: { limit: 1 },
+    accept: acceptedTypes(resource),
+    silenceMs,
+    longestWaitSeconds: 0,
+    signal,
+  };
+  const metadata = await api
+    .stream('GET', path, call, (type) => encodingOf(type, protobuf).page(() => undefined))
+    .catch((error: KubeError) => {
+      // A server that sheds lists may still serve watches well, and the next quiet watch asks again.
+      if (error.status !== 429) throw error;
+    });
+  const current = metadata?.resourceVersion ?? '';
+  if (/^\d+ \d+$/.test(`${current} ${resourceVersion}`) && BigInt(current) < BigInt(resourceVersion)) {
+    throw new KubeError('Expired', `${path} went back from version ${resourceVersion} to ${current}`, 410);
+  }
 }

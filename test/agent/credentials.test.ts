@@ -76,6 +76,12 @@ describe('requests to an API server', () => {
     await expect(api.request('GET', '/version')).resolves.toEqual({});
   });
 
+  it('close the standard input of a plugin that reads it', async () => {
+    const script = 'console.log(JSON.stringify({ status: { token: "read-" + fs.readFileSync(0).length } }))';
+    const { api } = await connect(plugin(script), accepting({ token: 'read-0' }));
+    await expect(api.request('GET', '/version')).resolves.toEqual({});
+  });
+
   it.each([
     ['fails', 'console.error("please log in"); process.exit(1)', /failed: please log in$/],
     ['prints a bare token', 'console.log("secret")', /failed: its output is not JSON$/],

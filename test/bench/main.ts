@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import installPrograms from '../support/install-programs.js';
 import { benchAgent, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
+import { benchOneChange } from './agent-one-change.js';
 import { benchFit } from './fit.js';
 import { benchGrowth, benchSummary } from './hub-growth.js';
 import { benchLargeClusters } from './hub-large-clusters.js';
@@ -20,7 +21,10 @@ const { quick } = values;
 
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   agent: () => (quick ? benchAgent(QUICK_CLUSTER, 20) : benchAgent(FULL_CLUSTER, 60)),
-  'agent-unlike': () => benchAgent({ ...(quick ? QUICK_CLUSTER : FULL_CLUSTER), unlike: true }, 0),
+  'agent-unlike': async () => [
+    ...(await benchAgent({ ...(quick ? QUICK_CLUSTER : FULL_CLUSTER), unlike: true }, 0)),
+    ...(await benchOneChange()),
+  ],
   'agent-soak': () => benchAgent(quick ? QUICK_CLUSTER : FULL_CLUSTER, quick ? 60 : 1200),
   summary: benchSummary,
   many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),

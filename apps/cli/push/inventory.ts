@@ -15,7 +15,10 @@ import { isRecord } from '../manifests/fragment.js';
 import type { Manifest } from '../manifests/read.js';
 
 const KIND = /^[A-Za-z][-A-Za-z0-9]*$/;
-const SCHEMAS = mapSections(itemSchema);
+const SCHEMAS = mapSections((name) => ({
+  written: itemSchema(name),
+  stored: itemSchema(name, { isStored: true }),
+}));
 
 /** The API group counts, if one is given: Longhorn and Calico have a Node kind too. */
 export function sectionOf(apiVersion: unknown, kind: string): SectionName | undefined {
@@ -53,9 +56,12 @@ export class Inventory {
       return;
     }
     if (name !== undefined && !this.isNew(`${kind} ${name}`)) return;
-    const { data, error } = SCHEMAS[section].safeParse(manifest);
-    if (error) throw new Error(`${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`);
-    const object = detached(data) as SectionItems[SectionName];
+    const { written, stored } = SCHEMAS[section];
+    const { data, error } = written.safeParse(manifest);
+    // The schema for stored objects is the more lenient, and the other's messages are the clearer.
+    const valid = data ?? (isStored(manifest) ? stored.safeParse(manifest).data : undefined);
+    if (error && !valid) throw new Error(`${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`);
+    const object = detached(valid) as SectionItems[SectionName];
     this.counts.set(section, (this.counts.get(section) ?? 0) + 1);
     const onCut = this.cuts.about(section, object);
     if (section === 'pods') this.pods.add(object as Pod, onCut);
@@ -77,6 +83,10 @@ export class Inventory {
     else this.seen.add(detached(key));
     return !isRepeat;
   }
+}
+
+export function isStored({ metadata }: Manifest): boolean {
+  return isRecord(metadata) && 'resourceVersion' in metadata;
 }
 
 function nameOf({ metadata }: Manifest): string | undefined {

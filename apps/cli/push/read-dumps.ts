@@ -1,6 +1,6 @@
 import { isRecord } from '../manifests/fragment.js';
 import { fileLabel, type Manifest, streamManifests } from '../manifests/read.js';
-import { Inventory, sectionOf } from './inventory.js';
+import { Inventory, isStored, sectionOf } from './inventory.js';
 
 /** Reads every file to its end, and throws if any shows a sign of holding only part of a list. */
 export async function readDumps(files: string[], onBytes?: (count: number) => void): Promise<Inventory> {
@@ -36,7 +36,7 @@ async function readDump(
     },
   });
   for await (const manifest of manifests) {
-    isFromApiServer ||= isRecord(manifest.metadata) && 'resourceVersion' in manifest.metadata;
+    isFromApiServer ||= isStored(manifest);
     try {
       refuseNonObjects(manifest);
       inventory.add(manifest, ++position);
