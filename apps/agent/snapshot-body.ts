@@ -36,7 +36,10 @@ export async function snapshotBody(head: object, sections: Sections): Promise<Sn
 }
 
 function* sectionJson(name: string, section: Report<unknown>['section']): Iterable<string> {
-  if (!('itemTexts' in section)) return yield `,"${name}":${JSON.stringify(section)}`;
+  if (!('itemTexts' in section)) {
+    yield `,"${name}":${JSON.stringify(section)}`;
+    return;
+  }
   yield `,"${name}":{"digest":"${section.digest}","items":[`;
   let separator = '';
   for (const text of section.itemTexts) {

@@ -37,7 +37,7 @@ export function objectSchema({ fields }: ObjectType, options: SchemaOptions): z.
 function fieldSchema({ type, required, forgiving }: Field, options: SchemaOptions): z.ZodType {
   const schema = required ? valueSchema(type, options) : maybe(valueSchema(type, options));
   // Trimming turns this null into a warning.
-  return forgiving ? (schema as z.ZodType).catch(null) : schema;
+  return forgiving ? schema.catch(null) : schema;
 }
 
 function valueSchema(type: FieldType, options: SchemaOptions): z.ZodType {

@@ -161,7 +161,8 @@ function clusterOf(entry: Entry): Cluster {
 }
 
 function userOf(entry: Entry): KubeUser {
-  const { exec, ...user }: KubeUser = newUsers([entry])[0]!;
+  const user: KubeUser = newUsers([entry])[0]!;
+  const { exec } = user;
   return {
     ...user,
     certFile: beside(entry, user.certFile),

@@ -1,5 +1,6 @@
 import { PodStore } from '#agent/pod-store.js';
 import { snapshotBody } from '#agent/snapshot-body.js';
+import type { StoredPod } from '#kube/core-messages.js';
 import { benchPod, POD_KINDS } from './agent-objects.js';
 import { count, ms, type Row } from './measuring.js';
 
@@ -17,7 +18,7 @@ async function cpuPerChange(pods: number) {
       nodeName: `node-${(index + version) % (pods / 30)}`,
       memory: String(1e9 + 2 * index + version),
     };
-    store.put(benchPod(identity, index % POD_KINDS));
+    store.put(benchPod(identity, index % POD_KINDS) as StoredPod);
   };
   for (let index = 0; index < pods; index++) put(index, 0);
   store.report().acknowledge!();

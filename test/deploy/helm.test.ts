@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import type { Cluster } from '#contracts/cluster.js';
 import type { IssuedToken } from '#contracts/token.js';
 import { fleetgauge, run } from '../support/cli.js';
@@ -32,8 +32,8 @@ function helm(command: string, chart: Chart, values: string[] = []) {
   return run(program('helm'), args, { cwd: REPOSITORY });
 }
 const ofKind = (yaml: string, kind: string) =>
-  parseAllDocuments(yaml)
-    .map((document) => document.toJS() as Rendered | null)
+  loadAll(yaml)
+    .map((document) => document as Rendered | null)
     .filter((object): object is Rendered => object?.kind === kind);
 const rendered = async (chart: Chart, kind: string, values?: string[]) =>
   ofKind((await helm('template', chart, values)).stdout, kind);
@@ -100,10 +100,9 @@ describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
         'extraArgs={--log-level=debug},extraVolumes[0].name=more,extraVolumeMounts[0].name=more',
         chart === 'hub' ? 'serviceMonitor.enabled=true' : 'podMonitor.enabled=true',
       ]);
-      for (const document of parseAllDocuments(stdout)) {
-        // A repeated key is one of these errors.
-        expect(document.errors).toEqual([]);
-        expect((document.toJS() as Rendered).metadata.labels).toMatchObject({ team: 'all', tier: 'all' });
+      // The parser refuses a repeated key.
+      for (const document of loadAll(stdout)) {
+        expect((document as Rendered).metadata.labels).toMatchObject({ team: 'all', tier: 'all' });
       }
       const { spec } = ofKind(stdout, 'Deployment')[0]!;
       expect(spec).not.toHaveProperty('selector.matchLabels.team');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { AgentMetrics } from '#agent/metrics.js';
 import { run } from '../support/cli.js';
 import { ADMIN_TOKEN, startEmbeddedHub, type TestHub } from '../support/hub.js';
@@ -16,7 +16,7 @@ const captured = (text: string, pattern: RegExp) =>
 const save = scratchFiles();
 
 const doc = read('docs/metrics.md');
-const { groups } = parse(read('deploy/prometheus/alerts.yaml')) as {
+const { groups } = load(read('deploy/prometheus/alerts.yaml')) as {
   groups: { rules: { alert: string; expr: string }[] }[];
 };
 const alerts = groups.flatMap(({ rules }) => rules);

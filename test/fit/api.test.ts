@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { fitAnswerSchema } from '#contracts/fit.js';
 import { countedGroupListSchema } from '#contracts/node-group.js';
 import { describeHub } from '../support/black-box.js';
@@ -168,7 +168,7 @@ describeHub(
       const save = scratchFiles();
       const cli = (args: string) =>
         fleetgauge(args, { env: { FLEETGAUGE_HUB: box.hub.url, FLEETGAUGE_TOKEN: ADMIN_TOKEN } });
-      const documents = (...objects: object[]) => save(objects.map((each) => stringify(each)).join('---\n'));
+      const documents = (...objects: object[]) => save(objects.map((each) => dump(each)).join('---\n'));
       const hyperNode = (name: string, spec: object) => ({ kind: 'HyperNode', metadata: { name }, spec });
       const deployment = {
         kind: 'Deployment',
