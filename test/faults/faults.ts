@@ -51,7 +51,9 @@ async function switchRedisOver(rig: Rig, model: Model) {
 
 /** One agent's token holds as many uploads open as an api process takes from everyone. */
 async function stallUploader({ apis, staller }: Rig, model: Model) {
-  const drops = apis.map(({ port }) => stallUploads(port, staller.cluster, staller.token, 512));
+  const drops = await Promise.all(
+    apis.map(({ port }) => stallUploads(port, staller.cluster, staller.token, 512)),
+  );
   await sleep(HOLD_MS);
   const before = model.acknowledgedSteps();
   const allGotThrough = () =>

@@ -1,7 +1,11 @@
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Stays within a cluster's rate limit, which would otherwise refuse most of them at once. */
+const PAUSE_MS = 20;
 
 /** Opens snapshot uploads that send their first byte and then nothing. Gives the function that drops them. */
-export function stallUploads(port: number, cluster: string, token: string, count: number) {
+export async function stallUploads(port: number, cluster: string, token: string, count: number) {
   const start = [
     `POST /v1/clusters/${cluster}/snapshots HTTP/1.1`,
     'host: 127.0.0.1',
@@ -11,7 +15,12 @@ export function stallUploads(port: number, cluster: string, token: string, count
     '',
     '{',
   ].join('\r\n');
-  const sockets = Array.from({ length: count }, () => connect(port, '127.0.0.1').on('error', () => {}));
-  for (const socket of sockets) socket.resume().write(start);
+  const sockets: Socket[] = [];
+  while (sockets.length < count) {
+    const socket = connect(port, '127.0.0.1').on('error', () => {});
+    socket.resume().write(start);
+    sockets.push(socket);
+    await sleep(PAUSE_MS);
+  }
   return () => sockets.forEach((socket) => socket.destroy());
 }
