@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import type { Node } from '#domain/kubernetes/objects.js';
 import { canonicalJson, sortedEntries } from '#domain/ordering.js';
 import { groupPods, type IdenticalPods } from '#domain/snapshot/identical-pods.js';
-import { mergePieces } from '#domain/snapshot/sections.js';
+import { mergeDeltas } from '../../test/builders/merged-deltas.js';
 import { trimNode } from '#domain/kubernetes/trim.js';
 import type { StoredPod } from '#kube/core-messages.js';
 import { node, pod } from '../../test/builders/objects.js';
@@ -56,7 +56,7 @@ function expectHubToFollow<Source extends { metadata: { name: string } }, Item e
             stored = { ...section, items: parsed(section.itemTexts) };
           } else if ('base' in section && section.base === stored.digest) {
             const change = { items: section.changed, removed: section.removed };
-            stored = { digest: section.digest, items: mergePieces([stored, change]) };
+            stored = { digest: section.digest, items: mergeDeltas([stored, change]) };
           } else if (section.digest !== stored.digest) {
             store.startOver();
             continue;

@@ -24,6 +24,7 @@ import { IngestController } from './ingest/ingest.controller.js';
 import { IngestService } from './ingest/ingest.service.js';
 import { SnapshotParser } from './ingest/snapshot-parser.js';
 import { SnapshotReader } from './ingest/snapshot-reader.js';
+import { UptimeRecorder } from './ingest/uptime-recorder.js';
 import { Log } from './log.js';
 import { FleetMetrics } from './metrics/fleet-metrics.js';
 import { HealthMetrics } from './metrics/health-metrics.js';
@@ -34,10 +35,11 @@ import { NodeGroupsService } from './node-groups/node-groups.service.js';
 import { PlacementsController } from './placements/placements.controller.js';
 import { PlacementsService } from './placements/placements.service.js';
 import { Grants } from './reservations/grants.js';
-import { Holds } from './reservations/holds.js';
+import { ReservedRoom } from './reservations/reserved-room.js';
 import { ReservationsController } from './reservations/reservations.controller.js';
 import { ReservationsService } from './reservations/reservations.service.js';
 import { HubSettings } from './settings.js';
+import { Summariser } from './summaries/summariser.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
 import { CertificateRenewal } from './tls/renewal.js';
@@ -68,15 +70,19 @@ const FEATURES: Feature[] = [
   {
     role: 'api',
     controllers: [IngestController],
-    providers: [IngestService, RateLimiter, SnapshotReader, SnapshotParser],
+    providers: [IngestService, RateLimiter, SnapshotReader, SnapshotParser, UptimeRecorder],
   },
   { role: 'api', controllers: [WatchController], providers: [WatchService] },
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
   { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },
   { role: 'api', controllers: [FitController], providers: [FitService] },
-  { role: 'api', controllers: [ReservationsController], providers: [ReservationsService, Grants, Holds] },
+  {
+    role: 'api',
+    controllers: [ReservationsController],
+    providers: [ReservationsService, Grants, ReservedRoom],
+  },
   { role: 'api', controllers: [PlacementsController], providers: [PlacementsService] },
-  { role: 'worker', providers: [SummaryProcessor, Sweep, Upkeep] },
+  { role: 'worker', providers: [SummaryProcessor, Summariser, Sweep, Upkeep] },
 ];
 
 @Module({})

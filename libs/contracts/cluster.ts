@@ -62,6 +62,10 @@ export const clusterSchema = z.object({
   ),
   fragmentation: fragmentation.optional(),
   conditions: z.array(conditionSchema),
+  warnings: z
+    .array(z.string())
+    .optional()
+    .describe('Objects that were cut down, and what the figures leave out.'),
 });
 
 export const clusterListSchema = z.object({

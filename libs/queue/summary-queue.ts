@@ -4,14 +4,13 @@ import type { Backend } from './backend.js';
 import { postgresBackend } from './postgres-backend.js';
 import { redisBackend } from './redis-backend.js';
 
-/** A job carries only a name, so it can be lost, doubled or late without harm. */
-interface SummaryJob {
-  cluster: string;
-}
+/** A job carries only names, so it can be lost, doubled or late without harm. Stored format 1 had one name in each. */
+type SummaryJob = { clusters: string[] } | { cluster: string };
 
 export type QueueLocation = { redisUrl: string } | { pool: PgPool };
 
 const NAME = 'fleetgauge-summaries';
+const CLUSTERS_PER_JOB = 100;
 const DEADLINE_MS = 2000;
 
 const JOB_OPTIONS: JobsOptions = {
@@ -61,29 +60,24 @@ export class SummaryQueue {
     return this.backend.probe();
   }
 
-  /** After a snapshot. If the cluster's job is running, one more follows it. */
-  async announce(cluster: string): Promise<void> {
-    const deduplication = { id: cluster, keepLastIfActive: true };
-    await this.ifConnected(() => this.queue.add('summarise', { cluster }, { deduplication }));
-  }
-
-  /** From the sweep. These jobs have their own ids, so they do not wait behind a dead worker's lock. */
-  async remind(clusters: string[]): Promise<void> {
-    const jobs = clusters.map((cluster) => ({
-      name: 'summarise',
-      data: { cluster },
-      opts: { deduplication: { id: `sweep/${cluster}` } },
-    }));
-    await this.ifConnected(() => this.queue.addBulk(jobs));
+  async add(clusters: string[]): Promise<void> {
+    for (let start = 0; start < clusters.length; start += CLUSTERS_PER_JOB) {
+      const job = { clusters: clusters.slice(start, start + CLUSTERS_PER_JOB) };
+      await this.ifConnected(() => this.queue.add('summarise', job));
+    }
   }
 
   counts(): Promise<Record<string, number>> {
     return this.ifConnected(() => this.queue.getJobCounts('waiting', 'active', 'delayed', 'failed'));
   }
 
-  work(handle: (cluster: string) => Promise<void>, concurrency: number): void {
+  work(handle: (clusters: string[]) => Promise<void>, concurrency: number): void {
     const options = { concurrency, lockDuration: 10_000, stalledInterval: 5000 };
-    this.worker = this.backend.worker<SummaryJob>(NAME, (job) => handle(job.data.cluster), options);
+    this.worker = this.backend.worker<SummaryJob>(
+      NAME,
+      ({ data }) => handle('clusters' in data ? data.clusters : [data.cluster]),
+      options,
+    );
     this.worker.on('error', (error) => this.isConnected && this.warn(`queue worker: ${error.message}`));
   }
 

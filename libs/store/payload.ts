@@ -1,21 +1,27 @@
 import { hash } from 'node:crypto';
-import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { constants, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib';
 
 /** A payload's first byte says how its JSON is stored. */
 const PLAIN = 0;
 const DEFLATED = 1;
 /** Below this, setting up zlib costs more than the bytes do. */
 const DEFLATE_FROM = 8192;
+/** From this size on, inflating would hold up other work. */
+const INFLATE_ASIDE_FROM = 65_536;
 
-export function pack(json: string): Buffer {
+export function pack(json: Buffer): Uint8Array {
   return json.length < DEFLATE_FROM
-    ? Buffer.concat([Buffer.of(PLAIN), Buffer.from(json)])
+    ? Buffer.concat([Buffer.of(PLAIN), json])
     : Buffer.concat([Buffer.of(DEFLATED), deflateRawSync(json, { level: constants.Z_BEST_SPEED })]);
 }
 
-export function unpack<T>(payload: Buffer): T {
+export function unpack(payload: Buffer): Buffer | Promise<Buffer> {
   const body = payload.subarray(1);
-  return JSON.parse((payload[0] === DEFLATED ? inflateRawSync(body) : body).toString()) as T;
+  if (payload[0] !== DEFLATED) return body;
+  return body.length < INFLATE_ASIDE_FROM
+    ? inflateRawSync(body)
+    : promisify(inflateRaw)(body, { chunkSize: 1 << 20 });
 }
 
 export function digestOf(json: string): string {

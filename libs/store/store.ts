@@ -6,6 +6,8 @@ import type { Engine } from './engines/engine.js';
 import { guarded } from './errors.js';
 import { HistoryRepository } from './repositories/history.js';
 import { InboxRepository } from './repositories/inboxes.js';
+import { IngestWindow } from './repositories/ingest-window.js';
+import { DeltaRepository } from './repositories/deltas.js';
 import { migrate } from './migrate.js';
 import { NodeGroupRepository } from './repositories/node-groups.js';
 import { ReservationRepository } from './repositories/reservations.js';
@@ -21,6 +23,8 @@ export class Store {
   readonly clusters: ClusterRegistry;
   readonly tokens: TokenRepository;
   readonly inboxes: InboxRepository;
+  readonly ingestWindow: IngestWindow;
+  readonly deltas: DeltaRepository;
   readonly summaries: SummaryRepository;
   readonly nodeGroups: NodeGroupRepository;
   readonly reservations: ReservationRepository;
@@ -33,6 +37,8 @@ export class Store {
     this.clusters = new ClusterRegistry(database);
     this.tokens = new TokenRepository(database);
     this.inboxes = new InboxRepository(database);
+    this.ingestWindow = new IngestWindow(database);
+    this.deltas = new DeltaRepository(database);
     this.summaries = new SummaryRepository(database);
     this.nodeGroups = new NodeGroupRepository(database);
     this.reservations = new ReservationRepository(database);

@@ -1,12 +1,9 @@
 import { Client } from 'undici';
+import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { fit } from '#domain/fit/fit.js';
-import { buildNodeColumns } from '#domain/cluster/node-columns.js';
-import { NodeSet } from '#domain/cluster/node-set.js';
-import { NodeTable } from '#domain/cluster/node-table.js';
 import type { IdenticalPods } from '#domain/snapshot/identical-pods.js';
-import { buildUsage } from '#domain/cluster/usage-columns.js';
 import { Dice } from '../builders/dice.js';
-import { observed, prepared, template } from '../builders/workloads.js';
+import { observed, prepared, template, viewOf } from '../builders/workloads.js';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
 import { node } from '../builders/objects.js';
 import { until } from '../support/service.js';
@@ -89,45 +86,54 @@ async function overHttp({ nodes, pods }: ReturnType<typeof largeCluster>): Promi
 }
 
 async function inProcess({ nodes, pods }: ReturnType<typeof largeCluster>): Promise<Row[]> {
-  const columns = buildNodeColumns(nodes);
-  const usage = buildUsage(columns.names, pods, 'per-container').columns;
   const fleet = Array.from({ length: 100 }, () => ({
-    table: observed(new NodeTable(new NodeSet(columns), usage)),
+    state: observed(viewOf(nodes, pods, false).state),
     errors: {},
   }));
-  const labelSelector = { matchLabels: { app: 'web' } };
-  const topologySpreadConstraints = [ZONE, HOST].map((topologyKey) => ({
-    topologyKey,
-    maxSkew: 1,
-    labelSelector,
-  }));
-  const held = Array.from({ length: 200 }, (_unused, index) => ({
-    workload: prepared(asking(-index, {})),
-    replicas: 5,
-  }));
-
-  const [whole = 0, spread = 0, first = 0, again = 0] = await medians(
-    45,
-    (round) => {
-      const workload = prepared(asking(round));
-      return fleet.map((contents) => fit(contents, workload));
-    },
-    (round) => fit(fleet[0]!, prepared(asking(round, { topologySpreadConstraints }))),
-    (round) => fit(fleet[round]!, prepared(asking(round)), { held }),
-    (round) => fit(fleet[round]!, prepared(asking(round + 1)), { held }),
-  );
-  return [
-    {
-      work: 'Fit with a node selector, 100 clusters of 5,000 nodes, without HTTP',
-      figure: ms(whole),
-      target: 'under 30 ms',
-    },
-    { work: 'Fit spread over zones and hosts, 5,000 nodes, without HTTP', figure: ms(spread) },
-    {
-      work: 'Fit beside 200 reservations of different shapes, 5,000 nodes, without HTTP',
-      figure: `${ms(again)}; ${ms(first)} after the cluster changes`,
-    },
+  const scratch = new Scratch();
+  const fitAll = (manifest: object) => {
+    const podSet = prepared(manifest);
+    return fleet.map((contents) => fit(contents, podSet, { scratch }));
+  };
+  const spread = (requests: object, app: string, hostSkew = 1) => {
+    const labelSelector = { matchLabels: { app } };
+    const topologySpreadConstraints = [
+      { topologyKey: ZONE, maxSkew: 1, labelSelector },
+      { topologyKey: HOST, maxSkew: hostSkew, labelSelector },
+    ];
+    return template(requests, { topologySpreadConstraints }, { labels: { app } });
+  };
+  const cases: [work: string, target: string, manifest: (round: number) => object][] = [
+    ['with a node selector', 'under 30 ms', asking],
+    [
+      'spread over zones and hosts',
+      'under 300 ms',
+      (round) => spread({ cpu: `${1000 + round}m`, memory: '2Gi' }, 'web'),
+    ],
+    [
+      'spread, with 300 replicas running and a host skew of 3',
+      'under 300 ms',
+      (round) => spread({ cpu: `${1000 + round}m` }, 'app-7', 3),
+    ],
+    [
+      'spread, of small pods with a host skew of 100',
+      'under 300 ms',
+      (round) => spread({ cpu: `${100 + round}m` }, 'app-7', 100),
+    ],
   ];
+  const times = await medians(
+    30,
+    ...cases.map(
+      ([, , manifest]) =>
+        (round: number) =>
+          fitAll(manifest(round)),
+    ),
+  );
+  return cases.map(([work, target], index) => ({
+    work: `Fit ${work}, 100 clusters of 5,000 nodes and 150,000 pods, without HTTP`,
+    figure: ms(times[index]!),
+    target,
+  }));
 }
 
 export async function benchFit(): Promise<Row[]> {

@@ -2,13 +2,13 @@ import { PGlite } from '@electric-sql/pglite';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { prepareSnapshot } from '#hub/ingest/arrival.js';
 import { snapshotSchema } from '#contracts/snapshot.js';
-import { historyEntry } from '#domain/summary/history.js';
+import { ClusterReplica } from '#domain/replica/cluster-replica.js';
+import { updateFromContents } from '#domain/replica/summary-update.js';
+import { listLogs, replacedLogs } from '#domain/snapshot/delta-log.js';
+import type { SummaryWork } from '#store/repositories/summaries.js';
 import { receive } from '#domain/snapshot/inbox.js';
-import { summarise } from '#domain/summary/summarise.js';
-import { nextSummary } from '#domain/summary/summary.js';
 import { readMigrations } from '#store/migrate.js';
 import { Store } from '#store/store.js';
-import type { Work } from '#store/repositories/summaries.js';
 import { sizedCluster } from '../builders/objects.js';
 import { sqlOfPrismaSchema } from '../support/prisma-schema.js';
 import { scratchFolder } from '../support/service.js';
@@ -52,41 +52,79 @@ describe('the store', () => {
     return samples;
   }
 
-  async function push(name: string, size: number) {
+  async function writeOf(name: string, size: number, clusterUid?: string) {
     await store.clusters.put(name, {}, new Date());
-    const { clusterId, inbox } = (await store.inboxes.read(name))!;
-    const { arrival, pieces } = prepareSnapshot(snapshotSchema.parse(sizedCluster(size)));
-    const verdict = receive(inbox ?? undefined, arrival, Date.now(), { readyAfterMs: 0, staleAfterMs: HOUR });
-    if (verdict.outcome === 'accepted')
-      await store.inboxes.write({ clusterId, inbox: verdict.inbox, pieces: [...pieces] });
-    return (await store.summaries.read(name, HOUR))!;
+    const { clusterId, inbox: before } = (await store.inboxes.read([name]))[0]!;
+    const { arrival, deltas } = prepareSnapshot(snapshotSchema.parse(sizedCluster(size)));
+    const verdict = receive(before ?? undefined, arrival, Date.now(), {
+      readyAfterMs: 0,
+      staleAfterMs: HOUR,
+    });
+    if (verdict.outcome !== 'accepted') throw new Error(verdict.outcome);
+    const { inbox } = verdict;
+    return {
+      clusterId,
+      clusterUid,
+      inbox,
+      deltas: [...deltas],
+      replaced: before ? replacedLogs(before, inbox) : [],
+    };
   }
 
-  function finish(work: Work, now = Date.now()) {
-    const { figures, parts } = summarise(work.backlog);
-    const summary = nextSummary(work.summary, { inbox: work.backlog.inbox, silent: false, figures }, now);
-    const history = historyEntry(work.summary, summary, now);
-    return store.summaries.write(
-      work,
-      { times: {}, summary, parts, history, boundByReservation: new Map() },
-      new Date(now),
+  const read = async (name: string) => (await store.summaries.read([name], HOUR))[0]!;
+
+  /** Gives the work as a worker has it once it has claimed the inbox. */
+  async function push(name: string, size: number) {
+    await store.inboxes.write([await writeOf(name, size)]);
+    return (await store.summaries.claim(await read(name)))!;
+  }
+
+  async function finish(work: SummaryWork, now = Date.now()) {
+    const replica = new ClusterReplica('worker');
+    const catchUp = replica.catchUp(work.inbox);
+    const deltas = await store.deltas.fetch(
+      catchUp.ranges.map((range) => ({ clusterId: work.clusterId, range })),
+    );
+    (await catchUp.prepare((range) => deltas.lines(range)))();
+    return (
+      await store.summaries.write([{ work, update: updateFromContents(work, replica, now) }], new Date(now))
+    )[0];
+  }
+
+  async function versionsKept(clusterId: number) {
+    const sql = 'SELECT DISTINCT version::int FROM inbox_pieces WHERE cluster_id = $1 ORDER BY 1';
+    return (await store.engine.pool.query<{ version: number }>(sql, [clusterId])).rows.map(
+      ({ version }) => version,
     );
   }
 
   it('refuses the write of a worker that stalled while another went ahead', async () => {
     const stalled = await push('stall', 1);
-    expect(await finish(await push('stall', 2))).toBe('revised');
+    expect(await finish(await push('stall', 2))).toBe('written');
     expect(await finish(stalled)).toBe('outdated');
-    expect((await store.summaries.read('stall', HOUR))?.summary?.nodeCounts?.all).toBe(2);
+    expect((await read('stall')).summary?.nodeCounts?.all).toBe(2);
   });
 
-  it('keeps only the pieces and parts that are still in use', async () => {
-    for (const size of [1, 2, 3]) await finish(await push('tidy', size));
-    const { rows } = await store.engine.pool.query(`
-      SELECT (SELECT count(*) FROM inbox_pieces WHERE cluster_id = id)::int AS pieces,
-             (SELECT count(*) FROM summary_parts WHERE cluster_id = id)::int AS parts
-      FROM clusters WHERE name = 'tidy'`);
-    expect(rows).toEqual([{ pieces: 2, parts: 2 }]);
+  it('keeps the log that a worker has claimed and the latest, however many whole snapshots come between', async () => {
+    const claimed = await push('tidy', 1);
+    for (const size of [2, 3, 4]) await store.inboxes.write([await writeOf('tidy', size)]);
+    expect(await versionsKept(claimed.clusterId)).toEqual([1, 4]);
+    expect(await finish(claimed)).toBe('behind');
+    await store.deltas.removeUnused(claimed.clusterId, 4, listLogs((await read('tidy')).inbox));
+    expect(await versionsKept(claimed.clusterId)).toEqual([4]);
+  });
+
+  it('tells each cluster of a batch what became of its own write', async () => {
+    await store.inboxes.write([await writeOf('waiting', 1, 'uid')]);
+    const late = await writeOf('raced', 1);
+    await store.inboxes.write([late]);
+    const batch = [
+      await writeOf('thief', 1, 'uid'),
+      await writeOf('fresh', 1),
+      late,
+      await writeOf('waiting', 2),
+    ];
+    expect(await store.inboxes.write(batch)).toEqual(['uid-taken', 'first-in-line', 'outdated', 'in-line']);
   });
 
   it('thins history with age, keeping the latest figures and any staleness of each period', async () => {
@@ -116,8 +154,8 @@ describe('the store', () => {
   });
 
   it('makes a reader start over once removals that it has not seen are forgotten', async () => {
-    const read = (cursor?: Parameters<Store['changes']['read']>[0]) =>
-      store.changes.read(cursor, 'everything', { has: () => true, add() {} });
+    const read = async (cursor?: Parameters<Store['changes']['read']>[0]) =>
+      (await store.changes.read(cursor, 'everything', () => [])).changes;
     await push('gone', 1);
     const { cursor } = await read();
     await store.clusters.remove('gone');

@@ -64,7 +64,14 @@ describeHub(
           );
           return { revision: Number(row!.revision), time };
         };
-        const terms = { replicas: 4, bound: 0, ttlSeconds: 60, createdAt: time, expiresAt: time };
+        const terms = {
+          replicas: 4,
+          bound: 0,
+          assumedNodes: null,
+          ttlSeconds: 60,
+          createdAt: time,
+          expiresAt: time,
+        };
         const rival = [{ id: 'rival', cluster, workload, nodeGroup: null, ...terms }];
 
         const beforeRenewal = await asOf();

@@ -2,10 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { ClusterNode, pageQuery } from '#contracts/cluster.js';
 import type { ResourceList } from '#domain/kubernetes/objects.js';
-import { CORDONED, READY, VIRTUAL } from '#domain/cluster/node-columns.js';
-import type { NodeTable } from '#domain/cluster/node-table.js';
+import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/cluster/node-info.js';
 import { formatAmount } from '#domain/kubernetes/quantity.js';
-import type { SparseAmounts } from '#domain/cluster/sparse-amounts.js';
+import type { Amounts } from '#domain/kubernetes/pod-requests.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
@@ -19,51 +18,55 @@ export class ContentsService {
 
   nodes(cluster: string, query: NodeListQuery): LongAnswer {
     const after = decodeContinue(query.continue, z.string()) ?? '';
-    const { table: observed } = this.fleet.get(cluster).contents(Date.now());
+    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
     if (!observed) return emptyList('No snapshot with both nodes and pods has arrived yet.');
 
-    const { value: table, ...age } = observed;
-    const { names } = table.nodes;
-    const mask = table.nodes.matching(query.labelSelector ?? []);
-    const matching = [...names.keys()].filter((node) => mask[node] && names[node]! > after);
+    const { value: state, ...age } = observed;
+    const mask = state.nodes.matching(query.labelSelector ?? []);
+    // Nodes can go while a long answer is being written, so each is taken now.
+    const matching = [...state.nodes.order]
+      .map((slot) => ({ slot, node: state.nodes.at(slot)! }))
+      .filter(({ slot, node }) => mask[slot] && node.name > after);
     return listAnswer({
       items: matching,
       limit: query.limit,
-      json: (node) => JSON.stringify(describeNode(table, node)),
-      rest: (last) => ({ continue: last === undefined ? undefined : encodeContinue(names[last]), ...age }),
+      json: ({ slot, node }) => JSON.stringify(describeNode(node, state.requestsOn(slot))),
+      rest: (last) => ({ continue: last && encodeContinue(last.node.name), ...age }),
     });
   }
 
   apiEnablements(cluster: string): LongAnswer {
     const { apiEnablements } = this.fleet.get(cluster).contents(Date.now());
     if (!apiEnablements) return emptyList("The cluster's APIs have not been reported yet.");
-    const { value: items, ...age } = apiEnablements;
-    return listAnswer({ items, rest: () => age, advice: () => 'Ask the cluster itself for the rest.' });
+    const { value, ...age } = apiEnablements;
+    return listAnswer({
+      items: value.items,
+      rest: () => age,
+      advice: () => 'Ask the cluster itself for the rest.',
+    });
   }
 }
 
-function describeNode(table: NodeTable, node: number): ClusterNode {
-  const { nodes } = table;
-  const flags = nodes.flags[node]!;
-  const present = (columns: ReadonlyMap<string, SparseAmounts>): string[] =>
-    [...columns.keys()].filter((resource) => columns.get(resource)?.at(node) !== undefined);
-  const amounts = (resources: string[], amountOf: (resource: string) => bigint | undefined): ResourceList =>
+function describeNode(node: NodeInfo, requested: Amounts): ClusterNode {
+  const { name, flags, taints = [], capacity, allocatable } = node;
+  const list = (amounts: Iterable<[string, bigint]>): ResourceList =>
     Object.fromEntries(
-      resources.map((resource) => [resource, formatAmount(resource, amountOf(resource) ?? 0n)]),
+      Array.from(amounts, ([resource, amount]) => [resource, formatAmount(resource, amount)]),
     );
-  const offered = present(nodes.allocatable);
+  const offered = [...allocatable].map(([resource, amount]) => ({
+    resource,
+    free: amount - (requested.get(resource) ?? 0n),
+  }));
   return {
-    name: nodes.names[node]!,
-    labels: nodes.labelsOf(node),
-    taints: nodes.taintsOf(node),
+    name,
+    labels: labelsOf(node),
+    taints,
     ready: (flags & READY) !== 0,
     unschedulable: (flags & CORDONED) !== 0,
     virtual: (flags & VIRTUAL) !== 0,
-    capacity: amounts(present(nodes.capacity), (resource) => nodes.capacity.get(resource)?.at(node)),
-    allocatable: amounts(offered, (resource) => nodes.allocatable.get(resource)?.at(node)),
-    requested: amounts([...offered, ...present(table.requested)], (resource) =>
-      table.requested.get(resource)?.at(node),
-    ),
-    available: amounts(offered, (resource) => table.availableOn(node, resource)),
+    capacity: list(capacity),
+    allocatable: list(allocatable),
+    requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(requested) },
+    available: list(offered.map(({ resource, free }) => [resource, free > 0n ? free : 0n])),
   };
 }

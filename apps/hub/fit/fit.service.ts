@@ -1,22 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import type { ParsedFitRequest } from '#contracts/fit.js';
 import type { Fit } from '#domain/fit/fit.js';
+import { getOrCreate } from '#domain/lookup.js';
 import { prepareWorkload } from '#domain/workload/workload.js';
 import { filterMatcher } from '#domain/selection/cluster-filter.js';
-import { fitInGroup, type GroupRequest } from '#domain/node-groups/group-fit.js';
+import { Scratch } from '#domain/fit/feasible-nodes.js';
+import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
+import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
+import type { AssumedNodes } from '#domain/reservations/reserved-pods.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
-import { Holds } from '../reservations/holds.js';
+import { ReservedRoom } from '../reservations/reserved-room.js';
 import { AffinityBudget } from './affinity-budget.js';
 
 @Injectable()
 export class FitService {
+  private readonly scratch = new Scratch();
+  private readonly fitters = new WeakMap<ClusterReplica, ClusterFitter>();
+
   constructor(
     private readonly fleet: FleetCache,
     private readonly nodeGroups: NodeGroupsService,
-    private readonly holds: Holds,
+    private readonly reserved: ReservedRoom,
   ) {}
 
   inFleet({
@@ -44,9 +51,24 @@ export class FitService {
     });
   }
 
-  inCluster(member: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {
-    const held = this.holds.in(member.name, now);
-    const answer = fitInGroup(member.contents(now), this.nodeGroups.definitions, request, held);
-    return { name: member.name, ...answer };
+  inCluster(cluster: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {
+    return { name: cluster.name, ...this.fitterOf(cluster).fit(this.surroundings(cluster, now), request) };
+  }
+
+  /** Where to assume the pods of a reservation that fits. */
+  nodesToAssume(cluster: CachedCluster, request: GroupRequest, copies: number, now: number): AssumedNodes[] {
+    return this.fitterOf(cluster).nodesToAssume(this.surroundings(cluster, now), request, copies);
+  }
+
+  private surroundings(cluster: CachedCluster, now: number): Surroundings {
+    return {
+      contents: cluster.contents(now),
+      defined: this.nodeGroups.definitions,
+      reserved: this.reserved.podsIn(cluster.name, now),
+    };
+  }
+
+  private fitterOf({ replica }: CachedCluster): ClusterFitter {
+    return getOrCreate(this.fitters, replica, () => new ClusterFitter(this.scratch));
   }
 }

@@ -1,25 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import type { NodeColumns } from '#domain/cluster/node-columns.js';
-import { NodeSet } from '#domain/cluster/node-set.js';
+import { type CatchUp, ClusterReplica } from '#domain/replica/cluster-replica.js';
+import { DamagedLog } from '#domain/snapshot/delta-log.js';
 import type { ClusterRecord, Cursor } from '#store/repositories/change-feed.js';
+import type { FetchedDeltas } from '#store/repositories/deltas.js';
 import { Store } from '#store/store.js';
-import { PeriodicTasks } from '../periodic-tasks.js';
 import { Log } from '../log.js';
+import { Pacer } from '../pacer.js';
+import { PeriodicTasks } from '../periodic-tasks.js';
 import { HubSettings } from '../settings.js';
-import { FleetCache } from './fleet-cache.js';
+import { FleetCache, type ReplicaUpdate } from './fleet-cache.js';
 
 const POLL_MS = 1000;
 /** Under a stream of commits, notifications are answered in batches this far apart. */
 const BATCH_MS = 50;
 const PATIENCE_MS = 1000;
+/** Deltas are applied without a pause, which takes about 10 ms for each MiB. Past this, clusters are built anew. */
+const MAX_BYTES_IN_PLACE = 4 * 2 ** 20;
 const ACTIVITY = 'following the database';
 
 /** Keeps the FleetCache in step with Postgres: woken by NOTIFY, and polling to be sure. */
 @Injectable()
 export class CacheSync implements OnModuleInit {
-  /** When the FleetCache was last known to be up to date. */
-  caughtUpAt = 0;
+  private readAt = -Infinity;
   private cursor?: Cursor;
   private running: Promise<unknown> = Promise.resolve();
   private next?: Promise<void>;
@@ -36,6 +39,11 @@ export class CacheSync implements OnModuleInit {
   /** Of the latest change of any kind that the FleetCache has. */
   get revision(): number {
     return this.cursor?.revision ?? 0;
+  }
+
+  /** The time since the database was last read, which a jump of the clock does not upset. */
+  get lagMs(): number {
+    return performance.now() - this.readAt;
   }
 
   async onModuleInit(): Promise<void> {
@@ -65,7 +73,7 @@ export class CacheSync implements OnModuleInit {
     if (this.isWaking) return;
     this.isWaking = true;
     await this.running;
-    await sleep(Math.max(0, this.caughtUpAt + BATCH_MS - Date.now()));
+    await sleep(Math.max(0, BATCH_MS - this.lagMs));
     this.isWaking = false;
     await this.log.attempt(ACTIVITY, () => this.catchUp());
   }
@@ -73,19 +81,38 @@ export class CacheSync implements OnModuleInit {
   private async read(): Promise<void> {
     // A worker needs tokens, for /metrics, and nothing else.
     const scope = this.settings.role === 'worker' ? 'tokens' : 'everything';
-    const fetched = new Map<string, unknown>();
-    const partOf = ({ name }: ClusterRecord, digest: string): unknown =>
-      fetched.get(`${name}/${digest}`) ?? this.fleet.clusters.get(name)?.parts.get(digest);
-
-    const changes = await this.store.changes.read(this.cursor, scope, {
-      has: (cluster, digest) => partOf(cluster, digest) !== undefined,
-      add({ name, digests }, digest, part) {
-        const isNodes = digest === digests?.nodes || digest === digests?.tableNodes;
-        fetched.set(`${name}/${digest}`, isNodes ? new NodeSet(part as NodeColumns) : part);
-      },
+    const plans = new Map<ClusterRecord, { replica: ClusterReplica; catchUp: CatchUp }>();
+    let bytesLeft = MAX_BYTES_IN_PLACE;
+    const { changes, deltas } = await this.store.changes.read(this.cursor, scope, (record) => {
+      const replica = this.fleet.sameClusterAs(record)?.replica ?? new ClusterReplica('api');
+      const catchUp = replica.catchUp(record.logs ?? { held: {} }, bytesLeft);
+      bytesLeft -= catchUp.bytesInPlace;
+      plans.set(record, { replica, catchUp });
+      return catchUp.ranges;
     });
+    this.readAt = performance.now();
+
+    const pacer = new Pacer();
+    const updates = new Map<ClusterRecord, ReplicaUpdate>();
+    for (const [record, plan] of plans) updates.set(record, await this.prepare(record, plan, deltas, pacer));
     this.cursor = changes.cursor;
-    this.caughtUpAt = Date.now();
-    this.fleet.apply(changes, partOf);
+    this.fleet.apply(changes, (record) => updates.get(record)!);
+  }
+
+  private async prepare(
+    { id, name }: ClusterRecord,
+    { replica, catchUp }: { replica: ClusterReplica; catchUp: CatchUp },
+    deltas: FetchedDeltas,
+    pacer: Pacer,
+  ): Promise<ReplicaUpdate> {
+    try {
+      return { replica, commit: await catchUp.prepare((range) => pacer.through(deltas.lines(range))) };
+    } catch (error) {
+      if (!(error instanceof DamagedLog)) throw error;
+      // One cluster's damage must not stop the others. It is served without contents until the section comes again.
+      this.log.logger.error({ cluster: name, error: error.message }, 'asking for a section again');
+      await this.store.deltas.markDamaged(id, error.log);
+      return { replica: new ClusterReplica('api') };
+    }
   }
 }

@@ -1,33 +1,29 @@
 import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterContents, Observed } from '#domain/cluster/cluster-contents.js';
-import { isSilence } from '#domain/summary/conditions.js';
-import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
-import type { UsageColumns } from '#domain/cluster/node-columns.js';
-import type { NodeSet } from '#domain/cluster/node-set.js';
-import { NodeTable } from '#domain/cluster/node-table.js';
-import { OPTIONAL_SECTIONS } from '#domain/snapshot/sections.js';
+import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
 import type { Candidate } from '#domain/selection/candidate.js';
-import type { Aspect, ObservationTimes } from '#domain/summary/summary.js';
+import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
+import { OPTIONAL_SECTIONS } from '#domain/snapshot/sections.js';
+import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
+import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
 import { TaggedJson } from '../http/tagged-json.js';
 import type { HubSettings } from '../settings.js';
 import { candidateOf } from './candidate.js';
 import { clusterDocument } from './cluster-document.js';
+import { ClusterFacts } from './cluster-facts.js';
 
-/** How long workers get to record a silence before this process marks the figures stale on its own. */
-const WORKER_GRACE_MS = 5000;
+export type CacheSettings = Pick<HubSettings, 'staleAfterMs' | 'grades'>;
 
-type Age = Omit<Observed<never>, 'value'>;
-
-/** One cluster at one revision, as this process serves it. Only its observation times move. */
-export class CachedCluster {
-  readonly name: string;
-  /** The summary's parts by digest: a NodeSet for nodes, the NodeTable for usage, and lists for the rest. */
-  readonly parts = new Map<string, unknown>();
+/** One cluster at one revision, with the answers that this process has worked out from it. Only its times move. */
+export class CachedCluster extends ClusterFacts {
   /** Whether this process has, at this revision, shown it as stale on its own account and then taken that back. */
   wasOverdue = false;
-  private readonly table?: NodeTable;
+  // These outlive heartbeats.
   private fragments?: Fragmentation;
+  private properties?: ReturnType<typeof propertyValues>;
+  private apiKinds?: { version: number; from: object; kinds: Set<string> };
+  /** These hold ages, so they last until the next heartbeat or until the cluster is overdue. */
   private views?: {
     overdue: boolean;
     contents?: ClusterContents;
@@ -36,26 +32,16 @@ export class CachedCluster {
     json?: TaggedJson;
   };
 
+  /** The replica is handed on from one revision to the next, so only the latest revision may be read. */
   constructor(
-    readonly record: ClusterRecord,
-    readonly revision: number,
-    parts: (digest: string) => unknown,
-    private readonly settings: HubSettings,
-    private times: ObservationTimes = {},
+    record: ClusterRecord,
+    revision: number,
+    readonly replica: ClusterReplica,
+    private readonly settings: CacheSettings,
+    before?: CachedCluster,
   ) {
-    this.name = record.name;
-    for (const digest of Object.values(record.digests ?? {})) this.parts.set(digest, parts(digest));
-    const { tableNodes, usage } = record.digests ?? {};
-    if (tableNodes && usage) {
-      const nodes = this.parts.get(tableNodes) as NodeSet;
-      const held = this.parts.get(usage) as UsageColumns | NodeTable;
-      this.table = new NodeTable(nodes, held);
-      this.parts.set(usage, this.table);
-    }
-  }
-
-  get observationTimes(): ObservationTimes {
-    return this.times;
+    super(record, revision, settings.staleAfterMs, before?.times ?? {});
+    this.apiKinds = before?.apiKinds;
   }
 
   observe(times: ObservationTimes): void {
@@ -65,47 +51,39 @@ export class CachedCluster {
     this.times = times;
   }
 
-  /** Undefined for what has never been observed. */
-  ageOf(aspect: Aspect, now: number): Age | undefined {
-    const time = this.times[aspect];
-    if (time === undefined) return undefined;
-    return { observationTime: new Date(time).toISOString(), stale: this.isStale(aspect, now) };
-  }
-
-  isStale(aspect: Aspect, now: number): boolean {
-    return (
-      this.times[aspect] !== undefined &&
-      (this.isOverdue(now) || !!this.record.summary?.stale.includes(aspect))
-    );
-  }
-
   candidate(now: number): Candidate {
-    return (this.viewsAt(now).candidate ??= candidateOf(this, now, this.settings.staleAfterMs));
+    return (this.viewsAt(now).candidate ??= candidateOf(this, now, {
+      property: (name) =>
+        (this.properties ??= propertyValues(this.record.summary, this.record.properties)).get(name),
+      apiKinds: () => this.servedKinds(),
+    }));
   }
 
   contents(now: number): ClusterContents {
     return (this.viewsAt(now).contents ??= this.buildContents(now));
   }
 
-  fragmentation(now: number): Cluster['fragmentation'] {
-    const age = this.ageOf('table', now);
-    if (!this.table || !age) return undefined;
-    return { ...(this.fragments ??= fragmentationOf(this.table, this.settings.grades)), ...age };
-  }
-
   document(now: number): Cluster {
-    return (this.viewsAt(now).document ??= clusterDocument(this, now));
+    return (this.viewsAt(now).document ??= clusterDocument(this, this.fragmentation(), now));
   }
 
   json(now: number): TaggedJson {
     return (this.viewsAt(now).json ??= TaggedJson.of(this.document(now)));
   }
 
-  /** With the workers, Redis or Postgres down, nothing else would say that the figures have grown old. */
-  isOverdue(now: number): boolean {
-    if (this.record.summary?.conditions.some(isSilence)) return false;
-    const staleAfterMs = this.record.staleAfterMs ?? this.settings.staleAfterMs;
-    return now - (this.times.heartbeat ?? now) > staleAfterMs + WORKER_GRACE_MS;
+  private fragmentation(): Fragmentation | undefined {
+    const { state } = this.replica;
+    const resources = Object.keys(this.record.summary?.resources ?? {});
+    return state && (this.fragments ??= fragmentationOf(state, resources, this.settings.grades));
+  }
+
+  private servedKinds(): Set<string> | undefined {
+    const list = this.replica.list('apiEnablements');
+    if (!list) return undefined;
+    if (this.apiKinds?.from !== list || this.apiKinds.version !== list.version) {
+      this.apiKinds = { from: list, version: list.version, kinds: apiKindsOf(list.items) };
+    }
+    return this.apiKinds.kinds;
   }
 
   private viewsAt(now: number): NonNullable<CachedCluster['views']> {
@@ -115,17 +93,24 @@ export class CachedCluster {
   }
 
   private buildContents(now: number): ClusterContents {
+    const { replica, record } = this;
     const observed = <T>(aspect: Aspect, value: T | undefined): Observed<T> | undefined => {
       const age = this.ageOf(aspect, now);
       return age && value !== undefined ? { value, ...age } : undefined;
     };
-    const part = (name: keyof NonNullable<ClusterRecord['digests']>): unknown =>
-      this.parts.get(this.record.digests?.[name] ?? '');
+    // There are figures but no contents after an upgrade until a worker has run, and where the deltas are damaged.
+    const unread = record.summary?.resources && !replica.state && { pods: UNREAD };
     return {
-      nodes: observed('nodes', part('nodes') as NodeSet | undefined),
-      table: observed('table', this.table),
-      errors: this.record.summary?.errors ?? {},
-      ...Object.fromEntries(OPTIONAL_SECTIONS.map((name) => [name, observed(name, part(name))])),
+      nodes: observed('nodes', replica.nodes),
+      state: observed('table', replica.state),
+      errors: { ...record.summary?.errors, ...unread },
+      warnings: record.summary?.warnings,
+      ...Object.fromEntries(OPTIONAL_SECTIONS.map((name) => [name, observed(name, replica.list(name))])),
     };
   }
 }
+
+const UNREAD = {
+  reason: 'NotLoaded',
+  message: 'The hub has the figures, but not yet the nodes and pods behind them.',
+};

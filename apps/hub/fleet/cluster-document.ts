@@ -2,17 +2,23 @@ import type { Cluster } from '#contracts/cluster.js';
 import { conditionsBeforeFirstSnapshot } from '#domain/summary/conditions.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
 import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
-import type { CachedCluster } from './cached-cluster.js';
+import type { Fragmentation } from '#domain/summary/fragmentation.js';
+import { warningsOf } from '#domain/summary/summary.js';
+import type { ClusterFacts } from './cluster-facts.js';
 
 /** A cluster as the API shows it. */
-export function clusterDocument(member: CachedCluster, now: number): Cluster {
-  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = member.record;
-  const { heartbeat } = member.observationTimes;
+export function clusterDocument(
+  cluster: ClusterFacts,
+  fragmentation: Fragmentation | undefined,
+  now: number,
+): Cluster {
+  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = cluster.record;
+  const { heartbeat } = cluster.observationTimes;
 
   const properties: Cluster['properties'] = {};
   for (const { name, aspect, read } of BUILT_IN_PROPERTIES) {
     const value = summary ? read(summary) : undefined;
-    const age = member.ageOf(aspect, now);
+    const age = cluster.ageOf(aspect, now);
     if (value !== undefined && age) properties[name] = { value: String(value), ...age };
   }
   for (const [name, { value, setAt }] of Object.entries(custom)) {
@@ -25,11 +31,12 @@ export function clusterDocument(member: CachedCluster, now: number): Cluster {
     taints,
     staleAfter: staleAfterMs === null ? undefined : formatDuration(staleAfterMs),
     clusterUid: summary?.clusterUid,
-    revision: String(member.revision),
+    revision: String(cluster.revision),
     lastHeartbeatTime: heartbeat === undefined ? undefined : new Date(heartbeat).toISOString(),
     properties,
     resources: summary?.resources ?? {},
-    fragmentation: member.fragmentation(now),
+    fragmentation: fragmentation && { ...fragmentation, ...cluster.ageOf('table', now) },
     conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
+    warnings: summary ? warningsOf(summary) : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { Injectable } from '@nestjs/common';
-import { sortedBy } from '#domain/ordering.js';
+import { Inject, Injectable } from '@nestjs/common';
+import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
 import type { Candidate } from '#domain/selection/candidate.js';
 import type { Changed, Changes, ClusterRecord } from '#store/repositories/change-feed.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
@@ -8,7 +8,14 @@ import type { ReservationRecord } from '#store/repositories/reservations.js';
 import type { TokenRecord } from '#store/repositories/tokens.js';
 import { HttpProblem } from '../http/problem.js';
 import { HubSettings } from '../settings.js';
-import { CachedCluster } from './cached-cluster.js';
+import { CachedCluster, type CacheSettings } from './cached-cluster.js';
+import { type ClusterRevision, RevisionLog } from './revision-log.js';
+
+/** A cluster's replica, and the step that brings it to the cluster's new revision. */
+export interface ReplicaUpdate {
+  replica: ClusterReplica;
+  commit?: () => void;
+}
 
 /** This process's copy of the database, from which every read is answered. The CacheSync keeps it up to date. */
 @Injectable()
@@ -24,66 +31,67 @@ export class FleetCache {
   revision = 0;
   horizon = 0;
   private readonly tokens = new Map<string, TokenRecord>();
-  /** The latest revision of each cluster, removed ones included back to `horizon`, in order of revision. */
-  private readonly revisions = new Map<string, number>();
+  /** It has the removed clusters back to `horizon`. */
+  private revisions = new RevisionLog();
+  private sortedNames?: string[];
   private sorted?: CachedCluster[];
-  private log?: { name: string; revision: number }[];
 
-  constructor(private readonly settings: HubSettings) {}
+  constructor(@Inject(HubSettings) private readonly settings: CacheSettings) {}
 
   /** In order of name. */
   list(): readonly CachedCluster[] {
-    return (this.sorted ??= sortedBy(this.clusters.values(), ({ name }) => name));
+    this.sortedNames ??= [...this.clusters.keys()].sort();
+    return (this.sorted ??= this.sortedNames.map((name) => this.clusters.get(name)!));
   }
 
   candidates(now: number): Candidate[] {
-    return this.list().map((member) => member.candidate(now));
+    return this.list().map((cluster) => cluster.candidate(now));
   }
 
   /** The clusters that have changed or gone after the given revision, in order of revision. */
-  changedSince(since: number): { name: string; revision: number }[] {
-    this.log ??= Array.from(this.revisions, ([name, revision]) => ({ name, revision }));
-    return this.log.slice(this.log.findLastIndex(({ revision }) => revision <= since) + 1);
+  changedSince(since: number): ClusterRevision[] {
+    return this.revisions.since(since);
   }
 
   /** Refuses with 404 if there is none. */
   get(name: string): CachedCluster {
-    const member = this.clusters.get(name);
-    if (!member) throw HttpProblem.unknownCluster(name);
-    return member;
+    const cluster = this.clusters.get(name);
+    if (!cluster) throw HttpProblem.unknownCluster(name);
+    return cluster;
+  }
+
+  /** Undefined also if the name has since been removed and registered again, which makes it another cluster. */
+  sameClusterAs({ name, id }: ClusterRecord): CachedCluster | undefined {
+    const known = this.clusters.get(name);
+    return known?.record.id === id ? known : undefined;
   }
 
   /** All in one turn of the event loop, so that no request sees half of a batch. */
-  apply(changes: Changes, partOf: (cluster: ClusterRecord, digest: string) => unknown): void {
-    const times = new Map(changes.observations.map(({ name, times }) => [name, times]));
-    const members = changes.clusters.map(({ key, revision, record }): Changed<CachedCluster> => {
-      const member =
-        record &&
-        new CachedCluster(
-          record,
-          revision,
-          (digest) => partOf(record, digest),
-          this.settings,
-          times.get(key) ?? this.clusters.get(key)?.observationTimes,
-        );
-      return { key, revision, record: member };
+  apply(changes: Changes, updateOf: (cluster: ClusterRecord) => ReplicaUpdate): void {
+    const clusters = changes.clusters.map(({ key, revision, record }): Changed<CachedCluster> => {
+      if (!record) return { key, revision };
+      const { replica, commit } = updateOf(record);
+      commit?.();
+      return {
+        key,
+        revision,
+        record: new CachedCluster(record, revision, replica, this.settings, this.sameClusterAs(record)),
+      };
     });
     if (changes.isWhole) this.clear();
 
-    update(this.clusters, members);
-    for (const { key, revision } of members) {
-      this.revisions.delete(key);
-      this.revisions.set(key, revision);
+    for (const { key, revision, record } of clusters) {
+      if (!record || !this.clusters.has(key)) this.sortedNames = undefined;
+      this.sorted = undefined;
+      this.revisions.add(key, revision);
       this.revision = revision;
-      this.sorted = this.log = undefined;
     }
+    update(this.clusters, clusters);
     for (const { name, times } of changes.observations) this.clusters.get(name)?.observe(times);
 
     if (changes.horizon > this.horizon) {
       this.horizon = changes.horizon;
-      for (const [name, revision] of this.revisions) {
-        if (revision <= this.horizon && !this.clusters.has(name)) this.revisions.delete(name);
-      }
+      this.revisions.forget(({ name, revision }) => revision <= this.horizon && !this.clusters.has(name));
     }
     // A list's revision is where a watch starts, so it must never be one that is too old to watch from.
     this.revision = Math.max(this.revision, this.horizon);
@@ -99,10 +107,10 @@ export class FleetCache {
   }
 
   private clear(): void {
-    for (const map of [this.clusters, this.revisions, this.tokens, this.tokensByHash, this.reservations])
-      map.clear();
+    for (const map of [this.clusters, this.tokens, this.tokensByHash, this.reservations]) map.clear();
     this.nodeGroups = new Map();
-    this.sorted = this.log = undefined;
+    this.revisions = new RevisionLog();
+    this.sorted = this.sortedNames = undefined;
     this.revision = this.horizon = 0;
   }
 }

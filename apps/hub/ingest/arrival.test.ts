@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { snapshotSchema } from '#contracts/snapshot.js';
-import { receive } from '#domain/snapshot/inbox.js';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { decodePiece, type EncodedPiece } from '#domain/snapshot/stored-delta.js';
-import { type StoredPiece, summarise } from '#domain/summary/summarise.js';
+import { unpack } from '#store/payload.js';
+import { MemoryCluster } from '../../../test/builders/replicas.js';
 import { recordedCase } from '../../../test/support/recorded-cases.js';
 import { prepareSnapshot } from './arrival.js';
 
@@ -16,7 +15,7 @@ function places(value: unknown): [holder: Record<string, unknown>, key: string][
   ]);
 }
 
-it('lets through no damaged snapshot that a worker cannot summarise', () => {
+it('lets through no damaged snapshot that a worker cannot summarise', async () => {
   const { nodes, pods } = recordedCase('mixed-20');
   const junk = fc.oneof(
     fc.jsonValue({ maxDepth: 2 }),
@@ -24,10 +23,10 @@ it('lets through no damaged snapshot that a worker cannot summarise', () => {
   );
   const outcomes = new Set<string>();
 
-  const property = fc.property(
+  const property = fc.asyncProperty(
     fc.nat(100),
     fc.array(fc.tuple(fc.nat(10_000), junk), { maxLength: 4 }),
-    (first, damage) => {
+    async (first, damage) => {
       const body = structuredClone({
         nodes: { items: nodes.items.slice(0, 2) },
         pods: { items: pods.items.slice(first, first + 2) },
@@ -40,25 +39,19 @@ it('lets through no damaged snapshot that a worker cannot summarise', () => {
       const parsed = snapshotSchema.safeParse(body);
       if (!parsed.success) return void outcomes.add('refused');
 
-      let prepared;
+      const cluster = new MemoryCluster();
       try {
-        prepared = prepareSnapshot(parsed.data);
+        cluster.push(body);
       } catch (error) {
         return void expect(error).toBeInstanceOf(InvalidInput);
       }
-      const verdict = receive(undefined, prepared.arrival, 0, { readyAfterMs: 0, staleAfterMs: 1 });
-      if (verdict.outcome !== 'accepted') return;
-      const pieces = Array.from(prepared.pieces, ([section, json]): StoredPiece => ({
-        section,
-        version: 1,
-        piece: decodePiece(JSON.parse(json) as EncodedPiece),
-      }));
-      const { figures } = summarise({ inbox: verdict.inbox, summarisedVersion: 0, pieces });
-      expect(JSON.stringify(figures)).not.toMatch(/NaN|"-\d|undefined/);
+      if (!cluster.inbox) return;
+      const { resources, nodeCounts } = await cluster.summarise();
+      expect(JSON.stringify({ resources, nodeCounts })).not.toMatch(/NaN|"-\d|undefined/);
       outcomes.add('summarised');
     },
   );
-  fc.assert(property, { seed: 7, numRuns: 1000 });
+  await fc.assert(property, { seed: 7, numRuns: 1000 });
   expect([...outcomes].sort()).toEqual(['refused', 'summarised']);
 });
 
@@ -82,7 +75,7 @@ it.each<[string, object, object?]>([
   const withPod = (pod: object) => prepare({ pods: { items: [pod] } });
   const plain = { nodeName: 'a', overhead: { cpu: '1' } };
   const { arrival, ...stored } = withPod({ metadata, spec: { ...plain, ...spec } });
-  expect(arrival.warnings).toEqual([
+  expect(arrival.sections.pods).toHaveProperty('warnings', [
     `a pod in namespace default on node a was cut down (${field}: left out, since it is not valid)`,
   ]);
   expect(withPod({ spec: plain })).toMatchObject(stored);
@@ -91,13 +84,13 @@ it.each<[string, object, object?]>([
 it("bounds the sender's warnings and its own", () => {
   const items = Array(50).fill({ spec: { priority: 'high' } });
   const prepared = prepare({ warnings: Array(50).fill('x'.repeat(5000)), pods: { items } });
-  const { warnings = [] } = prepared.arrival;
-  expect([warnings.length, warnings[0]!.length]).toEqual([40, 1024]);
-  expect(warnings.at(-1)).toBe('and 31 more objects were cut down');
-  expect(structuredClone(prepared)).toEqual(prepared);
+  const { warnings = [], sections } = prepared.arrival;
+  expect([warnings.length, warnings[0]!.length]).toEqual([20, 1024]);
+  expect(sections.pods).toHaveProperty('warnings.19', 'and 31 more objects were cut down');
+  expect(structuredClone(prepared).arrival).toEqual(prepared.arrival);
 });
 
-it('keeps the commonest resources of nodes that list too many different ones', () => {
+it('keeps the commonest resources of nodes that list too many different ones', async () => {
   const items = Array.from({ length: 40 }, (_, node) => {
     const own = Array.from({ length: 1000 }, (_, index) => [`a.example/r${node}-${index}`, '1']);
     const rest = { 'z.example/shared': '1', ...(node === 39 && { 'nvidia.com/gpu': '8' }) };
@@ -106,12 +99,14 @@ it('keeps the commonest resources of nodes that list too many different ones', (
       status: { allocatable: { ...Object.fromEntries(own), ...rest } },
     };
   });
-  const { arrival, pieces } = prepare({ nodes: { items } });
-  const names = new Set(pieces.get('nodes')!.match(/[\w.]+\/[\w-]+/g));
+  const { arrival, deltas } = prepare({ nodes: { items } });
+  const names = new Set(String(await unpack(Buffer.from(deltas.get('nodes')!))).match(/[\w.]+\/[\w-]+/g));
   expect([names.size, names.has('z.example/shared'), names.has('nvidia.com/gpu')]).toEqual([
     1024,
     true,
     true,
   ]);
-  expect(arrival.warnings).toEqual([expect.stringMatching(/40002 different resources.* of Node n1 /)]);
+  expect(arrival.sections.nodes).toHaveProperty('warnings', [
+    expect.stringMatching(/40002 different resources.* of Node n1 /),
+  ]);
 });

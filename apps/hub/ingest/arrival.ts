@@ -6,20 +6,15 @@ import { CutWarnings, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
 import { PodGrouper } from '#domain/snapshot/identical-pods.js';
 import type { Arrival, SectionArrival } from '#domain/snapshot/inbox.js';
 import { limitResourceNames } from '#domain/snapshot/resource-limit.js';
-import {
-  descriptorOf,
-  mapSections,
-  type SectionDelta,
-  type SectionItems,
-  type SectionName,
-} from '#domain/snapshot/sections.js';
-import { encodePiece } from '#domain/snapshot/stored-delta.js';
+import { descriptorOf, mapSections, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
+import { encodeDelta } from '#domain/snapshot/stored-delta.js';
+import { pack } from '#store/payload.js';
 
-/** A valid snapshot, ready for the inbox: what form each section takes, and the JSON to store for it. */
+/** A valid snapshot, ready for the inbox: what form each section takes, and the bytes to store for it. */
 export interface PreparedSnapshot {
   arrival: Arrival;
   clusterUid?: string;
-  pieces: Map<SectionName, string>;
+  deltas: Map<SectionName, Uint8Array>;
 }
 
 type Item = SectionItems[SectionName];
@@ -27,8 +22,7 @@ type Item = SectionItems[SectionName];
 /** Pure, and its result can be sent between threads. */
 export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
   const { agent, kubernetesVersion, healthy, clusterUid } = snapshot;
-  const pieces = new Map<SectionName, string>();
-  const cuts = new CutWarnings();
+  const deltas = new Map<SectionName, Uint8Array>();
 
   function read(name: SectionName): SectionArrival {
     const section: ParsedSection<SentItem<SectionName>> | undefined = snapshot[name];
@@ -36,22 +30,23 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
     if (error) return failed(error.reason || 'CollectionFailed', error.message ?? '');
     if (metadata?.continue) return failed('Incomplete', `The list of ${name} is one page of several.`);
 
-    function keep(field: string, piece: SectionDelta<Item>): number {
-      checkKeys(name, field, piece.items);
-      const json = JSON.stringify(encodePiece(piece));
-      pieces.set(name, json);
-      return json.length;
+    function keep(
+      field: string,
+      sent: SentItem<SectionName>[],
+      removed?: string[],
+    ): { bytes: number; warnings?: string[] } {
+      const cuts = new CutWarnings();
+      const trimmed = trimItems(name, sent, cuts);
+      checkKeys(name, field, trimmed);
+      const json = Buffer.from(encodeDelta(name, { items: trimmed, removed }));
+      deltas.set(name, pack(json));
+      const warnings = cuts.list();
+      return { bytes: json.length, warnings: warnings.length > 0 ? warnings : undefined };
     }
-    if (items)
-      return { form: 'whole', digest, bytes: keep('items', { items: trimItems(name, items, cuts) }) };
+    if (items) return { form: 'whole', digest, ...keep('items', items) };
     if (base) {
       if (!digest) throw new InvalidInput('is required with base', `${name}.digest`);
-      return {
-        form: 'changes',
-        base,
-        digest,
-        bytes: keep('changed', { items: trimItems(name, changed, cuts), removed }),
-      };
+      return { form: 'changes', base, digest, ...keep('changed', changed, removed) };
     }
     if (section?.changed || removed) throw new InvalidInput('is required with changes', `${name}.base`);
     return digest && items !== null
@@ -61,11 +56,11 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
 
   const sections = mapSections(read);
   const capabilities = CAPABILITIES.filter((name) => snapshot.capabilities?.includes(name));
-  const warnings = [...(snapshot.warnings ?? []).slice(0, MAX_WARNINGS), ...cuts.list()];
+  const warnings = snapshot.warnings?.slice(0, MAX_WARNINGS);
   return {
     arrival: { agent, kubernetesVersion, healthy, capabilities, warnings, sections },
     clusterUid,
-    pieces,
+    deltas,
   };
 }
 

@@ -50,7 +50,7 @@ export class HealthMetrics implements OnModuleInit {
       name: 'fleetgauge_database_lag_seconds',
       help: 'Time since this process last read the database.',
       registers,
-      collect: (): void => databaseLag.set((Date.now() - this.sync.caughtUpAt) / 1000),
+      collect: (): void => databaseLag.set(this.sync.lagMs / 1000),
     });
 
     const writable = new Gauge({

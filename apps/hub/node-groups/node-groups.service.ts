@@ -43,11 +43,7 @@ export class NodeGroupsService {
   /** Refuses with 404 unless the hub defines the group or some cluster reports it. */
   mustExist(name: string, now: number): void {
     if (this.fleet.nodeGroups.has(name)) return;
-    const isReported = this.fleet
-      .list()
-      .some((member) =>
-        member.contents(now).hyperNodes?.value.some(({ metadata }) => metadata.name === name),
-      );
+    const isReported = this.fleet.list().some((member) => member.contents(now).hyperNodes?.value.get(name));
     if (!isReported) throw unknownGroup(name);
   }
 
@@ -81,13 +77,13 @@ export class NodeGroupsService {
 
   count(cluster: string, groupBy: string | undefined): LongAnswer {
     const contents = this.fleet.get(cluster).contents(Date.now());
-    const { nodes, table } = contents;
+    const { nodes, state } = contents;
     const { items, warnings } = groupBy
       ? listByLabel(contents, groupBy)
       : listGroups(contents, this.definitions);
     const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
-    const ages = nodes && { ...oldestAge(nodes, table, reported), nodeCounts: oldestAge(nodes, reported) };
+    const ages = nodes && { ...oldestAge(nodes, state, reported), nodeCounts: oldestAge(nodes, reported) };
     return listAnswer({
       items,
       rest: () => ({ ...ages, warnings }),

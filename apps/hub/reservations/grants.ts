@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
+import { FitService } from '../fit/fit.service.js';
 import { CacheSync } from '../fleet/cache-sync.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
 import { HttpProblem } from '../http/problem.js';
 import { GrantQueue } from './grant-queue.js';
-import { Holds } from './holds.js';
+import { ReservedRoom } from './reserved-room.js';
 
 /** Every fit in a cluster goes through them all. */
-const MAX_HOLDERS = 1000;
+const MAX_RESERVATIONS = 1000;
 
 export type ReservationSpec = Pick<ReservationRecord, 'cluster' | 'workload' | 'replicas' | 'ttlSeconds'> & {
   nodeGroup?: string;
@@ -20,21 +23,26 @@ export class Grants extends GrantQueue {
   constructor(
     store: Store,
     sync: CacheSync,
-    private readonly holds: Holds,
+    private readonly fleet: FleetCache,
+    private readonly fits: FitService,
+    private readonly reserved: ReservedRoom,
   ) {
     super(store.reservations, sync);
   }
 
-  /** A reservation for a plan to return. */
+  /** A reservation for a plan to return, once fit has found room for it. Its pods' nodes are chosen here, once. */
   draft({ nodeGroup, ...spec }: ReservationSpec, now: number): ReservationRecord {
-    const holders = this.holds.holders(spec.cluster, now);
-    if (holders.length >= MAX_HOLDERS) {
-      const detail = `"${spec.cluster}" has ${MAX_HOLDERS} reservations that hold room, which is the limit`;
+    const earlier = this.reserved.reservationsIn(spec.cluster, now);
+    if (earlier.length >= MAX_RESERVATIONS) {
+      const detail = `"${spec.cluster}" has ${MAX_RESERVATIONS} reservations that hold room, which is the limit`;
       throw new HttpProblem(429, detail, { retryAfterSeconds: 5 });
     }
-    // Fit replays reservations in order of creation, which must be the order of granting whatever the clocks say.
-    const createdAt = new Date(Math.max(now, (holders.at(-1)?.createdAt.getTime() ?? 0) + 1));
+    // A newer reservation gives way to an older one, so the order of creation must be the order of granting whatever the clocks say.
+    const createdAt = new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1));
     const expiresAt = new Date(now + spec.ttlSeconds * 1000);
-    return { ...spec, id: randomUUID(), nodeGroup: nodeGroup ?? null, bound: 0, createdAt, expiresAt };
+    const id = randomUUID();
+    const request = { workload: reservedWorkload(spec.workload, id), nodeGroup };
+    const assumedNodes = this.fits.nodesToAssume(this.fleet.get(spec.cluster), request, spec.replicas, now);
+    return { ...spec, id, assumedNodes, nodeGroup: nodeGroup ?? null, bound: 0, createdAt, expiresAt };
   }
 }

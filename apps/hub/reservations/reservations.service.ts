@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { ParsedReservationRequest, Reservation, reservationListQuery } from '#contracts/reservation.js';
@@ -100,15 +101,14 @@ export class ReservationsService {
 
     const objections = ineligibility(member.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
-    const record = this.grants.draft({ ...spec, workload: { ...spec.workload, namespace } }, now);
-    const fit = this.fits.inCluster(
-      member,
-      { workload: reservedWorkload(record.workload, record.id), nodeGroup },
-      now,
-    );
+    const workload = { ...spec.workload, namespace };
+    // The pods will carry the reservation's id as a label. It has none yet, so fit counts with a made-up one.
+    const counted = reservedWorkload(workload, randomUUID());
+    const fit = this.fits.inCluster(member, { workload: counted, nodeGroup }, now);
     if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (fit.replicas < replicas)
       return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
+    const record = this.grants.draft({ ...spec, workload }, now);
     return { reservations: [record], answer: reservationDocument(record) };
   }
 

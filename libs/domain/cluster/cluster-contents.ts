@@ -1,5 +1,6 @@
+import type { ClusterState } from './cluster-state.js';
 import type { NodeSet } from './node-set.js';
-import type { NodeTable } from './node-table.js';
+import type { ObjectList } from './object-list.js';
 import type { OptionalSectionName, SectionError, SectionItems } from '../snapshot/sections.js';
 
 /** A value with its age. A stale one is the last that was observed, kept through a failure or silence. */
@@ -9,15 +10,20 @@ export interface Observed<T> {
   stale: boolean;
 }
 
-/** What is known of the inside of a cluster. Whatever has never been observed is absent. */
+/**
+ * What is known of the inside of a cluster. Whatever has never been observed is absent. The values change in place as
+ * deltas arrive, so an answer has to be drawn from them in one turn of the event loop.
+ */
 export type ClusterContents = {
-  /** From the last good node list. It is newer than `table.nodes` while pods cannot be collected. */
+  /** From the last good node list. It is newer than `state.nodes` while pods cannot be collected. */
   nodes?: Observed<NodeSet>;
   /** From the last snapshot whose nodes and pods were both good. */
-  table?: Observed<NodeTable>;
+  state?: Observed<ClusterState>;
+  /** Which objects were cut down to the limits. */
+  warnings?: string[];
   /** Why sections of the latest snapshot failed. */
   errors: Partial<Record<keyof SectionItems, SectionError>>;
-} & { [Name in OptionalSectionName]?: Observed<SectionItems[Name][]> };
+} & { [Name in OptionalSectionName]?: Observed<ObjectList<SectionItems[Name]>> };
 
 /** The age of an answer drawn from several observations: as old as the oldest, and stale if any is. */
 export function oldestAge(

@@ -1,70 +1,130 @@
-import type { Labels, Requirement, Taint } from '../kubernetes/objects.js';
 import { satisfies } from '../kubernetes/label-selector.js';
-import { getOrCreate } from '../lookup.js';
-import type { NodeColumns } from './node-columns.js';
-import { packPositions } from './positions.js';
-import { SparseAmounts, positionIn } from './sparse-amounts.js';
+import type { Requirement, Taint } from '../kubernetes/objects.js';
+import { compareText } from '../ordering.js';
+import { AllocatableColumn, CodedColumn, type NodeColumn } from './node-columns.js';
+import { FLAG_COMBINATIONS, labelOf, type NodeInfo, VIRTUAL } from './node-info.js';
 
-/** One byte per node, by position: 1 for the nodes that are meant. */
+/** One byte for each slot: 1 for the nodes that are meant. */
 export type NodeMask = Uint8Array;
 
-/** A label on every node: node i has `values[codes[i]]`, and code -1 where it lacks the label. */
-export interface LabelValues {
-  values: readonly string[];
-  codes: Int32Array;
-}
+/** Of each kind. Above what real clusters have of label keys, and what their figures list of resources. */
+const MAX_CACHED_COLUMNS = 300;
 
-/** A cluster's nodes, without their pods. Nodes are addressed by their position in `names`. */
+/**
+ * A cluster's nodes, without their pods. A node's name gets a slot, which indexes every array of per-node facts and
+ * stays its own while nodes come and go. Slots depend on the order of arrival, so whatever must be the same in every
+ * process goes through the nodes in `order`.
+ */
 export class NodeSet {
-  readonly size: number;
-  readonly names: readonly string[];
-  readonly flags: Uint8Array;
-  readonly distinctFlags: readonly number[];
-  readonly taintSets: readonly Taint[][];
-  readonly taintCodes: Int32Array;
-  readonly capacity: ReadonlyMap<string, SparseAmounts>;
-  readonly allocatable: ReadonlyMap<string, SparseAmounts>;
-  private readonly labels: Map<string, { values: string[]; nodes: Int32Array; codes: Int32Array }>;
-  private readonly expanded = new Map<string, LabelValues>();
+  /** Rises with every change to a node. */
+  version = 0;
+  /** The length of the per-node arrays. It leaves room to add nodes without making them anew. */
+  slotCount = 0;
+  /** By slot. A name stays when its node goes, since pods may still be bound to it. */
+  names: string[] = [];
+  flags = new Uint8Array();
+  private present: NodeMask = new Uint8Array();
+  private infos: (NodeInfo | undefined)[] = [];
+  private slots = new Map<string, number>();
+  private nodesByFlags = new Array<number>(FLAG_COMBINATIONS).fill(0);
 
-  constructor(columns: NodeColumns) {
-    this.size = columns.names.length;
-    this.names = columns.names;
-    this.flags = new Uint8Array(columns.flags);
-    this.distinctFlags = [...new Set(columns.flags)];
-    this.taintSets = columns.taintSets;
-    this.taintCodes = new Int32Array(columns.taintCodes);
-    this.capacity = SparseAmounts.byResource(columns.capacity);
-    this.allocatable = SparseAmounts.byResource(columns.allocatable);
-    this.labels = new Map(
-      columns.labels.map(({ key, values, nodes, codes }) => [
-        key,
-        {
-          // The hostname label mostly repeats the names, which then need not be held twice.
-          values: values.map((value, index) =>
-            value === columns.names[index] ? columns.names[index] : value,
-          ),
-          nodes: packPositions(nodes),
-          codes: new Int32Array(codes),
-        },
-      ]),
-    );
+  // Worked out when first asked for, and then kept up to date.
+  private sorted?: Int32Array;
+  private offered?: { labelKeys: Set<string>; resources: Set<string> };
+  private taintColumn?: CodedColumn<Taint[]>;
+  private readonly labelColumns = new Map<string | undefined, CodedColumn<string>>();
+  private readonly allocatableColumns = new Map<string | undefined, AllocatableColumn>();
+
+  get size(): number {
+    return this.count();
   }
 
-  label(key: string): LabelValues {
-    const column = this.labels.get(key);
-    if (!column) return { values: [], codes: new Int32Array(this.size).fill(-1) };
-    if (column.nodes.length === this.size) return column;
-    return getOrCreate(this.expanded, key, () => {
-      const codes = new Int32Array(this.size).fill(-1);
-      column.nodes.forEach((node, index) => (codes[node] = column.codes[index]!));
-      return { values: column.values, codes };
-    });
+  /** The nodes' slots, in order of name. The array is shared: do not write to it. */
+  get order(): Int32Array {
+    if (this.sorted) return this.sorted;
+    const { names, infos } = this;
+    const slots = [...names.keys()].filter((slot) => infos[slot]);
+    return (this.sorted = new Int32Array(slots.sort((a, b) => compareText(names[a]!, names[b]!))));
+  }
+
+  /** The combinations of flags that some node has. */
+  get distinctFlags(): number[] {
+    return [...this.nodesByFlags.keys()].filter((flags) => this.nodesByFlags[flags]! > 0);
+  }
+
+  get taints(): CodedColumn<Taint[]> {
+    return (this.taintColumn ??= this.filled(new CodedColumn(this.slotCount, ({ taints }) => taints)));
+  }
+
+  at(slot: number): NodeInfo | undefined {
+    return this.infos[slot];
+  }
+
+  /** The slot of the node with this name, if there is such a node. */
+  find(name: string): number | undefined {
+    const slot = this.slots.get(name);
+    return slot !== undefined && this.infos[slot] ? slot : undefined;
+  }
+
+  /** Gives the name a slot if it has none. */
+  slotFor(name: string): number {
+    let slot = this.slots.get(name);
+    if (slot !== undefined) return slot;
+    this.slots.set(name, (slot = this.names.push(name) - 1));
+    this.infos.push(undefined);
+    if (slot === this.slotCount) this.grow();
+    return slot;
+  }
+
+  /** Adds or replaces the slot's node, or with undefined removes it. */
+  set(slot: number, node: NodeInfo | undefined): void {
+    const before = this.infos[slot];
+    if (before) this.nodesByFlags[before.flags]!--;
+    if (node) this.nodesByFlags[node.flags]!++;
+    if (this.sorted && !before !== !node) this.sorted = this.toggled(this.sorted, slot);
+    this.infos[slot] = node;
+    this.flags[slot] = node?.flags ?? 0;
+    this.present[slot] = node ? 1 : 0;
+    this.version++;
+
+    if (node && this.offered) this.noteOffered(node);
+    this.taintColumn?.set(slot, node);
+    if (this.labelColumns.size + this.allocatableColumns.size === 0) return;
+    for (const column of this.labelColumns.values()) column.set(slot, node);
+    for (const column of this.allocatableColumns.values()) column.set(slot, node);
+  }
+
+  /** How many nodes have the flag, or without one how many there are. */
+  count(flag = 0): number {
+    return this.nodesByFlags.reduce((sum, nodes, flags) => sum + ((flags & flag) === flag ? nodes : 0), 0);
+  }
+
+  label(key: string): CodedColumn<string> {
+    // All the keys that no node has share one column, so that asking for made-up keys costs nothing.
+    const known = this.everOffered().labelKeys.has(key) ? key : undefined;
+    const valueOn = (node: NodeInfo): string | undefined =>
+      known === undefined ? undefined : labelOf(node, known);
+    return this.cached(this.labelColumns, known, () => new CodedColumn(this.slotCount, valueOn));
+  }
+
+  allocatable(resource: string): AllocatableColumn {
+    const known = this.mayOffer(resource) ? resource : undefined;
+    return this.cached(this.allocatableColumns, known, () => new AllocatableColumn(this.slotCount, known));
+  }
+
+  /** False if no node has the resource allocatable. */
+  mayOffer(resource: string): boolean {
+    return this.everOffered().resources.has(resource);
+  }
+
+  /** Whether a node that is not virtual lists the resource as allocatable. */
+  reallyOffers(resource: string): boolean {
+    return this.infos.some((node) => node && !(node.flags & VIRTUAL) && node.allocatable.has(resource));
   }
 
   /** The nodes whose labels meet every requirement. */
   matching(requirements: readonly Requirement[]): NodeMask {
-    const mask = new Uint8Array(this.size).fill(1);
+    const mask = this.present.slice();
     for (const requirement of requirements) {
       const { values, codes } = this.label(requirement.key);
       const verdicts = verdictsOn(requirement, values);
@@ -73,22 +133,83 @@ export class NodeSet {
     return mask;
   }
 
-  labelsOf(node: number): Labels {
-    const found: [string, string][] = [];
-    for (const [key, { values, nodes, codes }] of this.labels) {
-      const index = positionIn(nodes, node);
-      if (index >= 0) found.push([key, values[codes[index]!]!]);
+  /** The same nodes in the same slots, to be changed apart from these. */
+  copy(): NodeSet {
+    const copy = new NodeSet();
+    copy.version = this.version;
+    copy.slotCount = this.slotCount;
+    copy.names = [...this.names];
+    copy.flags = this.flags.slice();
+    copy.present = this.present.slice();
+    copy.infos = [...this.infos];
+    copy.slots = new Map(this.slots);
+    copy.nodesByFlags = [...this.nodesByFlags];
+    copy.sorted = this.sorted;
+    return copy;
+  }
+
+  private grow(): void {
+    this.slotCount += 4 + (this.slotCount >> 4);
+    const [flags, present] = [new Uint8Array(this.slotCount), new Uint8Array(this.slotCount)];
+    flags.set(this.flags);
+    present.set(this.present);
+    [this.flags, this.present] = [flags, present];
+    this.taintColumn = undefined;
+    this.labelColumns.clear();
+    this.allocatableColumns.clear();
+    this.version++;
+  }
+
+  /** The sorted slots with this one put in, or taken out if it is there. */
+  private toggled(sorted: Int32Array, slot: number): Int32Array {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.names[sorted[middle]!]! < this.names[slot]!) low = middle + 1;
+      else high = middle;
     }
-    return Object.fromEntries(found);
+    const isThere = sorted[low] === slot;
+    const next = new Int32Array(sorted.length + (isThere ? -1 : 1));
+    next.set(sorted.subarray(0, low));
+    if (isThere) next.set(sorted.subarray(low + 1), low);
+    else next.set(sorted.subarray(low), low + 1);
+    if (!isThere) next[low] = slot;
+    return next;
   }
 
-  taintsOf(node: number): Taint[] {
-    return this.taintSets[this.taintCodes[node]!]!;
+  private everOffered(): NonNullable<NodeSet['offered']> {
+    if (this.offered) return this.offered;
+    this.offered = { labelKeys: new Set(), resources: new Set() };
+    // Nodes share these lists, so most need not be read.
+    const seen = new Set<object>();
+    for (const node of this.infos) {
+      if (!node || (seen.has(node.labelKeys) && seen.has(node.allocatable))) continue;
+      seen.add(node.labelKeys).add(node.allocatable);
+      this.noteOffered(node);
+    }
+    return this.offered;
   }
 
-  /** How many nodes have the flag, of those in the mask or of all. */
-  count(flag: number, mask?: NodeMask): number {
-    return this.flags.reduce((sum, flags, node) => sum + (flags & flag && mask?.[node] !== 0 ? 1 : 0), 0);
+  private noteOffered({ labelKeys, allocatable }: NodeInfo): void {
+    for (const key of labelKeys) this.offered!.labelKeys.add(key);
+    for (const resource of allocatable.keys()) this.offered!.resources.add(resource);
+  }
+
+  private cached<Column extends NodeColumn>(
+    cache: Map<string | undefined, Column>,
+    key: string | undefined,
+    create: () => Column,
+  ): Column {
+    let column = cache.get(key);
+    if (column) return column;
+    if (cache.size >= MAX_CACHED_COLUMNS) cache.clear();
+    cache.set(key, (column = this.filled(create())));
+    return column;
+  }
+
+  private filled<Column extends NodeColumn>(column: Column): Column {
+    this.infos.forEach((node, slot) => node && column.set(slot, node));
+    return column;
   }
 }
 
@@ -96,7 +217,8 @@ export class NodeSet {
 export function verdictsOn(requirement: Requirement, values: readonly string[]): Uint8Array {
   const { operator } = requirement;
   // A list of hostnames can be as long as the cluster is large.
-  const listed = operator === 'In' || operator === 'NotIn' ? new Set(requirement.values) : undefined;
+  const isList = (operator === 'In' || operator === 'NotIn') && values.length > 4;
+  const listed = isList ? new Set(requirement.values) : undefined;
   const verdicts = new Uint8Array(values.length + 1);
   verdicts[0] = Number(satisfies(requirement, undefined));
   for (let code = 0; code < values.length; code++) {

@@ -96,8 +96,8 @@ describe('what is not known', () => {
   });
 
   it('answers from kept figures, marked stale', () => {
-    const table = observed(contentsOf([node('a')]).table!.value, true);
-    expect(fit({ table, errors: {} }, prepared(template({ cpu: 1 })))).toMatchObject({
+    const state = observed(contentsOf([node('a')]).state!.value, true);
+    expect(fit({ state, errors: {} }, prepared(template({ cpu: 1 })))).toMatchObject({
       replicas: 4,
       stale: true,
     });

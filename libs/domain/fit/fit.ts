@@ -1,24 +1,33 @@
 import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
-import { compareText } from '../ordering.js';
-import { BindingRun } from './counting/binding-run.js';
-import { countUnderLimit } from './counting/domain-limits.js';
-import { type Filtered, type NodeScope, runFilters } from './filters/filters.js';
-import { type HeldRoom, isSameRequest, joinRuns, occupancyWith } from './held-room.js';
-import { intersectTerms } from '../workload/merged-affinity.js';
-import { admit, namespaceSources, quotasOf } from './admission/namespace-rules.js';
-import { shortages } from './filters/node-resources.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import { AssumedPods } from '../reservations/assumed-pods.js';
+import type { Assumption } from '../reservations/displaced-pods.js';
+import { type AssumedNodes, countOwn, type ReservedPods } from '../reservations/reserved-pods.js';
+import { intersectTerms } from '../workload/merged-affinity.js';
+import type { PodSet } from '../workload/pod-set.js';
+import { admit, namespaceSources, quotasOf } from './admission/namespace-rules.js';
 import { quotaCaps } from './admission/quota.js';
-import type { Workload } from '../workload/workload.js';
-import { sharedWorkspace } from './workspace.js';
+import { chooseNodes } from './assume.js';
+import { countReplicas } from './counting/count.js';
+import { Scratch } from './feasible-nodes.js';
+import type { NodeScope } from './filters/filter.js';
+import { runFilters } from './filters/filters.js';
+import { MAX_REASONS, nodeReasons, plural } from './reasons.js';
 
 const MAX_MERGED_TERMS = 10_000;
-const MAX_REASONS = 20;
 
 export interface FitOptions {
-  within?: NodeScope;
-  /** In creation order. */
-  held?: readonly HeldRoom[];
+  scope?: NodeScope;
+  /** In order of creation. */
+  reserved?: readonly ReservedPods[];
+  /** Finds the node groups that reservations name. */
+  scopeOf?: (nodeGroup: string) => NodeScope | undefined;
+  /** Another value whenever the node groups' definitions change. */
+  groupsVersion?: unknown;
+  // A caller that keeps these two from one fit to the next saves their work.
+  assumed?: AssumedPods;
+  scratch?: Scratch;
 }
 
 export interface Fit {
@@ -36,44 +45,41 @@ export interface Fit {
   observationTime?: string;
 }
 
-/** The number of further replicas that kube-scheduler would bind now, without preemption. */
-export function fit(
-  contents: ClusterContents,
-  workload: Workload,
-  { within, held = [] }: FitOptions = {},
-): Fit {
-  const { table, errors } = contents;
-  if (!table) {
-    const error = errors.nodes ?? errors.pods;
+/** The number of further replicas of a pod set that kube-scheduler would bind now, without preemption. */
+export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptions = {}): Fit {
+  const { scope, reserved = [], scratch = new Scratch() } = options;
+  if (!contents.state) {
+    const error = contents.errors.nodes ?? contents.errors.pods;
     const cause = error
       ? `${error.reason}: ${error.message}`
       : 'the cluster has not reported its nodes and pods';
-    return { reasons: [`no figures yet: ${cause}`], notEvaluated: workload.notEvaluated };
+    return { reasons: [`no figures yet: ${cause}`], notEvaluated: podSet.notEvaluated };
   }
 
-  const notEvaluated = new Set(workload.notEvaluated);
-  const age = oldestAge(table, ...namespaceSources(contents, workload, notEvaluated));
-  const asked = admit(contents, workload);
-  const holders = joinRuns(held).map((entry) => ({ ...entry, ...admit(contents, entry.workload) }));
+  const notEvaluated = new Set([...podSet.notEvaluated, ...(contents.warnings ?? [])]);
+  const age = oldestAge(contents.state, ...namespaceSources(contents, podSet, notEvaluated));
+  // Replicas of the very pod set asked about are subtracted, which is exact in whatever order they bind.
+  const own = countOwn(reserved, podSet, scope?.name);
+  const { state, assumptions } = withReserved(contents, options, own, scratch);
+  if (!state) {
+    const reason = 'too many reservations have lost their nodes to work out the room that is left';
+    return { reasons: [reason], notEvaluated: [...notEvaluated], ...age };
+  }
+
+  const asked = admit(contents, podSet);
   const caps = [
-    ...asked.demand.refusals.map((reason) => ({ replicas: 0, reason })),
-    ...quotaCaps(quotasOf(contents, workload), asked, holders, notEvaluated),
+    ...asked.resources.refusals.map((reason) => ({ replicas: 0, reason })),
+    ...quotaCaps(quotasOf(contents, podSet), asked, assumptions, notEvaluated),
   ];
-
-  // Replicas of the very workload asked about are subtracted, which is exact in whatever order they bind.
-  const last = holders.at(-1);
-  const own = last && isSameRequest(last, { workload, within }) ? last : undefined;
-  const occupancy = occupancyWith(table.value, holders.slice(0, -1), own ? undefined : last);
-
-  const filtered = runFilters(occupancy, asked, within, notEvaluated, sharedWorkspace(occupancy.nodes.size));
-  const onNodes = Math.max(0, count(filtered, notEvaluated) - (own?.replicas ?? 0));
+  const cycle = runFilters(state, { ...asked, scope }, scratch);
+  const { replicas: counted, orderDependent } = countReplicas(cycle);
+  const onNodes = Math.max(0, counted - totalOf(reserved.slice(reserved.length - own)));
   const replicas = caps.reduce((least, cap) => Math.min(least, cap.replicas), onNodes);
-  const orderDependent = filtered.firstReplicaChose || filtered.limits.length > 1;
-  if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
 
-  const reserved = holders.reduce((sum, holder) => sum + holder.replicas, 0);
-  const tally = [...filtered.room.tally(), ...shortages(filtered.room, occupancy, asked.demand.requests)];
-  const nodeSelectorTerms = pinningTerms(workload, within, notEvaluated);
+  for (const note of cycle.notEvaluated) notEvaluated.add(note);
+  if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
+  const nodeSelectorTerms = pinningTerms(podSet, scope, notEvaluated);
+  const promised = totalOf(reserved);
   return {
     replicas,
     reasons: [
@@ -81,8 +87,8 @@ export function fit(
         .filter((cap) => cap.replicas === replicas)
         .slice(0, MAX_REASONS)
         .map(({ reason }) => reason),
-      ...(replicas === onNodes ? nodeReasons(tally, occupancy.nodes.size) : []),
-      ...(reserved > 0 ? [`reservations hold room for ${plural(reserved, 'replica')}`] : []),
+      ...(replicas === onNodes ? nodeReasons(cycle) : []),
+      ...(promised > 0 ? [`reservations hold room for ${plural(promised, 'replica')}`] : []),
     ],
     notEvaluated: [...notEvaluated],
     ...(orderDependent && { orderDependent }),
@@ -93,42 +99,58 @@ export function fit(
   };
 }
 
-function count({ room, limits }: Filtered, notEvaluated: Set<string>): number {
-  if (limits.length <= 1) {
-    return Math.min(limits[0] ? countUnderLimit(room, limits[0]) : room.total(), Number.MAX_SAFE_INTEGER);
-  }
-  const open = room.open();
-  const run = new BindingRun(room, limits, open);
-  if (!run.complete) notEvaluated.add(`the count stopped at ${run.total} replicas; more may fit`);
-  for (const node of open) {
-    const obstacle = run.obstacle(node);
-    if (obstacle) room.cap(node, run.placed[node]!, room.cause(obstacle.reason));
-  }
-  return run.total;
+/** The nodes on which to assume so many more replicas, for a reservation that `fit` has found room for. */
+export function nodesToAssume(
+  contents: ClusterContents,
+  podSet: PodSet,
+  count: number,
+  options: FitOptions = {},
+): AssumedNodes {
+  const { scope, scratch = new Scratch() } = options;
+  const state = contents.state && withReserved(contents, options, 0, scratch).state;
+  if (!state) return [];
+  const counts = chooseNodes(runFilters(state, { ...admit(contents, podSet), scope }, scratch), count);
+  return Array.from(counts, ([slot, replicas]) => [state.nodes.names[slot]!, replicas]);
+}
+
+/** The cluster's state with the reserved pods assumed, but for those of the last few reservations. */
+function withReserved(
+  contents: ClusterContents,
+  { reserved = [], scopeOf, groupsVersion, assumed }: FitOptions,
+  except: number,
+  scratch: Scratch,
+): { state: ClusterState | undefined; assumptions: Assumption[] } {
+  const real = contents.state!.value;
+  if (reserved.length === 0) return { state: real, assumptions: [] };
+  assumed ??= new AssumedPods(real);
+  const limitRanges = contents.limitRanges?.value;
+  const assumptions = assumed.update(
+    reserved,
+    {
+      inputs: [groupsVersion, limitRanges, limitRanges?.version],
+      // Room reserved in a group that has since gone is still reserved, anywhere in the cluster.
+      requestOf: ({ podSet, nodeGroup }) => ({
+        ...admit(contents, podSet),
+        scope: nodeGroup === undefined ? undefined : scopeOf?.(nodeGroup),
+      }),
+    },
+    scratch,
+  );
+  return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
+}
+
+function totalOf(reserved: readonly ReservedPods[]): number {
+  return reserved.reduce((sum, { count }) => sum + count, 0);
 }
 
 function pinningTerms(
-  { nodeTerms }: Workload,
-  within: NodeScope | undefined,
+  { nodeTerms }: PodSet,
+  scope: NodeScope | undefined,
   notEvaluated: Set<string>,
 ): NodeSelectorTerm[] | undefined {
-  if (!within?.terms) return nodeTerms;
-  if (within.terms.length * (nodeTerms?.length ?? 1) <= MAX_MERGED_TERMS)
-    return intersectTerms(nodeTerms, within.terms);
+  if (!scope?.terms) return nodeTerms;
+  if (scope.terms.length * (nodeTerms?.length ?? 1) <= MAX_MERGED_TERMS)
+    return intersectTerms(nodeTerms, scope.terms);
   notEvaluated.add(`nodeAffinity is left out: it would have more than ${MAX_MERGED_TERMS} terms`);
   return undefined;
-}
-
-function nodeReasons(tally: [reason: string, nodes: number][], size: number): string[] {
-  if (size === 0) return ['the cluster has no nodes'];
-  const sorted = tally
-    .filter(([, nodes]) => nodes > 0)
-    .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
-  const others = sorted.splice(MAX_REASONS).reduce((sum, [, nodes]) => sum + nodes, 0);
-  if (others > 0) sorted.push(['other reasons', others]);
-  return sorted.map(([reason, nodes]) => `${plural(nodes, 'node')}: ${reason}`);
-}
-
-function plural(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

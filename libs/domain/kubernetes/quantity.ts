@@ -19,24 +19,19 @@ const DECIMAL_EXPONENTS: Record<string, number> = {
   E: 18,
 };
 
-// A fleet spells the same few hundred quantities millions of times.
-const parsed = new Map<Quantity, bigint>();
-const MAX_REMEMBERED = 20_000;
-
-/** The exact value in billionths. Anything finer rounds away from zero, as in Kubernetes. */
-export function parseQuantity(text: Quantity): bigint {
-  let nanos = parsed.get(text);
-  if (nanos === undefined) {
-    nanos = evaluate(text);
-    if (parsed.size >= MAX_REMEMBERED) parsed.clear();
-    parsed.set(text, nanos);
-  }
-  return nanos;
-}
+/** Nearly every quantity in a cluster is written like this, and is read without the general arithmetic. */
+const COMMON = /^(\d{1,18})(m|Ki|Mi|Gi|)$/;
+const COMMON_UNITS = { m: NANO / 1000n, '': NANO, Ki: NANO << 10n, Mi: NANO << 20n, Gi: NANO << 30n };
 
 export function isQuantity(text: string): boolean {
   const match = text.length <= MAX_LENGTH ? GRAMMAR.exec(text) : null;
   return match !== null && Math.abs(Number(match[4] ?? 0)) <= MAX_EXPONENT;
+}
+
+/** The exact value in billionths. Anything finer rounds away from zero, as in Kubernetes. */
+export function parseQuantity(text: Quantity): bigint {
+  const [, count, unit] = COMMON.exec(text) ?? [];
+  return count ? BigInt(count) * COMMON_UNITS[unit as keyof typeof COMMON_UNITS] : evaluate(text);
 }
 
 function evaluate(text: Quantity): bigint {

@@ -2,11 +2,11 @@ import type { ClusterContents } from '../cluster/cluster-contents.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
-import { READY } from '../cluster/node-columns.js';
+import { READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
 import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
-import { hierarchyOf } from './group-fit.js';
+import { ClusterGroups } from './cluster-groups.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */
 const UNLABELLED = '<none>';
@@ -29,9 +29,9 @@ export interface GroupListing {
 
 /** The hub's groups and the cluster's own, counted in that cluster. */
 export function listGroups(contents: ClusterContents, defined: readonly HyperNode[]): GroupListing {
-  const hierarchy = hierarchyOf(contents, defined);
+  const { hierarchy } = new ClusterGroups(defined, contents.hyperNodes?.value.items);
   const fromHub = new Set(defined.map(({ metadata }) => metadata.name));
-  const warnings = (contents.hyperNodes?.value ?? [])
+  const warnings = (contents.hyperNodes?.value.items ?? [])
     .filter(({ metadata }) => fromHub.has(metadata.name))
     .map(
       ({ metadata }) => `the hub's node group ${metadata.name} hides the cluster's HyperNode of that name`,
@@ -64,7 +64,8 @@ export function listByLabel(contents: ClusterContents, key: string): GroupListin
     getOrCreate(partitions, nodes, () => {
       const { values, codes } = nodes.label(key);
       const byValue = new Map<string, number[]>();
-      codes.forEach((code, node) => getOrCreate(byValue, values[code] ?? UNLABELLED, () => []).push(node));
+      for (const node of nodes.order)
+        getOrCreate(byValue, values[codes[node]!] ?? UNLABELLED, () => []).push(node);
       return byValue;
     });
   const names = contents.nodes ? [...partition(contents.nodes.value).keys()].sort() : [];
@@ -78,17 +79,17 @@ export function listByLabel(contents: ClusterContents, key: string): GroupListin
 }
 
 function figuresOf(
-  { nodes, table }: ClusterContents,
+  { nodes, state }: ClusterContents,
   membersIn: (nodes: NodeSet) => number[],
 ): Partial<GroupFigures> {
   if (!nodes) return {};
   const members = membersIn(nodes.value);
-  const inTable = table && (table.value.nodes === nodes.value ? members : membersIn(table.value.nodes));
+  const inState = state && (state.value.nodes === nodes.value ? members : membersIn(state.value.nodes));
   // A group whose nodes all came after the last good pod list has unknown resources, not none.
-  const isKnown = inTable && (inTable.length > 0 || members.length === 0);
+  const isKnown = inState && (inState.length > 0 || members.length === 0);
   return {
     nodeCount: members.length,
     readyNodeCount: members.filter((node) => nodes.value.flags[node]! & READY).length,
-    ...(isKnown && { resources: nodeFigures(table.value, inTable) }),
+    ...(isKnown && { resources: nodeFigures(state.value, inState) }),
   };
 }

@@ -1,7 +1,6 @@
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import type { NodeSet } from '../cluster/node-set.js';
-import { positionIn } from '../cluster/sparse-amounts.js';
 import { type Members, patternsOf, readMembers } from './members.js';
 
 const known = new WeakMap<HyperNode, NodeGroup>();
@@ -12,7 +11,7 @@ export class NodeGroup {
   readonly tier?: number;
   private read?: Members;
   /** Patterns are slow next to the rest of a query, and nodes seldom change. */
-  private readonly found = new WeakMap<NodeSet, { named: number[]; all: number[] }>();
+  private readonly found = new WeakMap<NodeSet, { version: number; named: number[]; all: number[] }>();
 
   private constructor(private readonly definition: HyperNode) {
     this.name = definition.metadata.name;
@@ -53,21 +52,19 @@ export class NodeGroup {
     return (this.read ??= readMembers(this.definition.spec?.members ?? []));
   }
 
-  /** The positions of its direct members: those chosen by name or pattern, and all. */
+  /** The slots of its direct members: those chosen by name or pattern, and all. */
   nodesIn(nodes: NodeSet): { named: number[]; all: number[] } {
     let found = this.found.get(nodes);
-    if (found) return found;
+    if (found?.version === nodes.version) return found;
     const { nodes: choice, selectors } = this.members;
-    const named = new Set(
-      choice.exact.map((name) => positionIn(nodes.names, name)).filter((node) => node >= 0),
-    );
+    const named = new Set(choice.exact.flatMap((name) => nodes.find(name) ?? []));
     for (const pattern of choice.patterns) {
-      for (const node of pattern.matchesIn(nodes.names)) named.add(node);
+      for (const node of pattern.matchesIn(nodes.names)) if (nodes.at(node)) named.add(node);
     }
     const all = new Set(named);
     for (const selector of selectors)
       nodes.matching(selector).forEach((matches, node) => matches && all.add(node));
-    this.found.set(nodes, (found = { named: [...named], all: [...all] }));
+    this.found.set(nodes, (found = { version: nodes.version, named: [...named], all: [...all] }));
     return found;
   }
 }

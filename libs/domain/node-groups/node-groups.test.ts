@@ -1,11 +1,21 @@
 import { describe, expect, it } from 'vitest';
-import { contentsOf, observed, prepared, template } from '../../../test/builders/workloads.js';
+import { contentsOf, observedList, prepared, template } from '../../../test/builders/workloads.js';
 import { node, pod } from '../../../test/builders/objects.js';
-import type { HyperNodeMember } from '../kubernetes/objects.js';
+import type { HyperNode, HyperNodeMember } from '../kubernetes/objects.js';
 import { listByLabel, listGroups } from './group-figures.js';
-import { fitInGroup } from './group-fit.js';
+import type { ClusterContents } from '../cluster/cluster-contents.js';
+import type { ReservedPods } from '../reservations/reserved-pods.js';
+import type { PodSet } from '../workload/pod-set.js';
+import { ClusterFitter } from './cluster-fitter.js';
 import { checkHierarchy } from './hierarchy.js';
 
+const fitInGroup = (
+  contents: ClusterContents,
+  defined: HyperNode[],
+  { workload, nodeGroup }: { workload: PodSet; nodeGroup?: string },
+  reserved: ReservedPods[] = [],
+) =>
+  new ClusterFitter().fit({ contents, defined, reserved }, { workload: { podSets: [workload] }, nodeGroup });
 const named = (name: string, type = 'Node') => ({ type, selector: { exactMatch: { name } } });
 const like = (pattern: string, type = 'Node') => ({ type, selector: { regexMatch: { pattern } } });
 const inRack = (rack: string) => ({ type: 'Node', selector: { labelMatch: { matchLabels: { rack } } } });
@@ -83,7 +93,7 @@ describe('counting', () => {
   it("gives an error and no count for a cluster's own broken HyperNode, and for those that hold it", () => {
     const broken = {
       ...contents,
-      hyperNodes: observed([group('bad', like('(')), group('top', inner('bad'))]),
+      hyperNodes: observedList([group('bad', like('(')), group('top', inner('bad'))]),
     };
     for (const item of listGroups(broken, []).items) {
       expect(item.error).toContain('node group bad: members[0].selector.regexMatch.pattern');
@@ -128,10 +138,10 @@ describe('fit in a group', () => {
     expect(fitInGroup(contents, [], { workload: pinned }).replicas).toBe(expected);
   });
 
-  it('takes room held in one group from that group alone', () => {
-    const holds = [{ workload, nodeGroup: 'rack-a', replicas: 5 }];
+  it('takes room reserved in one group from that group alone', () => {
+    const reserved = [{ podSet: workload, nodeGroup: 'rack-a', count: 5 }];
     const count = (nodeGroup?: string) =>
-      fitInGroup(contents, groups, { workload, nodeGroup }, holds).replicas;
+      fitInGroup(contents, groups, { workload, nodeGroup }, reserved).replicas;
     expect([count('rack-a'), count('rack-b'), count()]).toEqual([7, 14, 23]);
   });
 });

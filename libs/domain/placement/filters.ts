@@ -1,5 +1,5 @@
 import type { Fit } from '../fit/fit.js';
-import { doesNotTolerate } from '../fit/filters/taints.js';
+import { doesNotTolerate } from '../kubernetes/taints.js';
 import type { Requirement } from '../kubernetes/objects.js';
 import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
 import { own } from '../lookup.js';

@@ -1,6 +1,8 @@
+import type { ClusterState } from '../cluster/cluster-state.js';
+import { LabelMatcher } from '../kubernetes/label-matcher.js';
+import { preparePodSet } from '../workload/pod-set.js';
 import type { WorkloadTemplate } from '../workload/pod-template.js';
-import { prepareWorkload, type Workload } from '../workload/workload.js';
-import type { Residents } from '../cluster/node-columns.js';
+import type { Workload } from '../workload/workload.js';
 
 /** Pods that carry this label, with a reservation's id as its value, take up that reservation's room. */
 export const RESERVATION_LABEL = 'fleetgauge/reservation';
@@ -11,24 +13,22 @@ export const RESERVATION_LABEL = 'fleetgauge/reservation';
  */
 export function reservedWorkload(template: WorkloadTemplate, id: string): Workload {
   const { [RESERVATION_LABEL]: earlier, ...labels } = template.labels ?? {};
-  const workload = prepareWorkload({ ...template, labels: { ...labels, [RESERVATION_LABEL]: id } });
-  const rules = JSON.stringify([workload.affinity, workload.antiAffinity, workload.spread]);
-  return rules.includes(RESERVATION_LABEL)
-    ? workload
-    : { ...workload, key: prepareWorkload({ ...template, labels }).key };
+  const podSet = preparePodSet({ ...template, labels: { ...labels, [RESERVATION_LABEL]: id } });
+  const selectsOnIt = [...podSet.affinity, ...podSet.antiAffinity, ...podSet.spread].some(({ selector }) =>
+    selector.labels?.rules.some(({ key }) => key === RESERVATION_LABEL),
+  );
+  return { podSets: [selectsOnIt ? podSet : { ...podSet, key: preparePodSet({ ...template, labels }).key }] };
 }
 
-/** How many bound pods carry each reservation's label. */
-export function boundByReservation(residents: readonly Residents[]): Map<string, number> {
+/** How many bound pods carry the label of each of these reservations. Those with none are left out. */
+export function boundByReservation({ pods, nodes }: ClusterState, ids: string[]): Map<string, number> {
   const bound = new Map<string, number>();
-  for (const { labels, counts, terminating } of residents) {
-    const id = labels[RESERVATION_LABEL];
+  const labelled = LabelMatcher.of([{ key: RESERVATION_LABEL, operator: 'In', values: ids }]);
+  for (const { pod, counts } of pods.select(labelled, () => true)) {
     // A terminating pod's replacement is counted; counting both would let the room go too early.
-    if (id === undefined || terminating) continue;
-    bound.set(
-      id,
-      counts.reduce((sum, count) => sum + count, bound.get(id) ?? 0),
-    );
+    if (pod.terminating) continue;
+    const id = pod.labels[RESERVATION_LABEL]!;
+    for (const [node, count] of counts) if (nodes.at(node)) bound.set(id, (bound.get(id) ?? 0) + count);
   }
   return bound;
 }

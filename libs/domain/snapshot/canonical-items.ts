@@ -1,7 +1,7 @@
 import type { ApiEnablement, ResourceList } from '../kubernetes/objects.js';
-import { canonicalJson, sortedBy } from '../ordering.js';
 import { canonicalQuantity } from '../kubernetes/quantity.js';
-import { itemKey, type OptionalSectionName, type SectionItems } from './sections.js';
+import { canonicalJson, sortedBy } from '../ordering.js';
+import type { OptionalSectionName, SectionItems } from './sections.js';
 
 /** The fields of ResourceQuotas and LimitRanges that hold quantities. */
 const RESOURCE_LISTS = new Set([
@@ -14,16 +14,17 @@ const RESOURCE_LISTS = new Set([
   'maxLimitRequestRatio',
 ]);
 
-/** An optional section in one order and spelling, so that equal content makes no new revision. */
-export function canonicalItems<Item extends SectionItems[OptionalSectionName]>(
+/** An item of an optional section in one order and spelling, so that equal content makes no new revision. */
+export function canonicalItem<Item extends SectionItems[OptionalSectionName]>(
   name: OptionalSectionName,
-  items: Item[],
-): Item[] {
-  const json = canonicalJson(sortedBy(items, (item) => itemKey(item) ?? ''));
-  return JSON.parse(json, (key, value: unknown) => {
+  item: Item,
+): Item {
+  return JSON.parse(canonicalJson(item), (key, value: unknown) => {
     if (typeof value !== 'object' || name === 'hyperNodes') return value;
     if (name === 'apiEnablements') {
-      return key === 'resources' ? sortedBy(value as ApiEnablement['resources'], canonicalJson) : value;
+      return key === 'resources'
+        ? sortedBy(value as ApiEnablement['resources'], ({ name, kind }) => `${name} ${kind}`)
+        : value;
     }
     if (!RESOURCE_LISTS.has(key)) return value;
     return Object.fromEntries(
@@ -32,5 +33,5 @@ export function canonicalItems<Item extends SectionItems[OptionalSectionName]>(
         canonicalQuantity(quantity),
       ]),
     );
-  }) as Item[];
+  }) as Item;
 }

@@ -1,11 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { node, pod } from '../../../test/builders/objects.js';
-import { type Arrival, type Inbox, liveChains, receive, type SectionArrival } from './inbox.js';
-import { groupPods } from './identical-pods.js';
+import { MemoryCluster } from '../../../test/builders/replicas.js';
+import { type Arrival, type Inbox, receive, type SectionArrival } from './inbox.js';
 import { SECTIONS } from './sections.js';
-import { type StoredPiece, summarise } from '../summary/summarise.js';
-import { nextSummary } from '../summary/summary.js';
 
 const RULES = { readyAfterMs: 30_000, staleAfterMs: 40_000 };
 const FAILED: SectionArrival = { form: 'failed', error: { reason: 'Forbidden', message: '' } };
@@ -23,36 +21,20 @@ function accepted(before: Inbox | undefined, next: Arrival, now: number) {
 }
 
 describe('the inbox', () => {
-  it('keeps the last good nodes and the last good pair, however many snapshots pile up', () => {
+  it('keeps the last good nodes and the last consistent snapshot, however many snapshots pile up', async () => {
     const size = fc.option(fc.nat(3), { nil: undefined, freq: 3 });
-    const property = fc.property(
+    const property = fc.asyncProperty(
       fc.array(fc.record({ nodes: size, pods: size }), { minLength: 1 }),
-      (snapshots) => {
-        let inbox: Inbox | undefined;
-        let pieces: StoredPiece[] = [];
+      async (snapshots) => {
+        const cluster = new MemoryCluster();
         for (const { nodes, pods } of snapshots) {
-          const form = (count?: number) => (count === undefined ? FAILED : WHOLE);
-          inbox = accepted(inbox, arrival({ nodes: form(nodes), pods: form(pods) }), 0);
-          const { version } = inbox;
-          const chains = liveChains(inbox);
-          const added: StoredPiece[] = [
-            {
-              section: 'nodes',
-              version,
-              piece: { items: Array.from({ length: nodes ?? 0 }, (_, i) => node(`n${i}`)) },
-            },
-            {
-              section: 'pods',
-              version,
-              piece: { items: groupPods([pod(undefined, { cpu: String(pods ?? 0) })]) },
-            },
-          ];
-          pieces = [...pieces, ...added].filter((each) =>
-            chains.some(([name, { first }]) => name === each.section && first === each.version),
-          );
+          cluster.push({
+            nodes:
+              nodes === undefined ? null : { items: Array.from({ length: nodes }, (_, i) => node(`n${i}`)) },
+            pods: pods === undefined ? null : { items: [pod(undefined, { cpu: String(pods) })] },
+          });
         }
-        const { figures } = summarise({ inbox: inbox!, summarisedVersion: 0, pieces });
-        const summary = nextSummary(undefined, { inbox: inbox!, silent: false, figures }, 0);
+        const summary = await cluster.summarise();
 
         const pair = snapshots.findLast(({ nodes, pods }) => nodes !== undefined && pods !== undefined);
         expect(summary.nodeCounts?.all).toBe(snapshots.findLast(({ nodes }) => nodes !== undefined)?.nodes);
@@ -62,15 +44,33 @@ describe('the inbox', () => {
         expect(summary.stale.includes('table')).toBe(pair !== undefined && pair !== snapshots.at(-1));
       },
     );
-    fc.assert(property, { seed: 6, numRuns: 300 });
+    await fc.assert(property, { seed: 6, numRuns: 300 });
   });
 
   it('asks for the whole section once its changes cost more than that would', () => {
     let inbox = accepted(undefined, arrival({ pods: WHOLE }), 0);
     const change = (step: number) =>
-      arrival({ pods: { form: 'changes', base: String(step - 1), digest: String(step), bytes: 8000 } });
+      arrival({ pods: { form: 'changes', base: String(step - 1), digest: String(step), bytes: 10_000 } });
     for (const step of [1, 2, 3]) inbox = accepted(inbox, change(step), 0);
     expect(receive(inbox, change(4), 0, RULES)).toEqual({ outcome: 'resend', sections: ['pods'] });
+  });
+
+  it('asks for the pods whole from a sender that reports other fields than their log has', () => {
+    const older = accepted(undefined, arrival({ nodes: WHOLE, pods: WHOLE }), 0);
+    const unchanged = { form: 'unchanged', digest: '0' } as const;
+    const heartbeat = arrival({ nodes: unchanged, pods: unchanged });
+    expect(receive(older, heartbeat, 0, RULES).outcome).toBe('accepted');
+    expect(receive(older, { ...heartbeat, capabilities: ['podPriority'] }, 0, RULES)).toEqual({
+      outcome: 'resend',
+      sections: ['pods'],
+    });
+  });
+
+  it('goes back with a clock that was far ahead, and keeps a failed section older than the rest', () => {
+    const ahead = accepted(undefined, arrival({ nodes: WHOLE, pods: WHOLE }), 3_600_000);
+    const { receivedAt, held, pair } = accepted(ahead, arrival({ nodes: WHOLE }), 9000);
+    expect([receivedAt, held.nodes?.observedAt, pair?.observedAt]).toEqual([9001, 9001, 9000]);
+    expect(accepted(ahead, arrival({}), 3_599_000).receivedAt).toBe(3_600_001);
   });
 
   it.each<[string, [second: number, healthy: boolean][], boolean]>([

@@ -1,45 +1,43 @@
 // What a cluster's snapshots add up to. Each one is folded in as it arrives, so the result is the same however
 // many pile up before a worker runs, and a failure never displaces a success.
-import { type ResizeRule, resizeRuleOf } from '../kubernetes/pod-requests.js';
+import { resizeRuleOf } from '../kubernetes/pod-requests.js';
 import type { Capability } from './capabilities.js';
+import { isInFuture, withTimesMovedBack } from './clock.js';
+import { MAX_WARNINGS } from './cut-warnings.js';
+import { type ClusterLogs, type Damage, type DeltaLog, logOf } from './delta-log.js';
 import { type Health, type HealthRules, reportHealth } from './readiness.js';
-import { OPTIONAL_SECTIONS, type SectionError, type SectionName, SECTIONS } from './sections.js';
+import { type SectionError, type SectionName, SECTIONS } from './sections.js';
 
-/** The stored pieces that make up a section's content: a whole one at version `first`, then changes. */
-export interface Chain {
-  first: number;
-  last: number;
-}
-
-interface HeldSection extends Chain {
+interface StoredSection extends DeltaLog {
+  /** The sender's name for this content. */
   digest?: string;
-  /** How many more bytes of changes may follow before the sender is asked for the whole section. */
+  /** How many more bytes of deltas may follow before the sender is asked for the whole section. */
   allowance: number;
+  /** What the hub has cut down in this log's items. */
+  warnings?: string[];
   observedAt: number;
 }
 
-export interface Inbox {
+export interface Inbox extends ClusterLogs {
   version: number;
   receivedAt: number;
   /** The latest senders, newest first. There are two during an agent's rolling update. */
   agents: { id: string; sequence: number }[];
   health: Health;
   kubernetesVersion?: { value: string; observedAt: number };
-  /** The last good content of each section. */
-  held: Partial<Record<SectionName, HeldSection>>;
+  held: Partial<Record<SectionName, StoredSection>>;
   /** The failures in the latest snapshot. */
   errors: Partial<Record<SectionName, SectionError>>;
-  /** The last snapshot whose nodes and pods were both good. */
-  pair?: { nodes: Chain; pods: Chain; rule: ResizeRule; observedAt: number };
-  /** The version at which each section last changed. For `pods`, that is when the pair did. */
-  changed: Partial<Record<SectionName, number>>;
+  /** What the sender of the latest snapshot has cut down. */
+  warnings?: string[];
+  pair?: ClusterLogs['pair'] & { observedAt: number };
 }
 
 export type SectionArrival =
   | { form: 'failed'; error: SectionError }
   | { form: 'unchanged'; digest: string }
-  | { form: 'whole'; digest?: string; bytes: number }
-  | { form: 'changes'; base: string; digest: string; bytes: number };
+  | { form: 'whole'; digest?: string; bytes: number; warnings?: string[] }
+  | { form: 'changes'; base: string; digest: string; bytes: number; warnings?: string[] };
 
 export interface Arrival {
   agent?: { id: string; sequence: number };
@@ -57,29 +55,30 @@ export type Verdict =
   | { outcome: 'resend'; sections: SectionName[] };
 
 const REMEMBERED_AGENTS = 8;
-/** A worker reads a whole chain, so its changes may cost twice the whole section and no more. */
+/** A process that starts reads the whole log, so the deltas may grow to twice the whole section and no more. */
 const MIN_ALLOWANCE = 32_768;
-const BYTES_PER_PIECE = 2048;
+/** What reading one more row costs, as bytes of JSON. */
+const BYTES_PER_DELTA = 256;
 
 export function receive(
-  before: Inbox | undefined,
+  stored: Inbox | undefined,
   arrival: Arrival,
   clock: number,
   rules: HealthRules,
+  damage: Damage = {},
 ): Verdict {
   const { agent, sections } = arrival;
-  const agents = before?.agents ?? [];
+  const agents = stored?.agents ?? [];
   if (agent && agents.some(({ id, sequence }) => id === agent.id && sequence >= agent.sequence)) {
     return { outcome: 'ignored' };
   }
 
+  const before = stored && isInFuture(stored.receivedAt, clock) ? withTimesMovedBack(stored, clock) : stored;
   const version = (before?.version ?? 0) + 1;
   // API processes' clocks differ a little, and ages must not run backwards.
   const now = Math.max(clock, (before?.receivedAt ?? 0) + 1);
   const held = { ...before?.held };
-  const changed = { ...before?.changed };
   const errors: Inbox['errors'] = {};
-  const store: SectionName[] = [];
   const resend: SectionName[] = [];
 
   for (const name of SECTIONS) {
@@ -88,31 +87,24 @@ export function receive(
       errors[name] = section.error;
       continue;
     }
-    const next = advance(held[name], section, version);
-    if (!next) {
-      resend.push(name);
-      continue;
-    }
-    held[name] = { ...next, observedAt: now };
-    if (next.last !== version) continue;
-    store.push(name);
-    if (name !== 'pods') changed[name] = version;
+    const capabilities = name === 'pods' ? arrival.capabilities?.toSorted() : undefined;
+    const log = held[name];
+    // A log's pods must all come with the same fields, or a missing priority could be either 0 or unknown.
+    const canContinue =
+      log && damage[name] !== log.first && String(log.capabilities ?? []) === String(capabilities ?? []);
+    const next =
+      section.form === 'whole'
+        ? { ...startLog(section, version), startedAt: now, capabilities }
+        : canContinue && continueLog(log, section, version);
+    if (next) held[name] = { ...next, observedAt: now };
+    else resend.push(name);
   }
   if (resend.length > 0) return { outcome: 'resend', sections: resend };
 
   const kubernetesVersion = arrival.kubernetesVersion
     ? { value: arrival.kubernetesVersion, observedAt: now }
     : before?.kubernetesVersion;
-
-  let pair = before?.pair;
-  if (held.nodes && held.pods && !errors.nodes && !errors.pods) {
-    const rule = resizeRuleOf(kubernetesVersion?.value);
-    if (pair?.nodes.last !== held.nodes.last || pair.pods.last !== held.pods.last || pair.rule !== rule) {
-      changed.pods = version;
-    }
-    pair = { nodes: chainOf(held.nodes), pods: chainOf(held.pods), rule, observedAt: now };
-  }
-
+  const rule = resizeRuleOf(kubernetesVersion?.value);
   const healthy = arrival.healthy ?? SECTIONS.some((name) => !errors[name]);
   const inbox: Inbox = {
     version,
@@ -124,39 +116,42 @@ export function receive(
     kubernetesVersion,
     held,
     errors,
-    pair,
-    changed,
+    warnings: arrival.warnings?.length ? arrival.warnings : undefined,
+    pair:
+      held.nodes && held.pods && !errors.nodes && !errors.pods
+        ? { nodes: logOf(held.nodes), pods: logOf(held.pods), rule, observedAt: now }
+        : before?.pair,
   };
-  return { outcome: 'accepted', inbox, store };
+  return { outcome: 'accepted', inbox, store: SECTIONS.filter((name) => held[name]?.last === version) };
 }
 
-function advance(
-  held: HeldSection | undefined,
-  section: Exclude<SectionArrival, { form: 'failed' }>,
+function startLog(
+  { digest, bytes, warnings }: Extract<SectionArrival, { form: 'whole' }>,
   version: number,
-): Omit<HeldSection, 'observedAt'> | undefined {
+): Omit<StoredSection, 'observedAt'> {
+  return {
+    first: version,
+    last: version,
+    digest,
+    bytes,
+    warnings,
+    allowance: Math.max(2 * bytes, MIN_ALLOWANCE),
+  };
+}
+
+/** Undefined if the sender has to start over with the whole section. */
+function continueLog(
+  log: StoredSection,
+  section: Extract<SectionArrival, { form: 'unchanged' | 'changes' }>,
+  version: number,
+): StoredSection | undefined {
   const { digest } = section;
-  if (section.form === 'whole') {
-    return { first: version, last: version, digest, allowance: Math.max(2 * section.bytes, MIN_ALLOWANCE) };
-  }
-  if (held?.digest === digest) return held;
-  if (!held || section.form === 'unchanged' || held.digest !== section.base) return undefined;
-  const allowance = held.allowance - section.bytes - BYTES_PER_PIECE;
-  return allowance < 0 ? undefined : { first: held.first, last: version, digest, allowance };
-}
-
-function chainOf({ first, last }: Chain): Chain {
-  return { first, last };
-}
-
-/** The pieces that the inbox still refers to. All others can be deleted. */
-export function liveChains({ held, pair }: Inbox): [SectionName, Chain][] {
-  const chains: [SectionName, Chain | undefined][] = [
-    ['nodes', held.nodes],
-    ['pods', held.pods],
-    ['nodes', pair?.nodes],
-    ['pods', pair?.pods],
-    ...OPTIONAL_SECTIONS.map((name): [SectionName, Chain | undefined] => [name, held[name]]),
-  ];
-  return chains.filter((entry): entry is [SectionName, Chain] => entry[1] !== undefined);
+  if (log.digest === digest) return log;
+  if (section.form === 'unchanged' || log.digest !== section.base) return undefined;
+  const allowance = log.allowance - section.bytes - BYTES_PER_DELTA;
+  const bytes = (log.bytes ?? 0) + section.bytes;
+  const warnings = section.warnings
+    ? [...new Set([...(log.warnings ?? []), ...section.warnings])].slice(0, MAX_WARNINGS)
+    : log.warnings;
+  return allowance < 0 ? undefined : { ...log, last: version, digest, allowance, bytes, warnings };
 }

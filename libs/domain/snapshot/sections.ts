@@ -140,18 +140,3 @@ export function itemKey(item: SectionItems[SectionName]): string | undefined {
   const { name, namespace }: { name: string; namespace?: string } = item.metadata;
   return namespace ? `${namespace}/${name}` : name;
 }
-
-/** The section after a whole delta and the changes that follow it. */
-export function mergePieces<Item extends SectionItems[SectionName]>(deltas: SectionDelta<Item>[]): Item[] {
-  if (deltas.length === 1) return deltas[0]!.items;
-  const merged = new Map<string | symbol, Item>();
-  for (const { items, removed = [] } of deltas) {
-    for (const key of removed) merged.delete(key);
-    for (const item of items) {
-      const key = itemKey(item) ?? Symbol();
-      const before = merged.get(key) ?? { ...item, counts: [] };
-      merged.set(key, 'counts' in item ? (descriptorOf('pods').merge(before, item) as Item) : item);
-    }
-  }
-  return [...merged.values()];
-}

@@ -1,44 +1,103 @@
-// The stored form of a piece of a section. Pod groups name their nodes by position in a list: the names are
-// most of a snapshot's bytes, and a worker reads them again at every change.
+// The stored form of a delta: lines of JSON, each small enough to be read without holding up other work.
+import type { Node, ResourceList } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
-import type { SectionItems, SectionName, SectionDelta } from './sections.js';
+import { sortedBy } from '../ordering.js';
+import type { IdenticalPods } from './identical-pods.js';
+import type { SectionDelta, SectionItems, SectionName } from './sections.js';
 
-type Piece = SectionDelta<SectionItems[SectionName]>;
+/** Of items, and of the nodes that identical pods are counted on. */
+const ITEMS_PER_LINE = 1000;
+const COUNTS_PER_LINE = 10_000;
 
-export interface EncodedPiece {
-  /** A pod group's `counts` is flat here: a position in `nodeNames`, a count, a position, a count... */
-  items: (object & { counts?: number[] })[];
+/** Nodes repeat each other, so each value is written once, and a row gives positions in these lists. */
+export interface PackedNodes {
+  texts: string[];
+  labelKeys: string[][];
+  states: { spec?: Node['spec']; conditions?: NonNullable<Node['status']>['conditions'] }[];
+  resourceLists: ResourceList[];
+  rows: [
+    name: number,
+    labelKeys: number,
+    state: number,
+    capacity: number,
+    allocatable: number,
+    ...labelValues: number[],
+  ][];
+}
+
+/** `counts` is flat here: a position in the line's `nodeNames`, a count, a position, a count... */
+export type PackedPods = Omit<IdenticalPods, 'counts'> & { counts: number[] };
+
+export interface DeltaLine {
+  /** Keys, which go before the items come. */
   removed?: string[];
-  nodeNames: string[];
+  items: object[];
+  nodeNames?: string[];
+  /** In place of `items`, for nodes. Format 1 has them as items. */
+  nodes?: PackedNodes;
 }
 
-export function encodePiece({ items, removed }: Piece): EncodedPiece {
-  const nodeNames: string[] = [];
-  const positions = new Map<string, number>();
-  return {
-    items: items.map((item) => {
-      if (!('counts' in item)) return item;
-      const counts: number[] = [];
-      for (const [name, count] of item.counts) {
-        counts.push(
-          getOrCreate(positions, name, () => nodeNames.push(name) - 1),
-          count,
-        );
-      }
-      return { ...item, counts };
-    }),
-    removed,
-    nodeNames,
-  };
-}
+type Item = SectionItems[SectionName];
 
-export function decodePiece({ items, removed, nodeNames }: EncodedPiece): Piece {
-  const decoded = items.map((item) => {
-    if (!item.counts) return item;
-    const counts: [string, number][] = [];
-    for (let at = 0; at < item.counts.length; at += 2)
-      counts.push([nodeNames[item.counts[at]!]!, item.counts[at + 1]!]);
-    return { ...item, counts };
+export function encodeDelta(section: SectionName, { items, removed = [] }: SectionDelta<Item>): string {
+  // Nodes get their slots in order of arrival, and fit reads them in order of name.
+  const ordered = section === 'nodes' ? sortedBy(items as Node[], ({ metadata }) => metadata.name) : items;
+  const lines = batches<Item>(ordered).map((batch): DeltaLine => {
+    if (section === 'nodes') return { items: [], nodes: packNodes(batch as Node[]) };
+    return section === 'pods' ? packPods(batch as IdenticalPods[]) : { items: batch };
   });
-  return { items: decoded as Piece['items'], removed };
+  const removals = removed.length > 0 ? batches(removed).map((keys) => ({ removed: keys, items: [] })) : [];
+  return [...removals, ...lines].map((line) => JSON.stringify(line)).join('\n');
+}
+
+/** There is always one, even if it is empty. */
+function batches<T extends Item | string>(items: readonly T[]): T[][] {
+  const all: T[][] = [[]];
+  let counts = 0;
+  for (const item of items) {
+    if (all.at(-1)!.length >= ITEMS_PER_LINE || counts >= COUNTS_PER_LINE) {
+      all.push([]);
+      counts = 0;
+    }
+    all.at(-1)!.push(item);
+    if (typeof item === 'object' && 'counts' in item) counts += item.counts.length;
+  }
+  return all;
+}
+
+/** Gives each distinct value's position in the list, and adds the value if it is new. */
+function dictionary<T>(list: T[], keyOf: (value: T) => string = JSON.stringify): (value: T) => number {
+  const positions = new Map<string, number>();
+  return (value) => getOrCreate(positions, keyOf(value), () => list.push(value) - 1);
+}
+
+export function packNodes(nodes: readonly Node[]): PackedNodes {
+  const packed: PackedNodes = { texts: [], labelKeys: [], states: [], resourceLists: [], rows: [] };
+  const text = dictionary(packed.texts, String);
+  const keys = dictionary(packed.labelKeys);
+  const state = dictionary(packed.states);
+  const resources = dictionary(packed.resourceLists);
+  for (const { metadata, spec, status } of nodes) {
+    const { name, labels = {} } = metadata;
+    packed.rows.push([
+      text(name),
+      keys(Object.keys(labels)),
+      state({ spec, conditions: status?.conditions }),
+      resources(status?.capacity ?? {}),
+      resources(status?.allocatable ?? {}),
+      ...Object.values(labels).map(text),
+    ]);
+  }
+  return packed;
+}
+
+function packPods(groups: readonly IdenticalPods[]): DeltaLine {
+  const nodeNames: string[] = [];
+  const position = dictionary(nodeNames, String);
+  const items = groups.map((pods): PackedPods => {
+    const counts: number[] = [];
+    for (const [nodeName, count] of pods.counts) counts.push(position(nodeName), count);
+    return { ...pods, counts };
+  });
+  return { items, nodeNames };
 }

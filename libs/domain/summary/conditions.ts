@@ -1,3 +1,4 @@
+import { isInFuture } from '../snapshot/clock.js';
 import type { Inbox } from '../snapshot/inbox.js';
 import type { SectionError } from '../snapshot/sections.js';
 
@@ -24,7 +25,12 @@ export function conditionsBeforeFirstSnapshot(registeredAt: number): Condition[]
 }
 
 /** Messages hold no times or counts, since every change to one is a new revision. */
-export function nextConditions(before: Condition[], inbox: Inbox, silent: boolean, now: number): Condition[] {
+export function nextConditions(
+  before: Condition[],
+  inbox: Pick<Inbox, 'health' | 'errors'>,
+  silent: boolean,
+  now: number,
+): Condition[] {
   const findings = [
     readiness(inbox, silent),
     collection('NodesCollected', inbox.errors.nodes),
@@ -32,7 +38,8 @@ export function nextConditions(before: Condition[], inbox: Inbox, silent: boolea
   ];
   return findings.map((finding) => {
     const same = before.find(({ type, status }) => type === finding.type && status === finding.status);
-    return { ...finding, lastTransitionTime: same?.lastTransitionTime ?? new Date(now).toISOString() };
+    const isKept = same && !isInFuture(Date.parse(same.lastTransitionTime), now);
+    return { ...finding, lastTransitionTime: isKept ? same.lastTransitionTime : new Date(now).toISOString() };
   });
 }
 
@@ -40,7 +47,7 @@ export function isSilence({ type, status }: Condition): boolean {
   return type === 'Ready' && status === 'Unknown';
 }
 
-function readiness({ health }: Inbox, silent: boolean): Finding {
+function readiness({ health }: Pick<Inbox, 'health'>, silent: boolean): Finding {
   if (silent) {
     return {
       type: 'Ready',

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { node, pod } from '../../../test/builders/objects.js';
 import { DEFAULT_GRADES, fragmentationOf, parseGrades } from './fragmentation.js';
-import { NodeTable } from '../cluster/node-table.js';
+import { contentsOf } from '../../../test/builders/workloads.js';
 
-const table = NodeTable.of(
+const state = contentsOf(
   [
     node('cpu-rich', { cpu: '64', memory: '8Gi' }),
     node('busy', { cpu: '8', memory: '64Gi', 'nvidia.com/gpu': '8' }),
@@ -11,10 +11,15 @@ const table = NodeTable.of(
     node('virtual', { cpu: '10k', 'example.com/made-up': '1' }, { labels: { type: 'virtual-kubelet' } }),
   ],
   [pod('busy', { cpu: '4', 'nvidia.com/gpu': '5' })],
-);
+).state!.value;
+const resources = ['cpu', 'example.com/made-up', 'memory', 'nvidia.com/gpu', 'pods'];
 
 it('finds the most that is free on one real node', () => {
-  const { largestAvailable, largestSchedulable } = fragmentationOf(table, parseGrades(DEFAULT_GRADES));
+  const { largestAvailable, largestSchedulable } = fragmentationOf(
+    state,
+    resources,
+    parseGrades(DEFAULT_GRADES),
+  );
   expect(largestAvailable).toEqual({
     cpu: '128000m',
     memory: String(2 ** 40),
@@ -25,7 +30,7 @@ it('finds the most that is free on one real node', () => {
 });
 
 it('counts each node in the lower of its CPU and memory grades', () => {
-  const { grades } = fragmentationOf(table, parseGrades(DEFAULT_GRADES));
+  const { grades } = fragmentationOf(state, resources, parseGrades(DEFAULT_GRADES));
   expect(grades.map(({ nodeCount }) => nodeCount)).toEqual([0, 1, 0, 1, 0, 0, 0, 0, 1]);
   expect(grades.map(({ schedulableNodeCount }) => schedulableNodeCount)).toEqual([0, 1, 0, 1, 0, 0, 0, 0, 0]);
 });

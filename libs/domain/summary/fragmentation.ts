@@ -1,8 +1,7 @@
 import { InvalidInput } from '../invalid-input.js';
-import { VIRTUAL } from '../cluster/node-columns.js';
-import type { NodeTable } from '../cluster/node-table.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
+import { CORDONED, READY, VIRTUAL } from '../cluster/node-info.js';
 import { formatAmount, parseAmount, type Quantity } from '../kubernetes/quantity.js';
-import { isSchedulable } from './resource-figures.js';
 
 /** The least free CPU and memory of a node in one grade. */
 export interface Grade {
@@ -48,51 +47,60 @@ export function parseGrades(text: string): Grade[] {
   return grades;
 }
 
-/** How the free room is cut up. Virtual nodes are left out, as from the other resource figures. */
-export function fragmentationOf(table: NodeTable, bounds: readonly Grade[]): Fragmentation {
-  const { flags, allocatable } = table.nodes;
-  const isReal = (node: number): boolean => !(flags[node]! & VIRTUAL);
-  const real = [...flags.keys()].filter(isReal);
-  const open = real.filter((node) => isSchedulable(table, node));
-  const offered = [...allocatable]
-    .filter(([, { nodes }]) => nodes.some(isReal))
-    .map(([resource, { nodes }]) => ({ resource, nodes, free: table.availableWhereOffered(resource) }));
+/** How the free room of these resources is cut up. Virtual nodes are left out, as from the other resource figures. */
+export function fragmentationOf(
+  state: ClusterState,
+  resources: readonly string[],
+  bounds: readonly Grade[],
+): Fragmentation {
+  const { order, flags } = state.nodes;
+  const offered = resources.filter((resource) => state.nodes.reallyOffers(resource));
+  const freePods = state.free('pods');
+  const real: number[] = [];
+  const schedulable: number[] = [];
+  for (const node of order) {
+    if (flags[node]! & VIRTUAL) continue;
+    real.push(node);
+    if ((flags[node]! & (READY | CORDONED)) === READY && freePods[node]! > 0) schedulable.push(node);
+  }
 
-  const largest = (among: number[]): Record<string, Quantity> => {
-    const isAmong = new Uint8Array(flags.length);
-    for (const node of among) isAmong[node] = 1;
-    return Object.fromEntries(
-      offered.map(({ resource, nodes, free }) => {
-        let best = -1;
-        for (let at = 0; at < nodes.length; at++) {
-          if (isAmong[nodes[at]!] && (best < 0 || free[at]! > free[best]!)) best = at;
-        }
-        return [resource, formatAmount(resource, best < 0 ? 0n : table.availableOn(nodes[best]!, resource))];
+  const largest = (nodes: number[]): Record<string, Quantity> =>
+    Object.fromEntries(
+      offered.map((resource) => {
+        const free = state.free(resource);
+        let best = nodes[0];
+        for (const node of nodes) if (free[node]! > free[best!]!) best = node;
+        return [
+          resource,
+          formatAmount(resource, best === undefined ? 0n : state.availableOn(best, resource)),
+        ];
       }),
     );
-  };
 
-  const [freeCpu, freeMemory] = [table.available('cpu'), table.available('memory')];
-  const least = bounds.map(({ cpu, memory }) => ({ cpu: Number(cpu), memory: Number(memory) }));
+  const [freeCpu, freeMemory] = [state.free('cpu'), state.free('memory')];
+  const leastCpu = bounds.map(({ cpu }) => Number(cpu));
+  const leastMemory = bounds.map(({ memory }) => Number(memory));
   const graded = (nodes: number[]): number[] => {
-    const counts = least.map(() => 0);
+    const counts = bounds.map(() => 0);
     for (const node of nodes) {
-      const [cpu, memory] = [freeCpu[node]!, freeMemory[node]!];
-      counts[least.findLastIndex((bound) => cpu >= bound.cpu && memory >= bound.memory)]!++;
+      let grade = bounds.length - 1;
+      while (grade > 0 && (freeCpu[node]! < leastCpu[grade]! || freeMemory[node]! < leastMemory[grade]!))
+        grade--;
+      counts[grade]!++;
     }
     return counts;
   };
 
-  const [all, schedulable] = [graded(real), graded(open)];
+  const [all, open] = [graded(real), graded(schedulable)];
   return {
     largestAvailable: largest(real),
-    largestSchedulable: largest(open),
+    largestSchedulable: largest(schedulable),
     grades: bounds.map(({ cpu, memory }, grade) => ({
       grade,
       cpu: formatAmount('cpu', cpu),
       memory: formatAmount('memory', memory),
       nodeCount: all[grade]!,
-      schedulableNodeCount: schedulable[grade]!,
+      schedulableNodeCount: open[grade]!,
     })),
   };
 }

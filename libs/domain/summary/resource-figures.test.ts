@@ -1,21 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { node, pod } from '../../../test/builders/objects.js';
+import { viewOf } from '../../../test/builders/workloads.js';
 import type { Node, Pod } from '../kubernetes/objects.js';
-import { buildNodeColumns } from '../cluster/node-columns.js';
-import { NodeSet } from '../cluster/node-set.js';
-import { NodeTable } from '../cluster/node-table.js';
 import { groupPods } from '../snapshot/identical-pods.js';
 import { parseFormatted } from '../kubernetes/quantity.js';
-import { clusterFigures } from './resource-figures.js';
-import { trimNode } from '../kubernetes/trim.js';
-import { buildUsage } from '../cluster/usage-columns.js';
+import { CLUSTER_FIGURES } from './resource-figures.js';
 
 function account(nodes: Node[], pods: Pod[]) {
-  const columns = buildNodeColumns(nodes.map(trimNode));
-  const usage = buildUsage(columns.names, groupPods(pods), 'per-container');
-  const figures = clusterFigures(new NodeTable(new NodeSet(columns), usage.columns), usage.pending);
-  return { columns, usage: usage.columns, figures };
+  const ledger = viewOf(nodes, groupPods(pods)).ledger!;
+  const fingerprints = [ledger.nodesFingerprint, ledger.podsFingerprint].join();
+  return { fingerprints, figures: ledger.settle().figures(CLUSTER_FIGURES) };
 }
 
 const times = <T>(length: number, make: (index: number) => T) =>
@@ -128,7 +123,7 @@ describe('cluster figures', () => {
     ),
   });
 
-  it('and the stored table do not depend on order', () => {
+  it('and the fingerprints do not depend on order', () => {
     const shuffle = <T>(items: T[]) => fc.shuffledSubarray(items, { minLength: items.length });
     const pairs = cluster.chain(({ nodes, pods }) =>
       fc.tuple(fc.constant({ nodes, pods }), shuffle(nodes), shuffle(pods)),

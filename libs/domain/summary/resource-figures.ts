@@ -1,8 +1,9 @@
-import { CORDONED, READY, VIRTUAL } from '../cluster/node-columns.js';
-import type { NodeTable } from '../cluster/node-table.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
+import { CORDONED, READY, VIRTUAL } from '../cluster/node-info.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
 import { formatAmount, type Quantity } from '../kubernetes/quantity.js';
-import type { SparseAmounts } from '../cluster/sparse-amounts.js';
+import { getOrCreate } from '../lookup.js';
+import { compareText } from '../ordering.js';
 
 export const NODE_FIGURES = ['total', 'allocatable', 'requested', 'available', 'schedulable'] as const;
 export const CLUSTER_FIGURES = [...NODE_FIGURES, 'pending'] as const;
@@ -13,57 +14,98 @@ export type ClusterFigures = Record<(typeof CLUSTER_FIGURES)[number], Quantity>;
 
 /** Listed even without nodes, so that an empty cluster reads zero rather than unknown. */
 const ALWAYS_LISTED = ['cpu', 'memory', 'pods'];
+/** Each one is in every answer about the cluster, in its history and in six metric series. */
+export const MAX_LISTED_RESOURCES = 256;
 
-/** Ready, not cordoned, and with a free pod slot. */
-export function isSchedulable(table: NodeTable, node: number): boolean {
-  return (table.nodes.flags[node]! & (READY | CORDONED)) === READY && table.available('pods')[node]! > 0;
-}
+type Sums = Record<(typeof CLUSTER_FIGURES)[number], bigint> & {
+  /** How often it is in a node's capacity or allocatable. */
+  offers: number;
+};
 
-/** Sums the nodes at these positions. Virtual nodes advertise made-up capacity, so they are left out. */
-export function nodeFigures(table: NodeTable, positions: readonly number[]): Record<string, NodeFigures> {
-  const { flags, capacity, allocatable } = table.nodes;
-  const counted = positions.filter((node) => !(flags[node]! & VIRTUAL));
-  const isCounted = new Set(counted);
-  /** Goes through the shorter of the two lists: a resource may be on few nodes, and a group may have few. */
-  const holding = (amounts?: SparseAmounts): number[] => {
-    if (!amounts) return [];
-    return amounts.nodes.length < counted.length
-      ? Array.from(amounts.nodes).filter((node) => isCounted.has(node))
-      : counted.filter((node) => amounts.at(node) !== undefined);
+function noSums(): Sums {
+  return {
+    total: 0n,
+    allocatable: 0n,
+    requested: 0n,
+    available: 0n,
+    schedulable: 0n,
+    pending: 0n,
+    offers: 0,
   };
-  const offered = [...capacity, ...allocatable].filter(([, amounts]) => holding(amounts).length > 0);
-  const resources = new Set([...ALWAYS_LISTED, ...offered.map(([resource]) => resource)].sort());
-
-  return Object.fromEntries(
-    Array.from(resources, (resource) => {
-      const sum = (nodes: number[], amountOn: (node: number) => bigint | undefined): Quantity =>
-        formatAmount(
-          resource,
-          nodes.reduce((total, node) => total + (amountOn(node) ?? 0n), 0n),
-        );
-      const sumOf = (amounts?: SparseAmounts): Quantity => sum(holding(amounts), (node) => amounts?.at(node));
-      const free = (node: number): bigint => table.availableOn(node, resource);
-      const offering = holding(allocatable.get(resource));
-      const figures: NodeFigures = {
-        total: sumOf(capacity.get(resource)),
-        allocatable: sumOf(allocatable.get(resource)),
-        requested: sumOf(table.requested.get(resource)),
-        available: sum(offering, free),
-        schedulable: sum(
-          offering.filter((node) => isSchedulable(table, node)),
-          free,
-        ),
-      };
-      return [resource, figures];
-    }),
-  );
 }
 
-export function clusterFigures(table: NodeTable, pending: Amounts): Record<string, ClusterFigures> {
-  return Object.fromEntries(
-    Object.entries(nodeFigures(table, [...table.nodes.flags.keys()])).map(([resource, figures]) => [
-      resource,
-      { ...figures, pending: formatAmount(resource, pending.get(resource) ?? 0n) },
-    ]),
-  );
+/** The figures of some nodes, to which a node can be added and from which it can be taken away again. */
+export class FigureSums {
+  private readonly sums = new Map<string, Sums>();
+  /** The resources that some node offers. */
+  private readonly offered = new Set<string>();
+
+  /** Virtual nodes advertise made-up capacity, so they are left out. */
+  addNode(state: ClusterState, slot: number, sign: 1 | -1): void {
+    const node = state.nodes.at(slot);
+    if (!node || node.flags & VIRTUAL) return;
+    const signed = (amount: bigint): bigint => (sign > 0 ? amount : -amount);
+    const requested = state.requestsOn(slot);
+    const isSchedulable = (node.flags & (READY | CORDONED)) === READY && state.availableOn(slot, 'pods') > 0n;
+
+    for (const [resource, amount] of node.capacity) this.offer(resource, sign).total += signed(amount);
+    for (const [resource, amount] of requested) this.sumsOf(resource).requested += signed(amount);
+    for (const [resource, amount] of node.allocatable) {
+      const sums = this.offer(resource, sign);
+      const available = amount - (requested.get(resource) ?? 0n);
+      sums.allocatable += signed(amount);
+      if (available <= 0n) continue;
+      sums.available += signed(available);
+      if (isSchedulable) sums.schedulable += signed(available);
+    }
+  }
+
+  addPending(requests: Amounts, count: number): void {
+    for (const [resource, each] of requests) this.sumsOf(resource).pending += each * BigInt(count);
+  }
+
+  /** Of the resources that are listed, in order of name. */
+  figures<Figure extends (typeof CLUSTER_FIGURES)[number]>(
+    names: readonly Figure[],
+  ): Record<string, Record<Figure, Quantity>> {
+    return Object.fromEntries(
+      this.byRank()
+        .slice(0, MAX_LISTED_RESOURCES)
+        .sort()
+        .map((resource) => {
+          const sums = this.sumsOf(resource);
+          const figures = names.map((name) => [name, formatAmount(resource, sums[name])]);
+          return [resource, Object.fromEntries(figures) as Record<Figure, Quantity>];
+        }),
+    );
+  }
+
+  /** The resources past the limit, which are those that the fewest nodes offer. */
+  unlisted(): string[] {
+    return this.byRank().slice(MAX_LISTED_RESOURCES);
+  }
+
+  private byRank(): string[] {
+    const others = [...this.offered].filter((resource) => !ALWAYS_LISTED.includes(resource));
+    others.sort((a, b) => this.sumsOf(b).offers - this.sumsOf(a).offers || compareText(a, b));
+    return [...ALWAYS_LISTED, ...others];
+  }
+
+  private offer(resource: string, sign: number): Sums {
+    const sums = this.sumsOf(resource);
+    if (sums.offers === 0) this.offered.add(resource);
+    if ((sums.offers += sign) === 0) this.offered.delete(resource);
+    return sums;
+  }
+
+  private sumsOf(resource: string): Sums {
+    return getOrCreate(this.sums, resource, noSums);
+  }
+}
+
+/** Sums the nodes in these slots. */
+export function nodeFigures(state: ClusterState, slots: Iterable<number>): Record<string, NodeFigures> {
+  const sums = new FigureSums();
+  for (const slot of slots) sums.addNode(state, slot, 1);
+  return sums.figures(NODE_FIGURES);
 }

@@ -49,7 +49,7 @@ export function withDefaultRequests(written: PodResources): PodResources {
   };
 }
 
-export function demandOf(pod: PodResources): PodRequests {
+export function requestsOf(pod: PodResources): PodRequests {
   return { pod, requests: podRequests({ spec: pod }), limits: podLimits(pod), refusals: contradictions(pod) };
 }
 

@@ -1,3 +1,4 @@
+import type { ExistingPods, PodsOnNodes } from '../cluster/existing-pods.js';
 import type {
   LabelSelector,
   Labels,
@@ -5,8 +6,9 @@ import type {
   Requirement,
   TemplateTerm,
 } from '../kubernetes/objects.js';
-import { matchesLabels, requirementsOf, satisfies } from '../kubernetes/label-selector.js';
-import { own } from '../lookup.js';
+import { LabelMatcher } from '../kubernetes/label-matcher.js';
+import { requirementsOf } from '../kubernetes/label-selector.js';
+import { getOrCreate, own } from '../lookup.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
 
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
@@ -37,25 +39,47 @@ export function withLabelKeys(
   );
 }
 
-/**
- * Whether a term of a pod in the namespace `home` selects a pod. Namespaces are known by name alone, so a
- * requirement on any other of their labels is taken to be `unknown`.
- */
-export function termSelector(
-  term: PodAffinityTerm,
-  home: string,
-  unknown: boolean,
-): (pod: Labelled) => boolean {
-  const { labelSelector, namespaceSelector, namespaces = [] } = term;
-  if (!labelSelector) return () => false;
-  const requirements = requirementsOf(labelSelector);
-  const named = namespaces.length === 0 && !namespaceSelector ? [home] : namespaces;
-  const selected = namespaceSelector && requirementsOf(namespaceSelector);
-  return ({ namespace, labels }) =>
-    (named.includes(namespace) ||
-      (selected?.every((each) => (each.key === NAMESPACE_NAME ? satisfies(each, namespace) : unknown)) ??
-        false)) &&
-    matchesLabels(requirements, labels);
+/** The pods that an affinity term or a spread constraint is about. */
+export class TermSelector {
+  /** Absent for a term without a selector, which selects no pod. */
+  readonly labels?: LabelMatcher;
+  private readonly named: ReadonlySet<string>;
+  /** Tests the namespaces that are not named. */
+  private readonly byName?: LabelMatcher;
+
+  /**
+   * `home` is the namespace of the pod that has the term. Namespaces are known by name alone, so a requirement on any
+   * other of their labels is taken to be `ifUnknown`.
+   */
+  constructor(
+    { labelSelector, namespaceSelector, namespaces = [] }: PodAffinityTerm,
+    home: string,
+    ifUnknown: boolean,
+  ) {
+    this.labels = labelSelector && LabelMatcher.of(requirementsOf(labelSelector));
+    this.named = new Set(namespaces.length === 0 && !namespaceSelector ? [home] : namespaces);
+    const requirements = requirementsOf(namespaceSelector ?? {});
+    const known = requirements.filter(({ key }) => key === NAMESPACE_NAME);
+    if (namespaceSelector && (ifUnknown || known.length === requirements.length))
+      this.byName = LabelMatcher.of(known);
+  }
+
+  selects({ namespace, labels }: Labelled): boolean {
+    return this.labels !== undefined && this.isIn(namespace) && this.labels.matches(labels);
+  }
+
+  selectFrom(pods: ExistingPods): PodsOnNodes[] {
+    if (!this.labels) return [];
+    if (!this.byName) return pods.select(this.labels, this.named);
+    const verdicts = new Map<string, boolean>();
+    return pods.select(this.labels, (namespace) =>
+      getOrCreate(verdicts, namespace, () => this.isIn(namespace)),
+    );
+  }
+
+  private isIn(namespace: string): boolean {
+    return this.named.has(namespace) || (this.byName?.matches({ [NAMESPACE_NAME]: namespace }) ?? false);
+  }
 }
 
 /** The labels that a term depends on and a snapshot does not hold. */

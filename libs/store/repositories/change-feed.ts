@@ -1,10 +1,11 @@
+import type { LogRange } from '#domain/replica/cluster-replica.js';
+import type { ClusterLogs } from '#domain/snapshot/delta-log.js';
 import type { ObservationTimes, Summary } from '#domain/summary/summary.js';
 import type { Registration } from './clusters.js';
-import type { Database, Query } from '../database.js';
+import type { Database } from '../database.js';
 import type { NodeGroupRecord } from './node-groups.js';
-import { unpack } from '../payload.js';
+import { FetchedDeltas } from './deltas.js';
 import { RESERVATIONS_BY_ID, type ReservationRecord } from './reservations.js';
-import type { PartDigests } from './summaries.js';
 import type { TokenRecord } from './tokens.js';
 
 export interface ClusterRecord extends Registration {
@@ -12,7 +13,8 @@ export interface ClusterRecord extends Registration {
   name: string;
   createdAt: Date;
   summary: Summary | null;
-  digests: PartDigests | null;
+  /** The logs that the summary stands for. */
+  logs: ClusterLogs | null;
 }
 
 /** How far a reader has come. */
@@ -43,12 +45,6 @@ export interface Changes {
   observations: { name: string; times: ObservationTimes }[];
 }
 
-/** Receives the summaries' bulky parts one at a time, so that they are never all in memory as JSON. */
-export interface PartReceiver {
-  has(cluster: ClusterRecord, digest: string): boolean;
-  add(cluster: ClusterRecord, digest: string, part: unknown): void;
-}
-
 const POSITION = `
   SELECT revision, horizon, txid_snapshot_xmin(txid_current_snapshot()) AS txid FROM revision_counter`;
 
@@ -56,8 +52,8 @@ const CHANGES = 'SELECT kind, key, revision FROM changes WHERE revision > $1 ORD
 
 const CLUSTERS = `
   SELECT c.id, c.name, c.labels, c.taints, c.properties, c.stale_after_ms AS "staleAfterMs",
-    c.created_at AS "createdAt", s.summary, s.parts AS digests
-  FROM clusters c LEFT JOIN summaries s ON s.cluster_id = c.id
+    c.created_at AS "createdAt", s.summary, o.logs
+  FROM clusters c JOIN observations o ON o.cluster_id = c.id LEFT JOIN summaries s ON s.cluster_id = c.id
   WHERE c.name = ANY ($1)`;
 
 const TOKENS = `
@@ -71,24 +67,22 @@ const NODE_GROUPS = 'SELECT name, spec FROM node_groups WHERE name = ANY ($1)';
 const OBSERVATIONS = `
   SELECT c.name, o.times FROM observations o JOIN clusters c ON c.id = o.cluster_id WHERE o.txid >= $1`;
 
-const PARTS = `
-  SELECT cluster_id, digest, payload
-  FROM summary_parts JOIN unnest($1::int[], $2::text[]) AS wanted (cluster_id, digest) USING (cluster_id, digest)`;
-
-const PARTS_PER_QUERY = 16;
-
 /** Lets an API process keep a copy of the database's state. */
 export class ChangeFeed {
   constructor(private readonly database: Database) {}
 
-  /** What has changed since the cursor, as of one instant. */
-  read(since: Cursor | undefined, scope: 'everything' | 'tokens', parts: PartReceiver): Promise<Changes> {
+  /** What has changed since the cursor, as of one instant, with the deltas that `rangesOf` asks for each changed cluster. */
+  read(
+    since: Cursor | undefined,
+    scope: 'everything' | 'tokens',
+    rangesOf: (cluster: ClusterRecord) => LogRange[],
+  ): Promise<{ changes: Changes; deltas: FetchedDeltas }> {
     return this.database.transaction('ISOLATION LEVEL REPEATABLE READ READ ONLY', async (query) => {
       const { horizon, ...cursor } = (await query<Cursor & { horizon: number }>(POSITION, []))[0]!;
       // A cursor from the future means that the database was restored from a backup.
       const from =
         since && since.revision >= horizon && since.revision <= cursor.revision ? since : undefined;
-      const changes =
+      const rows =
         from?.revision === cursor.revision
           ? []
           : await query<Changed<never> & { kind: string }>(CHANGES, [from?.revision ?? 0]);
@@ -98,7 +92,7 @@ export class ChangeFeed {
         text: string,
         keyOf: (record: T) => string,
       ): Promise<Changed<T>[]> {
-        const ofKind = changes.filter((change) => change.kind === kind);
+        const ofKind = rows.filter((change) => change.kind === kind);
         if (ofKind.length === 0 || (scope === 'tokens' && kind !== 'token')) return [];
         const records = await query<T>(text, [ofKind.map(({ key }) => key)]);
         const byKey = new Map(records.map((record) => [keyOf(record), record]));
@@ -106,8 +100,10 @@ export class ChangeFeed {
       }
 
       const clusters = await changed<ClusterRecord>('cluster', CLUSTERS, ({ name }) => name);
-      await readParts(query, clusters, parts);
-      return {
+      const wanted = clusters.flatMap(({ record }) =>
+        record ? rangesOf(record).map((range) => ({ clusterId: record.id, range })) : [],
+      );
+      const changes: Changes = {
         cursor,
         horizon,
         isWhole: from === undefined,
@@ -117,6 +113,7 @@ export class ChangeFeed {
         reservations: await changed<ReservationRecord>('reservation', RESERVATIONS_BY_ID, ({ id }) => id),
         observations: scope === 'tokens' ? [] : await query(OBSERVATIONS, [from?.txid ?? 0]),
       };
+      return { changes, deltas: await FetchedDeltas.fetch(query, wanted) };
     });
   }
 
@@ -128,26 +125,5 @@ export class ChangeFeed {
        FROM (SELECT max(revision) AS latest FROM forgotten) AS f WHERE latest > horizon`,
       [before],
     );
-  }
-}
-
-async function readParts(
-  query: Query,
-  clusters: Changed<ClusterRecord>[],
-  receiver: PartReceiver,
-): Promise<void> {
-  const byId = new Map(clusters.flatMap(({ record }) => (record ? [[record.id, record] as const] : [])));
-  const wanted = [...byId.values()].flatMap((cluster) =>
-    [...new Set(Object.values(cluster.digests ?? {}))]
-      .filter((digest) => !receiver.has(cluster, digest))
-      .map((digest) => ({ id: cluster.id, digest })),
-  );
-  for (let start = 0; start < wanted.length; start += PARTS_PER_QUERY) {
-    const batch = wanted.slice(start, start + PARTS_PER_QUERY);
-    const rows = await query<{ cluster_id: number; digest: string; payload: Buffer }>(PARTS, [
-      batch.map(({ id }) => id),
-      batch.map(({ digest }) => digest),
-    ]);
-    for (const row of rows) receiver.add(byId.get(row.cluster_id)!, row.digest, unpack(row.payload));
   }
 }

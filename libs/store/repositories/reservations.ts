@@ -1,3 +1,4 @@
+import type { AssumedNodes } from '#domain/reservations/reserved-pods.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import type { Database } from '../database.js';
 import { guarded, isDuplicate } from '../errors.js';
@@ -9,6 +10,8 @@ export interface ReservationRecord {
   nodeGroup: string | null;
   replicas: number;
   bound: number;
+  /** For each pod set. Null for a reservation of stored format 1. */
+  assumedNodes: AssumedNodes[] | null;
   ttlSeconds: number;
   createdAt: Date;
   expiresAt: Date;
@@ -22,7 +25,7 @@ export interface KeptAnswer {
 
 export const RESERVATIONS_BY_ID = `
   SELECT r.id, c.name AS cluster, r.workload, r.node_group AS "nodeGroup", r.replicas, r.bound,
-    r.ttl_seconds AS "ttlSeconds", r.created_at AS "createdAt", r.expires_at AS "expiresAt"
+    r.assumed_nodes AS "assumedNodes", r.ttl_seconds AS "ttlSeconds", r.created_at AS "createdAt", r.expires_at AS "expiresAt"
   FROM reservations r JOIN clusters c ON c.id = r.cluster_id
   WHERE r.id = ANY ($1)`;
 
@@ -35,8 +38,9 @@ const CHANGED_SINCE = `
 const REMOVE_EXPIRED = 'DELETE FROM reservations WHERE cluster_id = ANY ($1) AND expires_at <= $2';
 
 const INSERT = `
-  INSERT INTO reservations (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at)
-  SELECT $1, id, $3, $4, $5, $6, $7, $8 FROM clusters WHERE name = $2`;
+  INSERT INTO reservations
+    (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at, assumed_nodes)
+  SELECT $1, id, $3, $4, $5, $6, $7, $8, $9 FROM clusters WHERE name = $2`;
 
 const RENEW =
   'UPDATE reservations SET ttl_seconds = $2, expires_at = $3 WHERE id = $1 AND expires_at > $4 RETURNING id';
@@ -104,5 +108,15 @@ export class ReservationRepository {
 
 function insertValues(reservation: ReservationRecord): unknown[] {
   const { id, cluster, workload, nodeGroup, replicas, ttlSeconds, createdAt, expiresAt } = reservation;
-  return [id, cluster, JSON.stringify(workload), nodeGroup, replicas, ttlSeconds, createdAt, expiresAt];
+  return [
+    id,
+    cluster,
+    JSON.stringify(workload),
+    nodeGroup,
+    replicas,
+    ttlSeconds,
+    createdAt,
+    expiresAt,
+    JSON.stringify(reservation.assumedNodes),
+  ];
 }

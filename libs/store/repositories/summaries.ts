@@ -1,47 +1,39 @@
-import type { HistoryEntry } from '#domain/summary/history.js';
+import type { StoredCluster, SummaryUpdate } from '#domain/replica/summary-update.js';
+import { CLOCK_TOLERANCE_MS } from '#domain/snapshot/clock.js';
 import type { Inbox } from '#domain/snapshot/inbox.js';
-import type { NodeColumns } from '#domain/cluster/node-columns.js';
-import { canonicalJson } from '#domain/ordering.js';
-import type { SectionName } from '#domain/snapshot/sections.js';
-import { decodePiece } from '#domain/snapshot/stored-delta.js';
-import type { Backlog, Parts } from '#domain/summary/summarise.js';
-import type { ObservationTimes, PartName, Summary } from '#domain/summary/summary.js';
+import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import type { Database } from '../database.js';
-import { digestOf, pack, unpack } from '../payload.js';
-
-export type PartDigests = Partial<Record<PartName, string>>;
 
 /** What a worker reads for one cluster, all from one instant. */
-export interface Work {
+export interface SummaryWork extends StoredCluster {
+  name: string;
   clusterId: number;
-  clusterUid?: string;
+  /** Counts the writes to the summary. */
   generation: number;
-  silent: boolean;
-  wasSilent: boolean;
-  backlog: Backlog;
-  summary?: Summary;
-  digests: PartDigests;
+  /** The latest inbox version whose logs the inbox leaves for workers to delete. */
+  claimedVersion: number;
+  staleAfterMs: number;
+  /** When an api process was last alive, by its own clock. */
+  ingestSeenAt: Date;
 }
 
-export interface Result {
-  times: ObservationTimes;
-  summary: Summary;
-  /** Those that were worked out anew. */
-  parts: Parts;
-  history: HistoryEntry;
-  boundByReservation: Map<string, number>;
+export interface SummaryWrite {
+  work: SummaryWork;
+  update: SummaryUpdate;
 }
+
+/** `outdated`: another worker has written since the work was read. `behind`: written, but the inbox has moved on. */
+export type SummaryOutcome = 'written' | 'behind' | 'outdated';
 
 /**
- * Whether a cluster is silent; $1 is the default limit in milliseconds. Time counts up to when an API process was
+ * Whether a cluster is silent; $1 is the default limit in milliseconds. Time counts up to when an api process was
  * last alive, and after an outage of the hub the agents get the limit's length to come back.
  */
 const SILENT = `(
   w.seen_at - i.received_at > coalesce(c.stale_after_ms, $1) * interval '1 ms'
-  AND (
-    w.seen_at - w.opened_at > least(c.stale_after_ms, $1) * interval '1 ms'
-    OR (o.silent AND o.inbox_version = i.version)
-  )
+  AND w.seen_at - w.opened_at > least(c.stale_after_ms, $1) * interval '1 ms'
+  OR o.silent AND o.inbox_version = i.version
+    AND abs(extract(epoch FROM w.seen_at - i.received_at)) * 1000 > coalesce(c.stale_after_ms, $1)
 )`;
 
 const CLUSTER_STATE = `
@@ -50,159 +42,134 @@ const CLUSTER_STATE = `
 
 const FIND_DUE = `
   SELECT c.name FROM ${CLUSTER_STATE}
-  WHERE (i.version > o.inbox_version AND i.received_at < $2) OR o.silent <> ${SILENT}`;
-
-const isNew = (section: string): string =>
-  `coalesce((i.changed ->> ${section})::bigint > o.inbox_version, false)`;
+  WHERE i.version > 0 AND (
+    i.version > o.inbox_version + 1 OR i.version > o.inbox_version AND i.received_at < $2
+    OR o.silent <> ${SILENT}
+    OR o.format < ${SUMMARY_FORMAT} AND o.inbox_version > 0
+    OR i.received_at > greatest(w.seen_at, $3) + interval '${CLOCK_TOLERANCE_MS} ms'
+  )`;
 
 const READ = `
-  SELECT c.id, i.cluster_uid, i.state, o.generation, o.inbox_version, o.silent AS was_silent, ${SILENT} AS silent,
-    s.summary, s.parts, pieces.*,
-    (SELECT payload FROM summary_parts
-     WHERE cluster_id = c.id AND digest = s.parts ->> 'nodes' AND ${isNew("'pods'")} AND NOT ${isNew("'nodes'")}
-    ) AS known_nodes
+  SELECT c.name, c.id AS "clusterId", coalesce(c.stale_after_ms, $1) AS "staleAfterMs", w.seen_at AS "ingestSeenAt",
+    i.cluster_uid AS "clusterUid", i.state AS inbox, i.damaged AS damage, i.claimed_version AS "claimedVersion",
+    o.generation, o.inbox_version AS "summarisedVersion", o.format, o.logs, o.fingerprint, o.times,
+    o.silent AS "wasSilent", ${SILENT} AS silent,
+    (SELECT summary FROM summaries s WHERE s.cluster_id = c.id),
+    (SELECT json_agg(id) FROM reservations r WHERE r.cluster_id = c.id AND bound < replicas) AS reservations
   FROM ${CLUSTER_STATE}
-  LEFT JOIN summaries s ON s.cluster_id = c.id
-  CROSS JOIN LATERAL (
-    SELECT json_agg(json_build_array(section, p.version, length(payload))) AS pieces,
-      string_agg(payload, '') AS payloads
-    FROM inbox_pieces p WHERE p.cluster_id = c.id AND ${isNew('section')}
-  ) pieces
-  WHERE c.name = $2 AND i.version > 0`;
+  WHERE c.name = ANY ($2) AND i.version > 0`;
 
-interface WorkRow {
-  id: number;
-  cluster_uid: string | null;
-  state: Inbox;
-  generation: number;
-  inbox_version: number;
-  was_silent: boolean;
-  silent: boolean;
-  summary: Summary | null;
-  parts: PartDigests | null;
-  /** Their payloads come end to end, since pg is slow to parse an array of them. */
-  pieces: [section: SectionName, version: number, bytes: number][] | null;
-  payloads: Buffer;
-  known_nodes: Buffer | null;
-}
+const CLAIM = `
+  UPDATE inboxes SET claimed_version = version WHERE cluster_id = $1
+  RETURNING state AS inbox, cluster_uid AS "clusterUid"`;
 
-/** The test of `generation` is what keeps a worker that stalled from writing over a newer summary. */
-const OBSERVE = `
-  UPDATE observations
-  SET generation = generation + 1, inbox_version = $3, silent = $4, times = $5, txid = txid_current()
-  WHERE cluster_id = $1 AND generation = $2
-  RETURNING cluster_id, pg_notify('fleetgauge', '')`;
-
-const REVISE = `
-  WITH observed AS (${OBSERVE}), summary AS (
-    INSERT INTO summaries (cluster_id, summary, parts) SELECT cluster_id, $6, $7 FROM observed
-    ON CONFLICT (cluster_id) DO UPDATE SET summary = excluded.summary, parts = excluded.parts
-  ), added AS (
-    INSERT INTO summary_parts (cluster_id, digest, payload)
-    SELECT cluster_id, digest, payload FROM observed, unnest($8::text[], $9::bytea[]) AS part (digest, payload)
-    ON CONFLICT DO NOTHING
-  ), displaced AS (
-    DELETE FROM summary_parts p USING observed WHERE p.cluster_id = $1 AND digest <> ALL ($10)
+/**
+ * The test of `generation` keeps a worker that stalled from writing over a newer summary. Without a `summary` only the
+ * observation moves, which makes no revision. JSON comes as text, since Postgres cannot take every string apart.
+ */
+const WRITE = `
+  WITH observed AS (
+    UPDATE observations o
+    SET generation = o.generation + 1, inbox_version = n.inbox_version, silent = n.silent, times = n.times,
+      logs = coalesce(n.logs::json, o.logs), fingerprint = coalesce(n.fingerprint, o.fingerprint),
+      format = ${SUMMARY_FORMAT}, txid = txid_current()
+    FROM json_to_recordset($2) AS n (
+      cluster_id int, generation bigint, inbox_version bigint, silent boolean, times jsonb, logs text, fingerprint text,
+      summary text, sample_time timestamptz, figures text, stale boolean, events text[], bound json
+    )
+    WHERE o.cluster_id = ANY ($1) AND o.cluster_id = n.cluster_id AND o.generation = n.generation
+    RETURNING n.*
+  ), summary AS (
+    INSERT INTO summaries (cluster_id, summary, generation)
+    SELECT cluster_id, summary::json, generation + 1 FROM observed WHERE summary IS NOT NULL
+    ON CONFLICT (cluster_id) DO UPDATE SET summary = excluded.summary, generation = excluded.generation
   ), sample AS (
     INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale)
-    SELECT cluster_id, $11, $12, $13, $13 FROM observed
+    SELECT cluster_id, sample_time, figures::json, stale, stale FROM observed WHERE figures IS NOT NULL
     ON CONFLICT (cluster_id, time)
     DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = old.was_stale OR excluded.stale
   ), events AS (
     INSERT INTO history_events (cluster_id, time, event)
-    SELECT cluster_id, $14, event FROM observed, unnest($15::json[]) AS event
+    SELECT cluster_id, $3, event::json FROM observed, unnest(events) AS event
   ), drained AS (
-    UPDATE reservations r SET bound = least(seen.bound, r.replicas)
-    FROM observed, unnest($16::text[], $17::bigint[]) AS seen (id, bound)
-    WHERE r.id = seen.id AND r.cluster_id = $1 AND r.bound < least(seen.bound, r.replicas)
+    UPDATE reservations r SET bound = least(seen.value::bigint, r.replicas)
+    FROM observed, json_each_text(observed.bound) AS seen
+    WHERE r.cluster_id = ANY ($1) AND r.cluster_id = observed.cluster_id AND r.id = seen.key
+      AND r.bound < least(seen.value::bigint, r.replicas)
   )
-  SELECT FROM observed`;
+  SELECT cluster_id AS "clusterId", pg_notify('fleetgauge', ''),
+    (SELECT version FROM inboxes i WHERE i.cluster_id = observed.cluster_id) > inbox_version AS "isBehind"
+  FROM observed`;
 
 export class SummaryRepository {
   constructor(private readonly database: Database) {}
 
-  /** The clusters that have fallen silent, or whose inbox has been ahead of their summary since `before`. */
-  async findDue(staleAfterMs: number, before: Date): Promise<string[]> {
-    return (await this.database.query<{ name: string }>(FIND_DUE, [staleAfterMs, before])).map(
-      ({ name }) => name,
-    );
+  /**
+   * The clusters that need a worker and may have no job: a snapshot has waited for `headStartMs` or has another behind
+   * it, they have fallen silent, their summary is of an older format, or their last snapshot is dated in the future.
+   */
+  async findDue(staleAfterMs: number, headStartMs: number, now: number): Promise<string[]> {
+    const values = [staleAfterMs, new Date(now - headStartMs), new Date(now)];
+    return (await this.database.query<{ name: string }>(FIND_DUE, values)).map(({ name }) => name);
   }
 
-  /** Undefined for a cluster that is gone or has had no snapshot. */
-  async read(cluster: string, staleAfterMs: number): Promise<Work | undefined> {
-    const [row] = await this.database.query<WorkRow>(READ, [staleAfterMs, cluster]);
+  /** Leaves out a cluster that is gone or has had no snapshot. */
+  read(clusters: string[], staleAfterMs: number): Promise<SummaryWork[]> {
+    return this.database.query<SummaryWork>(READ, [staleAfterMs, clusters]);
+  }
+
+  /** Keeps the inbox from deleting its present logs, and gives the work as of then. Undefined if the cluster is gone. */
+  async claim(work: SummaryWork): Promise<SummaryWork | undefined> {
+    const [row] = await this.database.query<{ inbox: Inbox; clusterUid: string | null }>(CLAIM, [
+      work.clusterId,
+    ]);
     if (!row) return undefined;
-    let offset = 0;
-    const pieces = (row.pieces ?? []).map(([section, version, bytes]) => ({
-      section,
-      version,
-      piece: decodePiece(unpack(row.payloads.subarray(offset, (offset += bytes)))),
-    }));
+    const { version } = row.inbox;
     return {
-      clusterId: row.id,
-      clusterUid: row.cluster_uid ?? undefined,
-      generation: row.generation,
-      silent: row.silent,
-      wasSilent: row.was_silent,
-      summary: row.summary ?? undefined,
-      digests: row.parts ?? {},
-      backlog: {
-        inbox: row.state,
-        summarisedVersion: row.inbox_version,
-        pieces: pieces.sort((a, b) => a.version - b.version),
-        knownNodes: row.known_nodes ? unpack<NodeColumns>(row.known_nodes) : undefined,
-      },
+      ...work,
+      ...row,
+      claimedVersion: version,
+      silent: work.silent && version === work.inbox.version,
     };
   }
 
-  /** Equal content moves only the observation row. `outdated`: another worker has written since `work` was read. */
-  async write(work: Work, result: Result, now: Date): Promise<'revised' | 'unchanged' | 'outdated'> {
-    const { summary, history, boundByReservation } = result;
-    const observation = [
-      work.clusterId,
-      work.generation,
-      work.backlog.inbox.version,
-      work.silent,
-      JSON.stringify(result.times),
-    ];
-    const { digests, added } = digestParts(work, result.parts);
-    if (canonicalJson([summary, digests]) === canonicalJson([work.summary, work.digests])) {
-      return (await this.database.query(OBSERVE, observation)).length > 0 ? 'unchanged' : 'outdated';
-    }
-    const reservations = [...boundByReservation].filter(([id]) => /^[\w-]+$/.test(id));
-    const rows = await this.database.query(REVISE, [
-      ...observation,
-      JSON.stringify(summary),
-      JSON.stringify(digests),
-      [...added.keys()],
-      [...added.values()].map(pack),
-      Object.values(digests),
-      new Date(history.sample.time),
-      JSON.stringify(history.sample.figures),
-      history.sample.stale,
+  /** Writes different clusters' summaries in one statement, and tells what became of each. */
+  async write(writes: readonly SummaryWrite[], now: Date): Promise<SummaryOutcome[]> {
+    if (writes.length === 0) return [];
+    // In one order, so that two workers do not each wait for a row that the other has locked.
+    const sorted = writes.toSorted((a, b) => a.work.clusterId - b.work.clusterId);
+    const rows = await this.database.query<{ clusterId: number; isBehind: boolean }>(WRITE, [
+      sorted.map(({ work }) => work.clusterId),
+      JSON.stringify(sorted.map(rowOf)),
       now,
-      history.events.map((event) => JSON.stringify(event)),
-      reservations.map(([id]) => id),
-      reservations.map(([, bound]) => bound),
     ]);
-    return rows.length > 0 ? 'revised' : 'outdated';
+    const written = new Map(
+      rows.map(({ clusterId, isBehind }) => [
+        clusterId,
+        isBehind ? ('behind' as const) : ('written' as const),
+      ]),
+    );
+    return writes.map(({ work }) => written.get(work.clusterId) ?? 'outdated');
   }
 }
 
-/** The digests of all parts after this write, and the JSON of those that are not stored yet. */
-function digestParts(work: Work, parts: Parts): { digests: PartDigests; added: Map<string, string> } {
-  const digests = { ...work.digests };
-  const stored = new Set(Object.values(digests));
-  const added = new Map<string, string>();
-  const known = new Map<unknown, string | undefined>([[work.backlog.knownNodes, digests.nodes]]);
-  for (const [name, part] of Object.entries(parts)) {
-    if (!known.has(part)) {
-      const json = JSON.stringify(part);
-      const digest = digestOf(json);
-      known.set(part, digest);
-      if (!stored.has(digest)) added.set(digest, json);
-    }
-    digests[name as PartName] = known.get(part);
-  }
-  return { digests, added };
+function rowOf({ work, update }: SummaryWrite): object {
+  const { times, logs, fingerprint, revision, bound } = update;
+  return {
+    cluster_id: work.clusterId,
+    generation: work.generation,
+    inbox_version: work.inbox.version,
+    silent: work.silent,
+    times,
+    logs: JSON.stringify(logs),
+    fingerprint,
+    bound: bound && Object.fromEntries(bound),
+    ...(revision && {
+      summary: JSON.stringify(revision.summary),
+      sample_time: new Date(revision.sample.time),
+      figures: JSON.stringify(revision.sample.figures),
+      stale: revision.sample.stale,
+      events: revision.events.map((event) => JSON.stringify(event)),
+    }),
+  };
 }

@@ -92,7 +92,10 @@ export function wire(box: BlackBox) {
         box.admin.pushSnapshot(name, { ...sizedCluster(size), agent: { id: 'x', sequence: size } }),
       ),
     );
-    expect((await box.push(name, {})).properties[NODE_COUNT]?.value).toBe('12');
+    // A failed snapshot comes last, so stale figures show that all have been worked off.
+    await box.admin.pushSnapshot(name, {});
+    const { properties } = await box.waitFor(name, ({ properties }) => properties[NODE_COUNT]?.stale);
+    expect(properties[NODE_COUNT]?.value).toBe('12');
   });
 
   it('binds a name to one cluster UID until an admin rebinds it', async () => {

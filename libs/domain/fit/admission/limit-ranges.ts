@@ -5,7 +5,7 @@ import { formatAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import {
   allContainers,
   type PodRequests,
-  demandOf,
+  requestsOf,
   excess,
   mapResources,
 } from '../../workload/pod-resources.js';
@@ -13,7 +13,7 @@ import type { Resources } from '../../workload/pod-template.js';
 
 const ONE = parseQuantity('1');
 
-/** The demand after the LimitRanger admission plugin: its defaults applied, its bounds checked. */
+/** The pod's requests after the LimitRanger admission plugin: its defaults applied, its bounds checked. */
 export function applyLimitRanges(written: PodRequests, ranges: readonly LimitRange[]): PodRequests {
   if (ranges.length === 0) return written;
   const items = ranges.flatMap(({ metadata, spec }) =>
@@ -28,23 +28,23 @@ export function applyLimitRanges(written: PodRequests, ranges: readonly LimitRan
       requests: { ...item.min, ...limits, ...item.defaultRequest, ...defaults.requests },
     };
   }
-  const demand = demandOf(
+  const applied = requestsOf(
     mapResources(written.pod, ({ requests, limits }) => ({
       requests: { ...defaults.requests, ...requests },
       limits: { ...defaults.limits, ...limits },
     })),
   );
 
-  const totals = { requests: listOf(demand.requests), limits: listOf(demand.limits) };
+  const totals = { requests: listOf(applied.requests), limits: listOf(applied.limits) };
   const refusals = items.flatMap((item) => {
     const subject = `LimitRange ${item.name}:`;
     if (item.type === 'Pod') return violations(`${subject} the pod's`, totals, item);
     if (item.type !== 'Container') return [];
-    return allContainers(demand.pod).flatMap(({ name = '', resources = {} }) =>
+    return allContainers(applied.pod).flatMap(({ name = '', resources = {} }) =>
       violations(`${subject} container ${name}'s`, resources, item),
     );
   });
-  return { ...demand, refusals: [...demand.refusals, ...refusals] };
+  return { ...applied, refusals: [...applied.refusals, ...refusals] };
 }
 
 function listOf(amounts: Amounts): ResourceList {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { contentsOf, observed, prepared } from '../../../../test/builders/workloads.js';
+import { contentsOf, observedList, prepared } from '../../../../test/builders/workloads.js';
 import { node } from '../../../../test/builders/objects.js';
 import type { ClusterContents } from '../../cluster/cluster-contents.js';
 import type { LimitRangeItem, ResourceList, ResourceQuota } from '../../kubernetes/objects.js';
@@ -7,9 +7,11 @@ import { fit } from '../fit.js';
 
 const metadata = { name: 'team', namespace: 'team' };
 const quota = (hard: ResourceList, used: ResourceList, spec: ResourceQuota['spec'] = {}) => ({
-  resourceQuotas: observed([{ metadata, spec, status: { hard, used } }]),
+  resourceQuotas: observedList([{ metadata, spec, status: { hard, used } }]),
 });
-const range = (...limits: LimitRangeItem[]) => ({ limitRanges: observed([{ metadata, spec: { limits } }]) });
+const range = (...limits: LimitRangeItem[]) => ({
+  limitRanges: observedList([{ metadata, spec: { limits } }]),
+});
 
 function fitUnder(
   rules: Partial<ClusterContents>,
@@ -17,7 +19,7 @@ function fitUnder(
   spec = {},
   namespace: string | null = 'team',
 ) {
-  const sections = { resourceQuotas: observed([]), limitRanges: observed([]), ...rules };
+  const sections = { resourceQuotas: observedList([]), limitRanges: observedList([]), ...rules };
   const manifest = { metadata: { namespace }, spec: { containers: [{ name: 'app', resources }], ...spec } };
   return fit(contentsOf([node('a', { cpu: '16' })], [], sections), prepared(manifest));
 }

@@ -3,12 +3,12 @@ import { satisfies } from '../../kubernetes/label-selector.js';
 import { own } from '../../lookup.js';
 import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
-import type { Workload } from '../../workload/workload.js';
+import type { PodSet } from '../../workload/pod-set.js';
 
-/** A workload with the demand that it has in one cluster. */
+/** A pod set, with what each replica requests once one cluster's admission has applied its defaults. */
 export interface Admitted {
-  workload: Workload;
-  demand: PodRequests;
+  podSet: PodSet;
+  resources: PodRequests;
 }
 
 export interface QuotaCap {
@@ -16,33 +16,35 @@ export interface QuotaCap {
   reason: string;
 }
 
-/** For each quota key that the workload is charged under, how many more replicas it admits. */
+/** For each quota key that the pods are charged under, how many more replicas it admits. */
 export function quotaCaps(
   quotas: readonly ResourceQuota[],
   asked: Admitted,
-  held: readonly (Admitted & { replicas: number })[],
+  reserved: readonly { request: Admitted; count: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
   return quotas.flatMap((quota) => {
     const { name, namespace = 'default' } = quota.metadata;
-    if (!asked.workload.priorityClassName && scopesOf(quota).some((s) => s.scopeName === 'PriorityClass')) {
+    if (!asked.podSet.priorityClassName && scopesOf(quota).some((s) => s.scopeName === 'PriorityClass')) {
       notEvaluated.add(`ResourceQuota ${name}: the cluster may give the pod a default PriorityClass`);
     }
     if (!inScope(quota, asked)) return [];
-    const sharing = held.filter((other) => other.workload.namespace === namespace && inScope(quota, other));
+    const sharing = reserved.filter(
+      ({ request }) => request.podSet.namespace === namespace && inScope(quota, request),
+    );
 
     return Object.entries(quota.status?.hard ?? quota.spec?.hard ?? {}).flatMap(([key, hard]): QuotaCap[] => {
       const { side, resource } = meaningOf(key);
-      if (isUnstated(asked.demand, side, resource)) {
+      if (isUnstated(asked.resources, side, resource)) {
         return [{ replicas: 0, reason: `ResourceQuota ${name}: every container must specify ${key}` }];
       }
-      const each = asked.demand[side].get(resource);
+      const each = asked.resources[side].get(resource);
       if (!each) return [];
       const used = own(quota.status?.used, key);
       if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
       let left = parseAmount(resource, hard) - parseAmount(resource, used ?? '0');
-      for (const { demand, replicas } of sharing)
-        left -= (demand[side].get(resource) ?? 0n) * BigInt(replicas);
+      for (const { request, count } of sharing)
+        left -= (request.resources[side].get(resource) ?? 0n) * BigInt(count);
       if (left < 0n) left = 0n;
       const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
       return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];
@@ -72,19 +74,19 @@ function scopesOf({ spec }: ResourceQuota): { scopeName: string; operator: strin
   ];
 }
 
-function inScope(quota: ResourceQuota, { workload, demand }: Admitted): boolean {
+function inScope(quota: ResourceQuota, { podSet, resources }: Admitted): boolean {
   return scopesOf(quota).every(({ scopeName, operator, values }) => {
     switch (scopeName) {
       case 'Terminating':
       case 'NotTerminating':
-        return workload.hasDeadline === (scopeName === 'Terminating');
+        return podSet.hasDeadline === (scopeName === 'Terminating');
       case 'BestEffort':
       case 'NotBestEffort':
-        return isBestEffort(demand) === (scopeName === 'BestEffort');
+        return isBestEffort(resources) === (scopeName === 'BestEffort');
       case 'PriorityClass':
-        return satisfies({ key: scopeName, operator: operator as 'In', values }, workload.priorityClassName);
+        return satisfies({ key: scopeName, operator: operator as 'In', values }, podSet.priorityClassName);
       case 'CrossNamespacePodAffinity':
-        return workload.crossesNamespaces;
+        return podSet.crossesNamespaces;
       default:
         return false;
     }

@@ -101,14 +101,16 @@ it('gives a count that some order of binding ends at, and flags it unless every 
   );
 });
 
-it('drops by exactly the number of its own replicas that are held', () => {
-  const other = { workload: prepared(template({ cpu: 2 })), replicas: 1 };
+it('drops by exactly the number of its own replicas that are reserved', () => {
+  const other = { podSet: prepared(template({ cpu: 2 })), count: 1 };
   fc.assert(
     fc.property(scenario, fc.nat(6), fc.nat(6), (given, first, second) => {
       const { contents, workload } = setUp(given);
-      const held = [{ workload, replicas: first }, other];
-      const before = fit(contents, workload, { held }).replicas!;
-      const after = fit(contents, workload, { held: [...held, { workload, replicas: second }] }).replicas;
+      const reserved = [{ podSet: workload, count: first }, other];
+      const before = fit(contents, workload, { reserved }).replicas!;
+      const after = fit(contents, workload, {
+        reserved: [...reserved, { podSet: workload, count: second }],
+      }).replicas;
       expect(after).toBe(Math.max(0, before - second));
     }),
     { seed: 2, numRuns: 300 },

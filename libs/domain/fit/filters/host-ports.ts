@@ -1,6 +1,6 @@
+import { NO_NODE } from '../../cluster/existing-pods.js';
 import type { ContainerPort } from '../../kubernetes/objects.js';
-import type { Occupancy } from '../occupancy.js';
-import type { Room } from '../room.js';
+import type { Filter } from './filter.js';
 
 const ANY_ADDRESS = '0.0.0.0';
 
@@ -13,14 +13,19 @@ function conflict(a: ContainerPort, b: ContainerPort): boolean {
 const inUse = ({ hostPort }: ContainerPort): string => `host port ${hostPort} is in use`;
 
 /** A node where a port is taken holds no replica, and any other holds one. */
-export function filterHostPorts(room: Room, occupancy: Occupancy, ports: readonly ContainerPort[]): void {
-  const [first] = ports;
+export const hostPorts: Filter = ({ state, podSet, feasible }) => {
+  const [first] = podSet.hostPorts;
   if (!first) return;
-  for (const { hostPorts, nodes } of occupancy.exclusiveResidents()) {
-    const taken = hostPorts.find((theirs) => ports.some((ours) => conflict(ours, theirs)));
-    if (!taken) continue;
-    const cause = room.cause(inUse(taken));
-    for (const node of nodes) room.cap(node, 0, cause);
+  for (const ours of podSet.hostPorts) {
+    for (const { pod, counts } of state.pods.usingHostPort(ours.hostPort!)) {
+      if (!pod.hostPorts.some((theirs) => conflict(ours, theirs))) continue;
+      const cause = feasible.cause(inUse(ours));
+      for (const node of counts.keys()) if (node !== NO_NODE) feasible.cap(node, 0, cause);
+    }
   }
-  room.capAll(1, inUse(first));
-}
+  feasible.capAll(1, inUse(first));
+};
+
+export const onePerNode: Filter = ({ podSet, feasible }) => {
+  if (podSet.isDaemon) feasible.capAll(1, 'a DaemonSet runs one pod on each node');
+};

@@ -1,8 +1,7 @@
-import type { Amounts } from '../../kubernetes/pod-requests.js';
-import type { Occupancy } from '../occupancy.js';
-import type { Room } from '../room.js';
+import type { Cycle, Filter } from './filter.js';
 
-type PodRequests = [free: Float64Array, each: number];
+/** What each node has free of a resource, and what one replica takes of it. */
+type Need = [free: Float64Array, each: number];
 type Three<T> = [T, T, T];
 
 /** Most pods ask for CPU, memory and a pod slot, so the loops take three resources in one pass. */
@@ -14,60 +13,59 @@ function inThrees<T>(items: T[]): Three<T>[] {
   return threes;
 }
 
-/** Fills in, for each of the nodes, the replicas that its free resources and pod slots hold. */
-export function resourceRoom(
-  nodes: Int32Array,
-  occupancy: Occupancy,
-  requests: Amounts,
-  perNode: Float64Array,
-): Float64Array {
-  const isLarge = (resource: string): boolean => occupancy.nodes.allocatable.get(resource)?.isSmall === false;
-  const demands = [...requests]
-    .filter(([resource]) => !isLarge(resource))
-    .map(([resource, amount]): PodRequests => [occupancy.available(resource), Number(amount)]);
-  if (demands.length === 0) for (const node of nodes) perNode[node] = Number.MAX_SAFE_INTEGER;
-  inThrees(demands).forEach((three, index) => divide(nodes, three, perNode, index === 0));
-
-  for (const [resource, amount] of requests) {
-    if (!isLarge(resource)) continue;
-    for (const node of nodes) {
-      perNode[node] = Math.min(perNode[node]!, Number(occupancy.exactlyAvailable(node, resource) / amount));
-    }
-  }
-  return perNode;
+function needsOf({ state, resources }: Cycle): Need[] {
+  return Array.from(resources.requests, ([resource, amount]) => [state.free(resource), Number(amount)]);
 }
+
+/** Sets each node's replicas to as many as its free resources and pod slots hold. */
+export const nodeResources: Filter = (cycle) => {
+  const { state, resources, feasible } = cycle;
+  if (resources.requests.size === 0) for (const node of feasible.slots) feasible.replicas[node] = Infinity;
+  inThrees(needsOf(cycle)).forEach((three, index) =>
+    divide(feasible.slots, three, feasible.replicas, index === 0),
+  );
+
+  // Amounts past 2^53, which virtual nodes have, are rounded in the arrays.
+  const rounded = [...resources.requests.keys()].flatMap((resource) => [
+    ...state.nodes.allocatable(resource).rounded,
+  ]);
+  if (rounded.length === 0) return;
+  const isRounded = new Set(rounded);
+  for (const node of feasible.slots.filter((slot) => isRounded.has(slot))) {
+    const counts = Array.from(resources.requests, ([resource, each]) =>
+      Number(state.availableOn(node, resource) / each),
+    );
+    feasible.replicas[node] = Math.min(Number.MAX_SAFE_INTEGER, ...counts);
+  }
+};
 
 // These two loops are most of a fit's time. They use arithmetic where a branch would be mispredicted.
 
-function divide(
-  nodes: Int32Array,
-  demands: Three<PodRequests>,
-  perNode: Float64Array,
-  isFirst: boolean,
-): void {
-  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = demands;
-  for (let index = 0; index < nodes.length; index++) {
-    const node = nodes[index]!;
+function divide(slots: Int32Array, needs: Three<Need>, replicas: Float64Array, isFirst: boolean): void {
+  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = needs;
+  for (let index = 0; index < slots.length; index++) {
+    const node = slots[index]!;
     const most = least(
       least(Math.floor(freeA[node]! / eachA), Math.floor(freeB[node]! / eachB)),
       Math.floor(freeC[node]! / eachC),
     );
-    perNode[node] = isFirst ? most : least(most, perNode[node]!);
+    const atLeastZero = (most + Math.abs(most)) * 0.5;
+    replicas[node] = isFirst ? atLeastZero : least(atLeastZero, replicas[node]!);
   }
 }
 
-/** Of two whole numbers below 2^53. */
+/** The lesser of two whole numbers below 2^53. */
 function least(a: number, b: number): number {
   const gap = a - b;
   return a - (gap + Math.abs(gap)) * 0.5;
 }
 
-function countShort(nodes: Int32Array, demands: Three<PodRequests>, perNode: Float64Array): Three<number> {
-  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = demands;
+function countShort(slots: Int32Array, needs: Three<Need>, replicas: Float64Array): Three<number> {
+  const [[freeA, eachA], [freeB, eachB], [freeC, eachC]] = needs;
   let [shortA, shortB, shortC] = [0, 0, 0];
-  for (let index = 0; index < nodes.length; index++) {
-    const node = nodes[index]!;
-    const wanted = perNode[node]! + 1;
+  for (let index = 0; index < slots.length; index++) {
+    const node = slots[index]!;
+    const wanted = replicas[node]! + 1;
     shortA += +(freeA[node]! < wanted * eachA);
     shortB += +(freeB[node]! < wanted * eachB);
     shortC += +(freeC[node]! < wanted * eachC);
@@ -76,36 +74,12 @@ function countShort(nodes: Int32Array, demands: Three<PodRequests>, perNode: Flo
 }
 
 /** For each resource, the nodes that it runs out on. As with kube-scheduler, one node can lack several. */
-export function shortages(
-  room: Room,
-  occupancy: Occupancy,
-  requests: Amounts,
-): [reason: string, nodes: number][] {
-  const nodes = room.limitedByResources();
-  const demands = Array.from(requests, ([resource, amount]): PodRequests => [
-    occupancy.available(resource),
-    Number(amount),
-  ]);
-  const counts = inThrees(demands).flatMap((three) => countShort(nodes, three, room.perNode));
-  return Array.from(requests.keys(), (resource, index) => [
+export function shortages(cycle: Cycle): [reason: string, nodes: number][] {
+  const { resources, feasible } = cycle;
+  const slots = feasible.limitedByResources();
+  const counts = inThrees(needsOf(cycle)).flatMap((three) => countShort(slots, three, feasible.replicas));
+  return Array.from(resources.requests.keys(), (resource, index) => [
     resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
     counts[index]!,
   ]);
-}
-
-/** kube-scheduler's LeastAllocated score: the share of CPU and memory left after one more replica. */
-export function leastAllocatedScores(occupancy: Occupancy, requests: Amounts): Float64Array {
-  const scores = new Float64Array(occupancy.nodes.size);
-  for (const resource of ['cpu', 'memory']) {
-    const allocatable = occupancy.nodes.allocatable.get(resource);
-    if (!allocatable) continue;
-    const { nodes, numbers } = allocatable;
-    const free = occupancy.available(resource);
-    const each = Number(requests.get(resource) ?? 0n);
-    for (let index = 0; index < nodes.length; index++) {
-      const node = nodes[index]!;
-      scores[node]! += (free[node]! - each) / (numbers[index]! || 1);
-    }
-  }
-  return scores;
 }

@@ -1,32 +1,9 @@
-import type { Taint, Toleration } from '../../kubernetes/objects.js';
-import { CORDONED, READY, UNREACHABLE } from '../../cluster/node-columns.js';
+import { CORDONED, FLAG_COMBINATIONS, READY, UNREACHABLE } from '../../cluster/node-info.js';
 import type { NodeMask, NodeSet } from '../../cluster/node-set.js';
-import { Candidates } from '../candidates.js';
-import type { TemplateSpec } from '../../workload/pod-template.js';
-
-const NOT_READY_KEY = 'node.kubernetes.io/not-ready';
-const UNREACHABLE_KEY = 'node.kubernetes.io/unreachable';
-const CORDON_KEY = 'node.kubernetes.io/unschedulable';
-const FLAG_VALUES = 2 * UNREACHABLE;
-
-/** Admission lets every pod stay a while on a failing node, and the kubelet ignores NoSchedule. */
-export function withDefaultTolerations({ tolerations = [], nodeName }: TemplateSpec): Toleration[] {
-  return [
-    ...tolerations,
-    ...[NOT_READY_KEY, UNREACHABLE_KEY].map((key) => ({ key, operator: 'Exists', effect: 'NoExecute' })),
-    ...(nodeName ? [{ operator: 'Exists', effect: 'NoSchedule' }] : []),
-  ];
-}
-
-export function doesNotTolerate(taint: Taint, tolerations: readonly Toleration[]): boolean {
-  if (taint.effect !== 'NoSchedule' && taint.effect !== 'NoExecute') return false;
-  return !tolerations.some(
-    ({ key, operator, value = '', effect }) =>
-      (!effect || effect === taint.effect) &&
-      (!key || key === taint.key) &&
-      (operator === 'Exists' || value === (taint.value ?? '')),
-  );
-}
+import type { Toleration } from '../../kubernetes/objects.js';
+import { CORDON_KEY, doesNotTolerate, NOT_READY_KEY, UNREACHABLE_KEY } from '../../kubernetes/taints.js';
+import { FeasibleNodes, Scratch } from '../feasible-nodes.js';
+import type { Filter } from './filter.js';
 
 /** A node's state stands for the taint that the node controller gives it, whether or not that has arrived. */
 function stateReason(flags: number, tolerations: readonly Toleration[]): string | undefined {
@@ -37,27 +14,27 @@ function stateReason(flags: number, tolerations: readonly Toleration[]): string 
 }
 
 /** Drops the nodes whose cordon, readiness or taints keep the pod away. */
-export function filterTaints(
-  candidates: Candidates,
-  nodes: NodeSet,
-  tolerations: readonly Toleration[],
-): void {
-  const byFlags = new Array<string | undefined>(FLAG_VALUES).fill(undefined);
+export const taints: Filter = ({ state, podSet, feasible }) =>
+  dropUntolerated(feasible, state.nodes, podSet.tolerations);
+
+export function toleratedNodes(nodes: NodeSet, tolerations: readonly Toleration[]): NodeMask {
+  const feasible = new FeasibleNodes(nodes.order, 0, new Scratch());
+  dropUntolerated(feasible, nodes, tolerations);
+  const mask = new Uint8Array(nodes.slotCount);
+  for (const node of feasible.slots) mask[node] = 1;
+  return mask;
+}
+
+function dropUntolerated(feasible: FeasibleNodes, nodes: NodeSet, tolerations: readonly Toleration[]): void {
+  const byFlags = new Array<string | undefined>(FLAG_COMBINATIONS).fill(undefined);
   for (const flags of nodes.distinctFlags) byFlags[flags] = stateReason(flags, tolerations);
-  candidates.dropByCode(nodes.flags, byFlags);
-  candidates.dropByCode(
-    nodes.taintCodes,
-    nodes.taintSets.map((taints) => {
-      const taint = taints.find((each) => doesNotTolerate(each, tolerations));
+  feasible.dropByCode(nodes.flags, byFlags);
+  const { codes, values } = nodes.taints;
+  feasible.dropByCode(
+    codes,
+    values.map((list) => {
+      const taint = list.find((each) => doesNotTolerate(each, tolerations));
       return taint && `untolerated taint ${taint.key}`;
     }),
   );
-}
-
-export function toleratedNodes(nodes: NodeSet, tolerations: readonly Toleration[]): NodeMask {
-  const candidates = new Candidates(nodes.size);
-  filterTaints(candidates, nodes, tolerations);
-  const mask = new Uint8Array(nodes.size);
-  for (const node of candidates.nodes) mask[node] = 1;
-  return mask;
 }

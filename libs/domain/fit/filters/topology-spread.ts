@@ -1,59 +1,60 @@
-import { matchesLabels, requirementsOf } from '../../kubernetes/label-selector.js';
+import { NO_NODE } from '../../cluster/existing-pods.js';
 import type { NodeMask } from '../../cluster/node-set.js';
-import { ceilingOf, type DomainLimit } from '../counting/domain-limits.js';
-import type { Occupancy } from '../occupancy.js';
-import type { Room } from '../room.js';
+import { ceilingOf } from '../counting/domain-limits.js';
+import type { Filter } from './filter.js';
+import { matchingTerms } from './node-affinity.js';
 import { toleratedNodes } from './taints.js';
-import type { Workload } from '../../workload/workload.js';
 
-/**
- * Applies the constraints that the replicas do not count towards, and returns the limits of the others.
- * `selected` are the masks of the node affinity, which `nodeAffinityPolicy` can honour.
- */
-export function filterTopologySpread(
-  room: Room,
-  occupancy: Occupancy,
-  { spread, namespace, labels, tolerations }: Workload,
-  selected: readonly NodeMask[],
-): DomainLimit[] {
-  if (spread.length === 0) return [];
-  const { nodes } = occupancy;
+/** Adds a limit for each constraint that the replicas count towards, and applies the others at once. */
+export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits }) => {
+  const { spread, labels, tolerations, nodeTerms } = podSet;
+  if (spread.length === 0) return;
+  const { nodes } = state;
   const labelled = nodes.matching(spread.map(({ topologyKey: key }) => ({ key, operator: 'Exists' })));
-  room.keepOnly(labelled, "didn't match pod topology spread constraints (missing required label)");
+  feasible.closeOutside(labelled, "didn't match pod topology spread constraints (missing required label)");
+  const selected = [scope?.mask, nodeTerms && matchingTerms(nodes, nodeTerms)].filter(
+    (mask) => mask !== undefined,
+  );
 
-  return spread.flatMap((constraint) => {
-    const { topologyKey, maxSkew, minDomains = 1, labelSelector = {} } = constraint;
-    const requirements = requirementsOf(labelSelector);
+  for (const { topologyKey, maxSkew, minDomains = 1, selector, ...policies } of spread) {
     // kube-scheduler counts no pod for an empty selector, so there is never a skew.
-    if (requirements.length === 0) return [];
+    if (!selector.labels?.rules.length) continue;
 
     const eligible = labelled.slice();
     for (const mask of [
-      ...(constraint.nodeAffinityPolicy === 'Ignore' ? [] : selected),
-      ...(constraint.nodeTaintsPolicy === 'Honor' ? [toleratedNodes(nodes, tolerations)] : []),
+      ...(policies.nodeAffinityPolicy === 'Ignore' ? [] : selected),
+      ...(policies.nodeTaintsPolicy === 'Honor' ? [toleratedNodes(nodes, tolerations)] : []),
     ]) {
       for (let node = 0; node < eligible.length; node++) eligible[node]! &= mask[node]!;
     }
 
-    const { values, codes } = nodes.label(topologyKey);
+    const { values, codes, distinct } = nodes.label(topologyKey);
     const counts = new Float64Array(values.length);
-    for (const pod of occupancy.residents()) {
-      if (pod.terminating || pod.namespace !== namespace || !matchesLabels(requirements, pod.labels))
-        continue;
-      pod.nodes.forEach((node, index) => {
-        if (eligible[node]) counts[codes[node]!]! += pod.counts[index]!;
-      });
+    for (const pods of selector.selectFrom(state.pods)) {
+      if (pods.pod.terminating) continue;
+      for (const [node, count] of pods.counts)
+        if (node !== NO_NODE && eligible[node]) counts[codes[node]!]! += count;
     }
     const domains = eligibleDomains(eligible, codes, values.length);
     const reason = `didn't match pod topology spread constraints on ${topologyKey}`;
-    const limit = { reason, codes, counts, counted: domains.length < minDomains ? [] : domains, maxSkew };
-    if (matchesLabels(requirements, labels)) return [limit];
-
+    const limit = {
+      reason,
+      codes,
+      distinct,
+      counts,
+      counted: domains.length < minDomains ? [] : domains,
+      maxSkew,
+    };
+    if (selector.labels.matches(labels)) {
+      limits.push(limit);
+      continue;
+    }
     const ceiling = ceilingOf(limit);
-    room.closeWhere((node) => (counts[codes[node]!] ?? 0) > ceiling, reason);
-    return [];
-  });
-}
+    const cause = feasible.cause(reason);
+    for (const node of feasible.slots)
+      if ((counts[codes[node]!] ?? 0) > ceiling) feasible.cap(node, 0, cause);
+  }
+};
 
 function eligibleDomains(eligible: NodeMask, codes: Int32Array, size: number): number[] {
   const seen = new Uint8Array(size);

@@ -1,4 +1,4 @@
-import type { NodeScope } from '../fit/filters/filters.js';
+import type { NodeScope } from '../fit/filters/filter.js';
 import { nameIs } from '../workload/merged-affinity.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import type { NodeSet } from '../cluster/node-set.js';
@@ -7,10 +7,10 @@ import type { NodeGroup } from './node-group.js';
 
 const HOSTNAME = 'kubernetes.io/hostname';
 
-/** The group as a bound on a fit. Label selectors stay selectors; names and patterns become the nodes they found. */
-export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet): NodeScope {
+/** The group as the scope of a fit. Label selectors stay selectors; names and patterns become the nodes they found. */
+export function scopeOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet): NodeScope {
   const inside = hierarchy.flatten(group);
-  const mask = new Uint8Array(nodes.size);
+  const mask = new Uint8Array(nodes.slotCount);
   for (const each of inside) for (const node of each.nodesIn(nodes).all) mask[node] = 1;
 
   const selectors = inside.flatMap(({ members }) => members.selectors);
@@ -25,8 +25,8 @@ export function boundOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet):
 
 /** `matchFields` takes one name to a term, so a list of hostnames is used where each identifies its node. */
 function termsNaming(named: number[], nodes: NodeSet): NodeSelectorTerm[] {
-  const { values, codes } = nodes.label(HOSTNAME);
-  if (named.length > 1 && values.length === nodes.size) {
+  const { values, codes, distinct } = nodes.label(HOSTNAME);
+  if (named.length > 1 && distinct === nodes.size) {
     return [
       {
         matchExpressions: [

@@ -1,0 +1,54 @@
+import type { Observed } from '#domain/cluster/cluster-contents.js';
+import { isInFuture } from '#domain/snapshot/clock.js';
+import { isSilence } from '#domain/summary/conditions.js';
+import type { Aspect, ObservationTimes } from '#domain/summary/summary.js';
+import type { ClusterRecord } from '#store/repositories/change-feed.js';
+
+/** How long workers get to record a silence before this process marks the figures stale on its own. */
+const WORKER_GRACE_MS = 5000;
+
+export type Age = Omit<Observed<never>, 'value'>;
+
+/** What is stored about one cluster at one revision, and how old each part of it is. */
+export class ClusterFacts {
+  readonly name: string;
+  readonly staleAfterMs: number;
+
+  constructor(
+    readonly record: ClusterRecord,
+    readonly revision: number,
+    hubStaleAfterMs: number,
+    protected times: ObservationTimes,
+  ) {
+    this.name = record.name;
+    this.staleAfterMs = record.staleAfterMs ?? hubStaleAfterMs;
+  }
+
+  get observationTimes(): ObservationTimes {
+    return this.times;
+  }
+
+  /** Undefined for what has never been observed. */
+  ageOf(aspect: Aspect, now: number): Age | undefined {
+    const time = this.times[aspect];
+    if (time === undefined) return undefined;
+    return { observationTime: new Date(time).toISOString(), stale: this.isStale(aspect, now) };
+  }
+
+  isStale(aspect: Aspect, now: number): boolean {
+    return (
+      this.times[aspect] !== undefined &&
+      (this.isOverdue(now) || !!this.record.summary?.stale.includes(aspect))
+    );
+  }
+
+  /**
+   * With the workers, Redis or Postgres down, nothing else would say that the figures have grown old. Figures that are
+   * dated in the future are of unknown age, and count as old too.
+   */
+  isOverdue(now: number): boolean {
+    if (this.record.summary?.conditions.some(isSilence)) return false;
+    const { heartbeat = now } = this.times;
+    return now - heartbeat > this.staleAfterMs + WORKER_GRACE_MS || isInFuture(heartbeat, now);
+  }
+}

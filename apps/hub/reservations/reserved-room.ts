@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { getOrCreate } from '#domain/lookup.js';
+import { compareText } from '#domain/ordering.js';
+import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { ReservedPods } from '#domain/reservations/reserved-pods.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
+import { FleetCache } from '../fleet/fleet-cache.js';
+
+interface Entry {
+  record: ReservationRecord;
+  /** Made when a fit first needs them. */
+  pods?: ReservedPods[];
+}
+
+/** For each cluster, the reservations whose pods are not all bound yet. */
+@Injectable()
+export class ReservedRoom {
+  private readonly byCluster = new Map<string, Entry[]>();
+  private readonly byId = new Map<string, Entry>();
+
+  constructor(fleet: FleetCache) {
+    for (const record of fleet.reservations.values()) this.add(record);
+    fleet.events.on('applied', ({ isWhole, reservations }) => {
+      for (const id of isWhole ? [...this.byId.keys()] : reservations.map(({ key }) => key)) this.remove(id);
+      for (const { record } of reservations) if (record) this.add(record);
+    });
+  }
+
+  /** The live ones, in order of creation. */
+  reservationsIn(cluster: string, now: number): ReservationRecord[] {
+    return this.live(cluster, now).map(({ record }) => record);
+  }
+
+  podsIn(cluster: string, now: number): ReservedPods[] {
+    const all: ReservedPods[] = [];
+    for (const entry of this.live(cluster, now)) all.push(...(entry.pods ??= podsOf(entry.record)));
+    return all;
+  }
+
+  private live(cluster: string, now: number): Entry[] {
+    return this.byCluster.get(cluster)?.filter(({ record }) => record.expiresAt.getTime() > now) ?? [];
+  }
+
+  private add(record: ReservationRecord): void {
+    if (record.bound >= record.replicas) return;
+    const entry = { record };
+    const entries = getOrCreate(this.byCluster, record.cluster, () => []);
+    const isOlder = ({ record: other }: Entry): boolean =>
+      (other.createdAt.getTime() - record.createdAt.getTime() || compareText(other.id, record.id)) < 0;
+    entries.splice(entries.findLastIndex(isOlder) + 1, 0, entry);
+    this.byId.set(record.id, entry);
+  }
+
+  private remove(id: string): void {
+    const entry = this.byId.get(id);
+    if (!entry) return;
+    const entries = this.byCluster.get(entry.record.cluster)!;
+    entries.splice(entries.indexOf(entry), 1);
+    if (entries.length === 0) this.byCluster.delete(entry.record.cluster);
+    this.byId.delete(id);
+  }
+}
+
+function podsOf({
+  id,
+  workload,
+  nodeGroup,
+  replicas,
+  bound,
+  assumedNodes,
+}: ReservationRecord): ReservedPods[] {
+  return reservedWorkload(workload, id).podSets.map((podSet, index) => ({
+    podSet,
+    count: (replicas - bound) * podSet.count,
+    nodeGroup: nodeGroup ?? undefined,
+    nodes: assumedNodes?.[index],
+  }));
+}

@@ -1,0 +1,26 @@
+import { getHeapStatistics } from 'node:v8';
+import { LRUCache } from 'lru-cache';
+import { ClusterReplica } from '#domain/replica/cluster-replica.js';
+
+/** Measured on clusters of like and of unlike pods, and rounded up. */
+const BYTES_PER_CLUSTER = 30_000;
+const BYTES_PER_STORED_BYTE = 5;
+
+/** The replicas that a worker has used last, within half of its heap. One that was dropped is read again when needed. */
+export class ReplicaCache {
+  private readonly replicas = new LRUCache<number, ClusterReplica>({
+    maxSize: Math.floor(getHeapStatistics().heap_size_limit / 2),
+  });
+
+  get(clusterId: number): ClusterReplica {
+    return this.replicas.get(clusterId) ?? new ClusterReplica('worker');
+  }
+
+  /** To be called whenever a replica has changed. */
+  put(clusterId: number, replica: ClusterReplica): void {
+    // The cache takes a new size only with a new entry.
+    this.replicas.delete(clusterId);
+    const size = BYTES_PER_CLUSTER + BYTES_PER_STORED_BYTE * replica.storedBytes;
+    this.replicas.set(clusterId, replica, { size: Math.min(size, this.replicas.maxSize) });
+  }
+}

@@ -1,0 +1,141 @@
+import type { Amounts } from '../kubernetes/pod-requests.js';
+import { sortedEntries } from '../ordering.js';
+import { ExistingPods, NO_NODE } from './existing-pods.js';
+import type { NodeInfo } from './node-info.js';
+import { NodeSet } from './node-set.js';
+import type { PodInfo } from './pod-info.js';
+import { RequestedAmounts } from './requested-amounts.js';
+
+const MAX_CACHED_RESOURCES = 300;
+
+/**
+ * A cluster's nodes and the pods on them: what fit works on. Every change costs its own size, and so does a fork,
+ * which is a layer that holds its own changes and reads the rest from its parent.
+ *
+ * A fork sees its parent's later changes, which lets assumed pods stay assumed while the cluster changes under them.
+ * That ends once it has changed a node, or pods that its parent has too: use such a fork at once and drop it.
+ */
+export class ClusterState {
+  readonly pods: ExistingPods;
+  private ownNodes?: NodeSet;
+  private changes = 0;
+  /** This layer's first, then its ancestors'. */
+  private readonly requested: RequestedAmounts[];
+  private readonly freeArrays = new Map<string, { version: number; amounts: Float64Array }>();
+
+  constructor(private readonly parent?: ClusterState) {
+    this.ownNodes = parent ? undefined : new NodeSet();
+    this.pods = new ExistingPods(parent?.pods);
+    this.requested = [new RequestedAmounts(), ...(parent?.requested ?? [])];
+  }
+
+  get nodes(): NodeSet {
+    return this.ownNodes ?? this.parent!.nodes;
+  }
+
+  /** Rises with every change, here or in an ancestor. */
+  get version(): number {
+    return this.changes + (this.ownNodes?.version ?? 0) + (this.parent?.version ?? 0);
+  }
+
+  fork(): ClusterState {
+    return new ClusterState(this);
+  }
+
+  /** The name's slot. Pods can be bound to a name before its node is added, and count once it is. */
+  slotFor(name: string): number {
+    return this.nodes.find(name) ?? this.writableNodes().slotFor(name);
+  }
+
+  /** Replaces any node of the same name, and gives its slot. */
+  addNode(node: NodeInfo): number {
+    const nodes = this.writableNodes();
+    const slot = nodes.slotFor(node.name);
+    nodes.set(slot, node);
+    return slot;
+  }
+
+  /** Its pods stay bound to its name, where they count against nothing. */
+  removeNode(name: string): void {
+    const slot = this.nodes.find(name);
+    if (slot !== undefined) this.writableNodes().set(slot, undefined);
+  }
+
+  /** Counts pods as bound to the node, whether or not they fit there. With NO_NODE they are pending. */
+  assume(pod: PodInfo, node: number, count = 1): void {
+    this.pods.add(pod, node, count);
+    if (node !== NO_NODE) this.requested[0]!.add(node, pod.requests, count);
+    this.changes++;
+  }
+
+  removePod(pod: PodInfo, node: number, count = 1): void {
+    this.assume(pod, node, -count);
+  }
+
+  /** Uses up resources on a node without a pod to stand for them. */
+  charge(node: number, amounts: Amounts): void {
+    this.requested[0]!.add(node, amounts, 1);
+    this.changes++;
+  }
+
+  requestedOn(node: number, resource: string): bigint {
+    let sum = 0n;
+    for (const layer of this.requested) sum += layer.on(node, resource);
+    return sum;
+  }
+
+  /** Of every resource that the node's pods request, in order of name. */
+  requestsOn(node: number): Amounts {
+    const amounts: Amounts = new Map();
+    for (const layer of this.requested) {
+      for (const resource of layer.resourcesOn(node)) {
+        const amount = this.requestedOn(node, resource);
+        if (amount > 0n) amounts.set(resource, amount);
+      }
+    }
+    return new Map(sortedEntries(amounts));
+  }
+
+  /** Allocatable less requested, and never below zero. */
+  availableOn(node: number, resource: string): bigint {
+    const free = this.freeOn(node, resource);
+    return free > 0n ? free : 0n;
+  }
+
+  /**
+   * Allocatable less requested, by slot: below zero on an overcommitted node, and rounded past 2^53. The array is
+   * shared, and valid until the next change.
+   */
+  free(resource: string): Float64Array {
+    const { version } = this;
+    const cached = this.freeArrays.get(resource);
+    if (cached?.version === version) return cached.amounts;
+    const allocatable = this.nodes.allocatable(resource);
+    const isUnused = this.requested.every(({ dense, sparse }) => !dense.has(resource) && sparse.size === 0);
+    if (isUnused && !this.nodes.mayOffer(resource)) return allocatable.amounts;
+
+    const { length } = allocatable.amounts;
+    const amounts = cached?.amounts.length === length ? cached.amounts : new Float64Array(length);
+    amounts.set(allocatable.amounts);
+    const inexact = [...allocatable.rounded];
+    for (const { dense, sparse } of this.requested) {
+      const sums = dense.get(resource);
+      if (sums)
+        for (let node = Math.min(length, sums.length) - 1; node >= 0; node--) amounts[node]! -= sums[node]!;
+      for (const [node, others] of sparse) if (others.has(resource)) inexact.push(node);
+    }
+    for (const node of inexact) amounts[node] = Number(this.freeOn(node, resource));
+    if (this.freeArrays.size >= MAX_CACHED_RESOURCES) this.freeArrays.clear();
+    this.freeArrays.set(resource, { version, amounts });
+    return amounts;
+  }
+
+  /** Allocatable less requested, exactly. */
+  freeOn(node: number, resource: string): bigint {
+    return (this.nodes.at(node)?.allocatable.get(resource) ?? 0n) - this.requestedOn(node, resource);
+  }
+
+  private writableNodes(): NodeSet {
+    return (this.ownNodes ??= this.parent!.nodes.copy());
+  }
+}

@@ -1,0 +1,131 @@
+import type { LabelMatcher } from '../kubernetes/label-matcher.js';
+import { requirementsOf } from '../kubernetes/label-selector.js';
+import type { Labels, PodAffinityTerm } from '../kubernetes/objects.js';
+import { PER_POD_LABELS } from '../kubernetes/trim.js';
+import { LabelIndex } from './label-index.js';
+import type { PodInfo } from './pod-info.js';
+
+/** In place of a node's slot, for pods that have no node yet. */
+export const NO_NODE = -1;
+
+/** Identical pods, and how many of them are on each node. */
+export interface PodsOnNodes {
+  readonly pod: PodInfo;
+  readonly counts: ReadonlyMap<number, number>;
+}
+
+interface Entry extends PodsOnNodes {
+  readonly counts: Map<number, number>;
+}
+
+/** The key under which an index files what is no label: a namespace, a port, a term that any pod may match. */
+const OTHER = '';
+
+/**
+ * A cluster's pods, indexed so that a rule reads the pods that it is about and no others. With a parent it is a layer
+ * over the parent's pods, and holds only those whose counts it has changed.
+ */
+export class ExistingPods {
+  /** Rises with every change to pods that keep others away: those with host ports or anti-affinity. */
+  exclusionVersion = 0;
+  private readonly entries = new Map<PodInfo, Entry>();
+  private readonly byNamespace = new LabelIndex<Entry>();
+  private readonly byLabel = new LabelIndex<Entry>();
+  private readonly byHostPort = new LabelIndex<Entry>();
+  private readonly byAvoidedLabel = new LabelIndex<Entry>();
+
+  constructor(private readonly parent?: ExistingPods) {}
+
+  countsOf(pod: PodInfo): ReadonlyMap<number, number> | undefined {
+    return this.entries.get(pod)?.counts ?? this.parent?.countsOf(pod);
+  }
+
+  /** A negative count takes pods away. */
+  add(pod: PodInfo, node: number, count: number): void {
+    let entry = this.entries.get(pod);
+    const after = ((entry?.counts ?? this.parent?.countsOf(pod))?.get(node) ?? 0) + count;
+    if (after < 0) throw new RangeError('the node has fewer such pods than are to be removed');
+    if (!entry) {
+      this.entries.set(pod, (entry = { pod, counts: new Map(this.parent?.countsOf(pod)) }));
+      this.file(entry, 'add');
+    }
+    if (after > 0) entry.counts.set(node, after);
+    else entry.counts.delete(node);
+    // In a layer, an empty entry stays for as long as it hides the parent's.
+    if (entry.counts.size === 0 && !this.parent?.countsOf(pod)) {
+      this.entries.delete(pod);
+      this.file(entry, 'delete');
+    }
+    if (pod.hostPorts.length + pod.antiAffinity.length > 0) this.exclusionVersion++;
+  }
+
+  all(): PodsOnNodes[] {
+    return this.collect((layer) => [...layer.entries.values()]);
+  }
+
+  /** The pods whose labels match, in the namespaces that are listed or that pass the test. */
+  select(labels: LabelMatcher, namespaces: ReadonlySet<string> | ((name: string) => boolean)): PodsOnNodes[] {
+    const isListed = typeof namespaces !== 'function';
+    return this.collect((layer) => {
+      const matcher = labels.among((key) => layer.byLabel.has(key));
+      if (!matcher) return [];
+      // Start from the shortest list that must hold every match.
+      let shortest = { size: layer.entries.size, read: (): Entry[] => [...layer.entries.values()] };
+      const consider = (index: LabelIndex<Entry>, key: string, values: ReadonlySet<string>): void => {
+        const size = index.count(key, values);
+        if (size < shortest.size) shortest = { size, read: () => index.find(key, values) };
+      };
+      if (isListed) consider(layer.byNamespace, OTHER, namespaces);
+      for (const { key, allowed } of matcher.rules) if (allowed) consider(layer.byLabel, key, allowed);
+      return shortest
+        .read()
+        .filter(
+          ({ pod }) =>
+            (isListed ? namespaces.has(pod.namespace) : namespaces(pod.namespace)) &&
+            matcher.matches(pod.labels),
+        );
+    });
+  }
+
+  usingHostPort(port: number): PodsOnNodes[] {
+    return this.collect((layer) => layer.byHostPort.find(OTHER, [String(port)]));
+  }
+
+  /** Among these are all the pods whose anti-affinity may select a pod with the labels. */
+  mayAvoid(labels: Labels): PodsOnNodes[] {
+    return this.collect(({ byAvoidedLabel }) => [
+      ...new Set(
+        [...Object.entries(labels), [OTHER, OTHER] as const].flatMap(([key, value]) =>
+          byAvoidedLabel.find(key, [value]),
+        ),
+      ),
+    ]);
+  }
+
+  private collect(find: (layer: ExistingPods) => Entry[]): Entry[] {
+    const own = find(this);
+    if (!this.parent) return own;
+    const inherited = this.parent.collect(find).filter(({ pod }) => !this.entries.has(pod));
+    return inherited.concat(own.filter(({ counts }) => counts.size > 0));
+  }
+
+  private file(entry: Entry, action: 'add' | 'delete'): void {
+    const { namespace, labels, hostPorts, antiAffinity } = entry.pod;
+    this.byNamespace[action](OTHER, namespace, entry);
+    for (const key in labels) this.byLabel[action](key, labels[key]!, entry);
+    for (const { hostPort } of hostPorts) this.byHostPort[action](OTHER, String(hostPort), entry);
+    for (const term of antiAffinity) {
+      const { key, values } = neededLabel(term);
+      for (const value of values) this.byAvoidedLabel[action](key, value, entry);
+    }
+  }
+}
+
+/** A label that every pod which the term selects has, with one of these values. */
+function neededLabel({ labelSelector = {} }: PodAffinityTerm): { key: string; values: string[] } {
+  const { key = OTHER, values = [OTHER] } =
+    requirementsOf(labelSelector).find(
+      ({ key, operator }) => operator === 'In' && !PER_POD_LABELS.has(key),
+    ) ?? {};
+  return { key, values };
+}

@@ -1,0 +1,61 @@
+import type {
+  ContainerPort,
+  Labels,
+  OwnerReference,
+  Pod,
+  PodAffinityTerm,
+  PodConstraints,
+} from '../kubernetes/objects.js';
+import { type Amounts, isSidecar, podRequests, type ResizeRule } from '../kubernetes/pod-requests.js';
+import { getOrCreate } from '../lookup.js';
+import type { Capability } from '../snapshot/capabilities.js';
+
+/** What identical pods have in common. The last three are absent where the cluster's agent cannot report them. */
+export interface PodInfo {
+  readonly namespace: string;
+  readonly labels: Labels;
+  readonly terminating: boolean;
+  /** With the pod slot. */
+  readonly requests: Amounts;
+  readonly hostPorts: readonly ContainerPort[];
+  readonly antiAffinity: readonly PodAffinityTerm[];
+  readonly priority?: number;
+  /** Its controller, or null if it has none. */
+  readonly owner?: OwnerReference | null;
+  readonly constraints?: PodConstraints;
+}
+
+const NONE = Object.freeze([]);
+
+/** Makes a reader of trimmed pods. Its pods share their constraints where those are equal, as most are. */
+export function podReader(rule: ResizeRule, capabilities: readonly Capability[] = []): (pod: Pod) => PodInfo {
+  const known = new Map<string, PodConstraints>();
+  return (pod) => {
+    const { metadata = {}, spec = {} } = pod;
+    const {
+      containers = [],
+      initContainers = [],
+      resources,
+      overhead,
+      nodeName,
+      priority = 0,
+      ...constraints
+    } = spec;
+    const hostPorts = [...initContainers.filter(isSidecar), ...containers].flatMap(({ ports = [] }) =>
+      ports.filter(({ hostPort }) => hostPort),
+    );
+    return {
+      namespace: metadata.namespace ?? 'default',
+      labels: metadata.labels ?? {},
+      terminating: metadata.deletionTimestamp !== undefined,
+      requests: podRequests(pod, rule),
+      hostPorts: hostPorts.length > 0 ? hostPorts : NONE,
+      antiAffinity: spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
+      priority: capabilities.includes('podPriority') ? priority : undefined,
+      owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
+      constraints: capabilities.includes('podConstraints')
+        ? getOrCreate(known, JSON.stringify(constraints), () => constraints)
+        : undefined,
+    };
+  };
+}

@@ -1,0 +1,105 @@
+import type { ClusterContents } from '../cluster/cluster-contents.js';
+import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
+import { Scratch } from '../fit/feasible-nodes.js';
+import { type FitOptions, nodesToAssume } from '../fit/fit.js';
+import { InvalidInput } from '../invalid-input.js';
+import type { HyperNode } from '../kubernetes/objects.js';
+import { AssumedPods } from '../reservations/assumed-pods.js';
+import type { AssumedNodes, ReservedPods } from '../reservations/reserved-pods.js';
+import type { Workload } from '../workload/workload.js';
+import { ClusterGroups } from './cluster-groups.js';
+
+/** A workload, perhaps confined to a node group. */
+export interface GroupRequest {
+  workload: Workload;
+  nodeGroup?: string;
+}
+
+/** What the hub knows that bears on a fit in one cluster. */
+export interface Surroundings {
+  contents: ClusterContents;
+  /** The hub's node groups. */
+  defined: readonly HyperNode[];
+  /** In order of creation. */
+  reserved: readonly ReservedPods[];
+}
+
+/** Fits in one cluster, and keeps what one fit can leave for the next: assumed pods, and the nodes of node groups. */
+export class ClusterFitter {
+  private assumed?: AssumedPods;
+  private groups?: ClusterGroups;
+
+  constructor(private readonly scratch = new Scratch()) {}
+
+  fit(surroundings: Surroundings, { workload, nodeGroup }: GroupRequest): WorkloadFit {
+    const { contents, defined } = surroundings;
+    const { state, hyperNodes, errors } = contents;
+    if (!state) return fitWorkload(contents, workload);
+    const options = this.optionsFor(surroundings);
+    if (nodeGroup === undefined) return fitWorkload(contents, workload, options);
+
+    const scope = this.groupsIn(surroundings).resolve(nodeGroup, state.value.nodes);
+    const notEvaluated = [...new Set(workload.podSets.flatMap((podSet) => podSet.notEvaluated))];
+    if (scope instanceof InvalidInput) return { reasons: [scope.message], notEvaluated };
+    if (!scope) {
+      const error = errors.hyperNodes;
+      if (error)
+        return { reasons: [`its HyperNodes are not known: ${error.reason}: ${error.message}`], notEvaluated };
+      const { stale, observationTime } = state;
+      return {
+        replicas: 0,
+        reasons: [`the cluster has no node group ${nodeGroup}`],
+        notEvaluated,
+        stale,
+        observationTime,
+      };
+    }
+    const answer = fitWorkload(contents, workload, { ...options, scope });
+    if (!hyperNodes?.stale || defined.some(({ metadata }) => metadata.name === nodeGroup)) return answer;
+    const note = `HyperNodes: changes since ${hyperNodes.observationTime}`;
+    return { ...answer, stale: true, notEvaluated: [...answer.notEvaluated, note] };
+  }
+
+  /** For each pod set, the nodes on which to assume its share of so many copies. */
+  nodesToAssume(
+    surroundings: Surroundings,
+    { workload, nodeGroup }: GroupRequest,
+    copies: number,
+  ): AssumedNodes[] {
+    const options = this.optionsFor(surroundings);
+    const scope = nodeGroup === undefined ? undefined : options.scopeOf!(nodeGroup);
+    const reserved = [...surroundings.reserved];
+    return workload.podSets.map((podSet) => {
+      const count = copies * podSet.count;
+      const nodes = nodesToAssume(surroundings.contents, podSet, count, { ...options, reserved, scope });
+      reserved.push({ podSet, count, nodeGroup, nodes });
+      return nodes;
+    });
+  }
+
+  groupsIn({ contents, defined }: Omit<Surroundings, 'reserved'>): ClusterGroups {
+    const reported = contents.hyperNodes?.value.items;
+    if (this.groups?.defined !== defined || this.groups.reported !== reported) {
+      this.groups = new ClusterGroups(defined, reported);
+    }
+    return this.groups;
+  }
+
+  private optionsFor(surroundings: Surroundings): FitOptions {
+    const { contents, reserved } = surroundings;
+    const state = contents.state!.value;
+    if (reserved.length === 0) this.assumed = undefined;
+    else if (this.assumed?.state !== state) this.assumed = new AssumedPods(state);
+    const groups = this.groupsIn(surroundings);
+    return {
+      reserved,
+      assumed: this.assumed,
+      scratch: this.scratch,
+      groupsVersion: groups,
+      scopeOf(name) {
+        const scope = groups.resolve(name, state.nodes);
+        return scope instanceof InvalidInput ? undefined : scope;
+      },
+    };
+  }
+}

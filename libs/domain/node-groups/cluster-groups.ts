@@ -1,0 +1,38 @@
+import type { NodeSet } from '../cluster/node-set.js';
+import type { NodeScope } from '../fit/filters/filter.js';
+import { InvalidInput } from '../invalid-input.js';
+import type { HyperNode } from '../kubernetes/objects.js';
+import { Hierarchy } from './hierarchy.js';
+import { scopeOf } from './scope.js';
+
+/** The node groups that apply in one cluster: its own HyperNodes, and the hub's groups, which win where a name is in both. */
+export class ClusterGroups {
+  private built?: Hierarchy;
+  private scopes?: { nodes: NodeSet; version: number; byName: Map<string, NodeScope> };
+
+  constructor(
+    readonly defined: readonly HyperNode[],
+    readonly reported: readonly HyperNode[] | undefined,
+  ) {}
+
+  get hierarchy(): Hierarchy {
+    return (this.built ??= new Hierarchy([...(this.reported ?? []), ...this.defined]));
+  }
+
+  /** Undefined if there is no such group, and the error if it cannot be counted. */
+  resolve(name: string, nodes: NodeSet): NodeScope | InvalidInput | undefined {
+    const group = this.hierarchy.groups.get(name);
+    if (!group) return undefined;
+    if (this.scopes?.nodes !== nodes || this.scopes.version !== nodes.version) {
+      this.scopes = { nodes, version: nodes.version, byName: new Map() };
+    }
+    try {
+      const scope = this.scopes.byName.get(name) ?? scopeOf(this.hierarchy, group, nodes);
+      this.scopes.byName.set(name, scope);
+      return scope;
+    } catch (error) {
+      if (error instanceof InvalidInput) return error;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,132 @@
+// A view is what a process makes of some delta logs. It takes their lines one at a time, and changes in place.
+import { ClusterState } from '../cluster/cluster-state.js';
+import { NO_NODE } from '../cluster/existing-pods.js';
+import { type NodeInfo, unpackNodes } from '../cluster/node-info.js';
+import { ObjectList } from '../cluster/object-list.js';
+import { type PodInfo, podReader } from '../cluster/pod-info.js';
+import type { Node } from '../kubernetes/objects.js';
+import type { ResizeRule } from '../kubernetes/pod-requests.js';
+import { canonicalItem } from '../snapshot/canonical-items.js';
+import type { SectionLog } from '../snapshot/delta-log.js';
+import { UNBOUND } from '../snapshot/identical-pods.js';
+import { descriptorOf, type OptionalSectionName, type SectionItems } from '../snapshot/sections.js';
+import { type DeltaLine, type PackedPods, packNodes } from '../snapshot/stored-delta.js';
+import { Fingerprint, hashText } from './fingerprint.js';
+import { Ledger } from './ledger.js';
+
+export interface View {
+  /** Does all the reading, which may throw, and changes nothing. The function that it gives makes the change. */
+  read(log: SectionLog, line: DeltaLine): () => void;
+}
+
+/** Nodes, and perhaps the pods on them. Only a worker keeps a ledger. */
+export class StateView implements View {
+  readonly state = new ClusterState();
+  readonly ledger?: Ledger;
+  /** By the sender's id for them. */
+  private readonly pods = new Map<string, PodInfo>();
+
+  constructor(
+    private readonly rule: ResizeRule,
+    hasLedger: boolean,
+  ) {
+    if (hasLedger) this.ledger = new Ledger(this.state);
+  }
+
+  read({ section, capabilities }: SectionLog, line: DeltaLine): () => void {
+    const { removed = [], items, nodeNames = [] } = line;
+    if (section === 'nodes') {
+      const nodes = unpackNodes(line.nodes ?? packNodes(items as Node[]));
+      return () => {
+        for (const name of removed) this.setNode(name, undefined);
+        for (const node of nodes) this.setNode(node.name, node);
+      };
+    }
+    const packed = items as PackedPods[];
+    const pods = packed.map(podReader(this.rule, capabilities));
+    return () => {
+      for (const id of removed) this.removePods(id);
+      const slots = nodeNames.map((name) => (name === UNBOUND ? NO_NODE : this.state.slotFor(name)));
+      packed.forEach((item, index) => this.putPods(item, pods[index]!, slots));
+    };
+  }
+
+  private setNode(name: string, node: NodeInfo | undefined): void {
+    const slot = node ? this.state.slotFor(name) : this.state.nodes.find(name);
+    if (slot === undefined) return;
+    this.ledger?.nodeChanges(slot, node);
+    if (node) this.state.addNode(node);
+    else this.state.removeNode(name);
+  }
+
+  /** A delta lists the new counts of only the nodes where they changed. */
+  private putPods({ id, counts }: PackedPods, sent: PodInfo, slots: number[]): void {
+    const known = id === undefined ? undefined : this.pods.get(id);
+    const pod = known && isSamePod(known, sent) ? known : sent;
+    if (known && pod !== known) {
+      for (const [slot, count] of this.removePods(id!)) this.addPods(pod, slot, count);
+    }
+    if (id !== undefined) this.pods.set(id, pod);
+    for (let at = 0; at < counts.length; at += 2) {
+      const slot = slots[counts[at]!]!;
+      const before = known ? (this.state.pods.countsOf(pod)?.get(slot) ?? 0) : 0;
+      this.addPods(pod, slot, counts[at + 1]! - before);
+    }
+  }
+
+  /** Gives where they were. */
+  private removePods(id: string): [slot: number, count: number][] {
+    const pod = this.pods.get(id);
+    if (!pod) return [];
+    const counts = [...(this.state.pods.countsOf(pod) ?? [])];
+    for (const [slot, count] of counts) this.addPods(pod, slot, -count);
+    this.pods.delete(id);
+    return counts;
+  }
+
+  private addPods(pod: PodInfo, slot: number, count: number): void {
+    if (count === 0) return;
+    this.ledger?.podsChange(pod, slot, count);
+    this.state.assume(pod, slot, count);
+  }
+}
+
+function isSamePod(a: PodInfo, b: PodInfo): boolean {
+  return String([...a.requests]) === String([...b.requests]) && JSON.stringify(a) === JSON.stringify(b);
+}
+
+type OptionalItem = SectionItems[OptionalSectionName];
+
+/** An optional section. */
+export class ListView implements View {
+  readonly list = new ObjectList<OptionalItem>();
+  readonly fingerprint?: Fingerprint;
+
+  constructor(
+    private readonly section: OptionalSectionName,
+    hasFingerprint: boolean,
+  ) {
+    if (hasFingerprint) this.fingerprint = new Fingerprint();
+  }
+
+  read(_log: SectionLog, { removed = [], items }: DeltaLine): () => void {
+    const { key: keyOf, merge } = descriptorOf(this.section);
+    const added = (items as OptionalItem[]).map(
+      (item) => [keyOf(item)!, canonicalItem(this.section, item)] as const,
+    );
+    return () => {
+      for (const key of removed) this.set(key, undefined);
+      for (const [key, item] of added) {
+        const before = this.list.get(key);
+        this.set(key, before ? (merge(before, item) as OptionalItem) : item);
+      }
+    };
+  }
+
+  private set(key: string, item: OptionalItem | undefined): void {
+    const before = this.list.get(key);
+    if (before) this.fingerprint?.add(hashText(JSON.stringify(before)), -1);
+    if (item) this.fingerprint?.add(hashText(JSON.stringify(item)), 1);
+    this.list.set(key, item);
+  }
+}

@@ -1,0 +1,40 @@
+import { CLOCK_TOLERANCE_MS } from '#domain/snapshot/clock.js';
+import type { Database } from '../database.js';
+
+const TOLERANCE = `interval '${CLOCK_TOLERANCE_MS} ms'`;
+
+/** The window opens anew after a gap with no api process alive, and when the clock has jumped either way. */
+const KEEP_OPEN = `
+  UPDATE ingest_window w
+  SET opened_at = CASE WHEN $1::timestamptz BETWEEN w.seen_at - ${TOLERANCE} AND w.seen_at + ${TOLERANCE}
+        THEN w.opened_at ELSE $1 END,
+      seen_at = CASE WHEN w.seen_at BETWEEN $1 AND $1::timestamptz + ${TOLERANCE} THEN w.seen_at ELSE $1 END
+  FROM ingest_window before
+  RETURNING before.seen_at > $1::timestamptz + ${TOLERANCE} AS "wentBack"`;
+
+/** The latest of a cluster's samples from the future is the one that holds now. */
+const MOVE_BACK = `
+  WITH future AS (DELETE FROM history_samples WHERE time > $1::timestamptz + ${TOLERANCE} RETURNING *), samples AS (
+    INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale)
+    SELECT DISTINCT ON (cluster_id) cluster_id, date_trunc('minute', $1::timestamptz), figures, stale, was_stale
+    FROM future ORDER BY cluster_id, time DESC
+    ON CONFLICT (cluster_id, time)
+    DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = old.was_stale OR excluded.was_stale
+  ), events AS (UPDATE history_events SET time = $1 WHERE time > $1::timestamptz + ${TOLERANCE})
+  UPDATE reservations SET expires_at = $1::timestamptz + ttl_seconds * interval '1 s'
+  WHERE expires_at > $1::timestamptz + ttl_seconds * interval '1 s' + ${TOLERANCE}`;
+
+/** The latest unbroken period in which an api process could take snapshots. Silence counts only within it. */
+export class IngestWindow {
+  constructor(private readonly database: Database) {}
+
+  /** Records that this process can take snapshots. Tells whether the clock has gone back since the last record. */
+  async keepOpen(now: Date): Promise<{ wentBack: boolean }> {
+    return (await this.database.query<{ wentBack: boolean }>(KEEP_OPEN, [now]))[0]!;
+  }
+
+  /** Brings back to the present the history and the reservations that a clock which was ahead has dated. */
+  async moveFutureTimesBack(now: Date): Promise<void> {
+    await this.database.query(MOVE_BACK, [now]);
+  }
+}
