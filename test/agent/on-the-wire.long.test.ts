@@ -31,7 +31,7 @@ import {
   serveHyperNodes,
   withdrawPermission,
 } from './member-objects.js';
-import { startRelay } from './relay.js';
+import { startRelay } from '../support/relay.js';
 
 const NODES = resourceOf('nodes');
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentProcess } from '../agent/agent-process.js';
-import { startRelay } from '../agent/relay.js';
+import { startRelay } from '../support/relay.js';
 import { startEmbeddedHub } from '../support/hub.js';
 import { memoryOf } from '../support/process-memory.js';
 import { type Service, until } from '../support/service.js';

@@ -4,7 +4,7 @@ import { type AddressInfo, connect } from 'node:net';
 import { createServer, type TLSSocket } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { newCertificate } from '../deploy/certificates.js';
-import { startFaultyLink } from '../faults/faulty-link.js';
+import { startRelay } from '../support/relay.js';
 import { startPostgres, startRedis } from '../support/databases.js';
 import { lacks } from '../support/programs.js';
 import { freePort, scratchFolder } from '../support/service.js';
@@ -29,7 +29,7 @@ describe.skipIf(lacks('Redis set-ups', 'initdb', 'redis-server', 'openssl'))('a 
 
   it('says so while its Redis is a replica, and follows the address to the new primary', async () => {
     const [demoted, promoted] = [await newRedis(), await newRedis()];
-    const link = await startFaultyLink(demoted.port);
+    const link = await startRelay(demoted.port);
     onTestFinished(link.close);
     const hub = await hubOn(`redis://127.0.0.1:${link.port}`);
     await hub.servesNewFigures();

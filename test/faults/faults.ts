@@ -97,7 +97,7 @@ export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
     },
     ...Object.entries(links).flatMap(([server, link]): Fault[] => [
       { name: `connections to ${server} cut`, inject: link.cut },
-      { name: `connections to ${server} hung`, inject: () => (link.hang(), sleep(STALE_AFTER_MS)) },
+      { name: `connections to ${server} hung`, inject: () => (link.silence(), sleep(STALE_AFTER_MS)) },
     ]),
     { name: 'an uploader stalls', inject: () => stallUploader(rig, model) },
     { name: 'every agent reconnects at once', inject: () => members.reconnectAll() },

@@ -4,7 +4,7 @@ import { startPostgres, startRedis } from '../support/databases.js';
 import { startHubProcess } from '../support/hub.js';
 import { REPOSITORY } from '../support/programs.js';
 import { scratchFolder } from '../support/service.js';
-import { startFaultyLink } from './faulty-link.js';
+import { startRelay } from '../support/relay.js';
 
 export const STALE_AFTER_MS = 15_000;
 
@@ -33,7 +33,7 @@ export async function startRig(without?: Safeguard) {
   const binary = without && buildWithout(without, folder.path);
   const [postgres, redis, standby] = await Promise.all([startPostgres(), startRedis(), startRedis()]);
   await standby.call('replicaof', '127.0.0.1', redis.port);
-  const links = { postgres: await startFaultyLink(postgres.port), redis: await startFaultyLink(redis.port) };
+  const links = { postgres: await startRelay(postgres.port), redis: await startRelay(redis.port) };
   const variables = {
     DATABASE_URL: postgres.url.replace(`:${postgres.port}`, `:${links.postgres.port}`),
     REDIS_URL: `redis://127.0.0.1:${links.redis.port}`,
