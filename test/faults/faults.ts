@@ -64,6 +64,16 @@ async function stallUploader({ apis, staller }: Rig, model: Model) {
   for (const drop of drops) drop();
 }
 
+/** The hub has --stale-after, from the correction, to get its ages right again. */
+async function jumpClock({ clock }: Rig, model: Model) {
+  model.isClockWrong = true;
+  await clock.shift(3_600_000);
+  await sleep(2 * HOLD_MS);
+  await clock.shift(0);
+  await sleep(STALE_AFTER_MS);
+  model.isClockWrong = false;
+}
+
 export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
   const { processes, postgres, links } = rig;
   const services = processes.map(({ service }) => service);
@@ -99,6 +109,7 @@ export function everyFault(rig: Rig, members: Members, model: Model): Fault[] {
       { name: `connections to ${server} cut`, inject: link.cut },
       { name: `connections to ${server} hung`, inject: () => (link.silence(), sleep(STALE_AFTER_MS)) },
     ]),
+    { name: "the hub's clock jumps an hour ahead and back", inject: () => jumpClock(rig, model) },
     { name: 'an uploader stalls', inject: () => stallUploader(rig, model) },
     { name: 'every agent reconnects at once', inject: () => members.reconnectAll() },
   ];

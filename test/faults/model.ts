@@ -15,6 +15,8 @@ export class Model {
   readonly counts = { acknowledged: 0, refused: 0, figuresChecked: 0, reservationsGranted: 0 };
   /** The faults under way, for the examples. */
   during = '';
+  /** While this is set, ages are not checked. */
+  isClockWrong = false;
   private readonly truths = new Map<string, Map<number, { cpu: object; firstSentAt: number }>>();
   private readonly lastAcknowledged = new Map<string, number>();
   private readonly lastSeen = new Map<string, number>();
@@ -66,7 +68,7 @@ export class Model {
   served(source: string, cluster: Cluster, askedAt: number) {
     const truth = this.saw(source, cluster.name, cluster);
     const property = cluster.properties[AVAILABLE_CPU];
-    if (!truth || !property) return;
+    if (!truth || !property || this.isClockWrong) return;
     const observedAt = Date.parse(property.observationTime);
     const passedOffAsFresh = !property.stale && askedAt - observedAt > STALE_AFTER_MS + GRACE_MS;
     if (observedAt < truth.firstSentAt || observedAt > Date.now() + 50 || passedOffAsFresh) {

@@ -4,6 +4,7 @@ import { startPostgres, startRedis } from '../support/databases.js';
 import { startHubProcess } from '../support/hub.js';
 import { REPOSITORY } from '../support/programs.js';
 import { scratchFolder } from '../support/service.js';
+import { shiftedClock } from '../support/shifted-clock.js';
 import { startRelay } from '../support/relay.js';
 
 export const STALE_AFTER_MS = 15_000;
@@ -34,7 +35,9 @@ export async function startRig(without?: Safeguard) {
   const [postgres, redis, standby] = await Promise.all([startPostgres(), startRedis(), startRedis()]);
   await standby.call('replicaof', '127.0.0.1', redis.port);
   const links = { postgres: await startRelay(postgres.port), redis: await startRelay(redis.port) };
+  const clock = shiftedClock();
   const variables = {
+    ...clock.variables,
     DATABASE_URL: postgres.url.replace(`:${postgres.port}`, `:${links.postgres.port}`),
     REDIS_URL: `redis://127.0.0.1:${links.redis.port}`,
   };
@@ -52,6 +55,7 @@ export async function startRig(without?: Safeguard) {
     redis,
     standby,
     links,
+    clock,
     processes,
     apis: processes.slice(0, 2),
     async close() {
@@ -59,6 +63,7 @@ export async function startRig(without?: Safeguard) {
       links.postgres.close();
       links.redis.close();
       await Promise.all([postgres.close(), redis.close(), standby.close()]);
+      clock.close();
       folder.remove();
     },
   };
