@@ -22,20 +22,21 @@ export class AnswerSender {
     retryAfterSeconds: 2,
   });
 
-  send(reply: FastifyReply, result: unknown): FastifyReply | Promise<FastifyReply> {
+  /** It does not return the reply, which is a thenable that Nest would take time to await. */
+  send(reply: FastifyReply, result: unknown): void | Promise<void> {
     const warnings = unknownParameterWarnings(reply.request);
     if (warnings.length > 0) reply.header('warning', warnings.map(warningHeader));
-    if (result === undefined) return reply.send();
+    if (result === undefined) return void reply.send();
     if (result instanceof LongAnswer) return this.sendLong(reply, result, warnings);
 
     let answer = result instanceof JsonAnswer ? result : new JsonAnswer(JSON.stringify(result));
     if (warnings.length > 0 && reply.request.routeOptions.config.hasWarnings) {
       answer = withWarnings(answer, warnings);
     }
-    return this.sendJson(reply, answer);
+    this.sendJson(reply, answer);
   }
 
-  private sendJson(reply: FastifyReply, { json, etag, status }: JsonAnswer): FastifyReply {
+  private sendJson(reply: FastifyReply, { json, etag, status }: JsonAnswer): void {
     if (etag && isCached(reply, etag)) return sendNotModified(reply, etag);
     if (json.length >= COUNTED_FROM_BYTES) {
       try {
@@ -44,16 +45,16 @@ export class AnswerSender {
         if (reply.request.method === 'GET') throw refusal;
         // The handler may have stored something, so a refusal would be untrue. A lost connection is not.
         reply.raw.destroy();
-        return reply.hijack();
+        return void reply.hijack();
       }
       reply.raw.setTimeout(MAX_STALL_MS);
     }
     if (etag) tag(reply, etag);
     if (status) reply.status(status);
-    return reply.type(JSON_TYPE).send(json);
+    void reply.type(JSON_TYPE).send(json);
   }
 
-  private async sendLong(reply: FastifyReply, answer: LongAnswer, warnings: string[]): Promise<FastifyReply> {
+  private async sendLong(reply: FastifyReply, answer: LongAnswer, warnings: string[]): Promise<void> {
     const count = this.counterFor(reply);
     const hash = reply.request.method === 'POST' ? undefined : createHash('sha1');
     const chunks: Buffer[] = [];
@@ -72,7 +73,7 @@ export class AnswerSender {
     }
     if (size >= COUNTED_FROM_BYTES) reply.raw.setTimeout(MAX_STALL_MS);
     reply.type(answer.contentType).header('content-length', size);
-    return reply.send(chunks.length === 1 ? chunks[0] : Readable.from(chunks));
+    void reply.send(chunks.length === 1 ? chunks[0] : Readable.from(chunks));
   }
 
   private counterFor(reply: FastifyReply): (bytes: number) => void {
@@ -94,6 +95,6 @@ function tag(reply: FastifyReply, etag: string): FastifyReply {
   return reply.header('etag', etag).header('cache-control', 'no-cache');
 }
 
-function sendNotModified(reply: FastifyReply, etag: string): FastifyReply {
-  return tag(reply, etag).status(304).send();
+function sendNotModified(reply: FastifyReply, etag: string): void {
+  void tag(reply, etag).status(304).send();
 }

@@ -18,8 +18,8 @@ class HubAdapter extends FastifyAdapter {
   private readonly answers = new AnswerSender();
 
   override reply(reply: FastifyReply, result: unknown): FastifyReply {
-    // Nest awaits the result, so it may as well be a promise.
-    return this.answers.send(reply, result) as FastifyReply;
+    // Nest only awaits the result.
+    return this.answers.send(reply, result) as unknown as FastifyReply;
   }
 }
 

@@ -8,7 +8,7 @@ import type { PreparedSnapshot } from './arrival.js';
 import parseSnapshot, { type ParseResult, type ParseTask } from './parse-snapshot.js';
 
 const MEBIBYTE = 1024 * 1024;
-const MAX_INLINE_BYTES = MEBIBYTE / 8;
+const MAX_INLINE_BYTES = 64 * 1024;
 const MAX_MEDIUM_BYTES = 8 * MEBIBYTE;
 /** A thread ends when it has been idle for this long, which gives its memory back. */
 const IDLE_MS = 10_000;

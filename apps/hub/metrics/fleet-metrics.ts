@@ -45,7 +45,7 @@ const GAUGES: Gauge[] = [
   {
     name: 'omitted_resources',
     help: 'Resources whose series were left out, to keep a scrape within its size.',
-    read: ({ omittedResources }) => single(omittedResources || undefined),
+    read: ({ cluster, omittedResources }) => single(cluster.record.summary?.resources && omittedResources),
   },
   {
     name: 'nodes',

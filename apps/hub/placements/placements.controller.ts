@@ -7,6 +7,7 @@ import {
   placementSchema,
 } from '#contracts/placement.js';
 import { Access } from '../auth/access.js';
+import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { requesterOf, TakesIdempotencyKey } from '../reservations/requester.js';
 import { PlacementsService } from './placements.service.js';
@@ -28,9 +29,19 @@ export class PlacementsController {
   place(
     @Body({ schema: placementRequestSchema }) body: ParsedPlacementRequest,
     @Req() request: FastifyRequest,
-  ): Promise<Placement> {
-    if (!body.reserve) return this.placements.place(body);
+  ): Promise<LongAnswer | Placement> {
+    if (!body.reserve) return this.placements.place(body).then(placementAnswer);
     this.access.require(request.caller, 'reserve');
     return this.placements.reserve(body, body.reserve.ttlSeconds, requesterOf(request));
   }
+}
+
+/** The reasons for rejecting each cluster are what can make the answer large. */
+function placementAnswer({ rejected, ...rest }: Placement): LongAnswer {
+  return listAnswer({
+    field: 'rejected',
+    items: rejected,
+    rest: () => rest,
+    advice: () => 'Every cluster that is not selected was rejected.',
+  });
 }
