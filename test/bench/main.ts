@@ -10,6 +10,7 @@ import { benchLargeClusters } from './hub-large-clusters.js';
 import { benchManyClusters } from './hub-many-clusters.js';
 import { benchReads } from './hub-reads.js';
 import type { Row } from './measuring.js';
+import { benchNeighbours } from './neighbours.js';
 import { benchPlacement } from './placement.js';
 import { benchStorage } from './storage-soak.js';
 
@@ -32,6 +33,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   reads: () => benchReads(quick ? 2 : 5),
   fit: benchFit,
   placement: () => benchPlacement(1000, quick ? 150 : 450),
+  neighbours: () => benchNeighbours(quick ? 0.1 : 1),
   growth: () => benchGrowth(quick ? 0.2 : 1),
   storage: () => benchStorage(quick ? 30 : 600),
 };
