@@ -19,7 +19,7 @@ const nodesOf = (length: number) =>
 
 /** No two pods share labels and requests. Annotations, which the hub reads and drops, bring it to `bytes`. */
 export function unlikePods(nodes: number, pods: number, bytes: number) {
-  const annotations = { note: 'x'.repeat(Math.max(0, bytes / pods - 340)) };
+  const padding = { annotations: { note: 'x'.repeat(Math.max(0, bytes / pods - 340)) } };
   const items = times(pods, (index) =>
     pod(
       nodeName(index % nodes),
@@ -28,7 +28,7 @@ export function unlikePods(nodes: number, pods: number, bytes: number) {
         metadata: {
           namespace: 'default',
           labels: { app: `app-${index}`, job: `job-${index % 5000}` },
-          annotations,
+          ...padding,
         },
       },
     ),
