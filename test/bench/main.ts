@@ -5,9 +5,10 @@ import installPrograms from '../support/install-programs.js';
 import { benchAgent, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
 import { benchOneChange } from './agent-one-change.js';
 import { benchFit } from './fit.js';
+import { benchChange } from './hub-change.js';
 import { benchGrowth, benchSummary } from './hub-growth.js';
 import { benchLargeClusters } from './hub-large-clusters.js';
-import { benchManyClusters } from './hub-many-clusters.js';
+import { benchManyClusters, BUSY_CLUSTERS, EDGE_CLUSTERS } from './hub-many-clusters.js';
 import { benchReads } from './hub-reads.js';
 import type { Row } from './measuring.js';
 import { benchNeighbours } from './neighbours.js';
@@ -27,8 +28,12 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
     ...(await benchOneChange()),
   ],
   'agent-soak': () => benchAgent(quick ? QUICK_CLUSTER : FULL_CLUSTER, quick ? 60 : 1200),
+  change: () => (quick ? benchChange(1000, 3) : benchChange(5000, 10)),
   summary: benchSummary,
-  many: () => (quick ? benchManyClusters(200, 2) : benchManyClusters(1000, 6)),
+  many: () =>
+    quick ? benchManyClusters({ ...BUSY_CLUSTERS, clusters: 200 }, 2) : benchManyClusters(BUSY_CLUSTERS, 6),
+  edge: () =>
+    quick ? benchManyClusters({ ...EDGE_CLUSTERS, clusters: 1000 }, 1) : benchManyClusters(EDGE_CLUSTERS, 6),
   large: () => benchLargeClusters(quick ? 10 : 100),
   reads: () => benchReads(quick ? 2 : 5),
   fit: benchFit,

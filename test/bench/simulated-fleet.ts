@@ -1,4 +1,6 @@
+import pLimit from 'p-limit';
 import { startServerHub } from '../support/hub.js';
+import { cpuOf } from '../support/process-cpu.js';
 import { until } from '../support/service.js';
 import { call, SimulatedAgent } from '../support/simulated-agent.js';
 import { SimulatedCluster } from '../support/simulated-cluster.js';
@@ -7,6 +9,7 @@ export interface FleetSize {
   clusters: number;
   nodes: number;
   pods: number;
+  unlike?: boolean;
 }
 
 export async function mustPush(agent: SimulatedAgent, hub: string) {
@@ -33,13 +36,31 @@ export class SimulatedFleet {
 
   /** Adds clusters until there are so many. */
   async grow(size: FleetSize) {
-    for (let index = this.agents.length; index < size.clusters; index++) {
+    const limit = pLimit(size.nodes > 100 ? 1 : 16);
+    const added = Array.from({ length: size.clusters - this.agents.length }, () => {
+      const index = this.agents.length;
       const agent = new SimulatedAgent(`cluster-${index}`, new SimulatedCluster(index, size));
       this.agents.push(agent);
-      await this.hub.admin.putCluster(agent.name);
-      await mustPush(agent, this.hub.url);
-    }
+      return agent;
+    });
+    await Promise.all(
+      added.map((agent) =>
+        limit(() => this.hub.admin.putCluster(agent.name).then(() => mustPush(agent, this.hub.url))),
+      ),
+    );
     await this.settled();
+  }
+
+  /** The CPU time so far of each of the hub's servers. */
+  cpuMs(): Record<string, number> {
+    const { service, workers, postgres, redis } = this.hub;
+    const services = {
+      api: service,
+      worker: workers[0]!.service,
+      Postgres: postgres.service,
+      Redis: redis.service,
+    };
+    return Object.fromEntries(Object.entries(services).map(([name, { pid }]) => [name, cpuOf(pid)]));
   }
 
   /** How many clusters have an inbox that is ahead of their summary. */

@@ -5,7 +5,8 @@ import { startPostgres, startRedis } from './databases.js';
 import { REPOSITORY } from './programs.js';
 import { freePort, scratchFolder, Service } from './service.js';
 
-export const BINARY = join(REPOSITORY, 'dist/apps/cli/main.js');
+/** TEST_BINARY names another build's main.js, to compare two builds in the benchmarks. */
+export const BINARY = process.env.TEST_BINARY ?? join(REPOSITORY, 'dist/apps/cli/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests-only';
 
 /** Made only if a hub writes there. */

@@ -27,29 +27,44 @@ export class SimulatedCluster {
   }[];
   private nodesStep = 0;
   /** What the hub is taken to hold, and what has changed since. */
-  private held: Partial<Record<SectionName, string>> = {};
+  private acknowledged: Partial<Record<SectionName, string>> = {};
   private changedNodes = new Set<Node>();
   private changedPods = new Map<number, Set<string>>();
 
-  constructor(seed: number, size: { nodes: number; pods: number }) {
+  /** With `unlike`, no two pods share their labels and requests. */
+  constructor(seed: number, size: { nodes: number; pods: number; unlike?: boolean }) {
     this.dice = new Dice(seed);
     this.nodes = Array.from({ length: size.nodes }, (_, index) => this.makeNode(index));
-    this.workloads = Array.from({ length: Math.ceil(size.pods / PODS_PER_WORKLOAD) }, (_, index) => {
-      const millicores = this.dice.between(1, 20) * 50;
-      const labels = { app: `app-${index}`, team: `team-${index % 12}`, 'pod-template-hash': this.hex() };
-      const requests = { cpu: `${millicores}m`, memory: `${this.dice.between(1, 16) * 128}Mi` };
-      const shape = {
-        id: `w${index}`,
-        ...pod(undefined, requests, { metadata: { namespace: labels.team, labels } }),
-      };
-      return { shape, millicores, counts: new Map<string, number>() };
-    });
+    this.workloads = Array.from(
+      { length: size.unlike ? size.pods : Math.ceil(size.pods / PODS_PER_WORKLOAD) },
+      (_, index) => {
+        const millicores = this.dice.between(1, 20) * 50;
+        const labels = { app: `app-${index}`, team: `team-${index % 12}`, 'pod-template-hash': this.hex() };
+        const memory = size.unlike ? `${500_000 + index}Ki` : `${this.dice.between(1, 16) * 128}Mi`;
+        const requests = { cpu: `${millicores}m`, memory };
+        const shape = {
+          id: `w${index}`,
+          ...pod(undefined, requests, { metadata: { namespace: labels.team, labels } }),
+        };
+        return { shape, millicores, counts: new Map<string, number>() };
+      },
+    );
     for (let placed = 0; placed < size.pods; placed++) this.schedule(placed % this.workloads.length, 1);
     this.changedPods.clear();
   }
 
   /** Moves some pods, and one time in five replaces a node's labels. */
   change(pods = 5) {
+    this.changePods(pods);
+    if (this.dice.between(1, 5) === 1) this.replaceNode();
+  }
+
+  changeNode() {
+    this.step++;
+    this.replaceNode();
+  }
+
+  changePods(pods: number) {
     this.step++;
     for (let moved = 0; moved < pods; moved++) {
       const index = this.dice.between(0, this.workloads.length - 1);
@@ -57,7 +72,9 @@ export class SimulatedCluster {
       if (from) this.schedule(index, -1, from);
       this.schedule(index, 1);
     }
-    if (this.dice.between(1, 5) > 1) return;
+  }
+
+  private replaceNode() {
     const index = this.dice.between(0, this.nodes.length - 1);
     this.changedNodes.delete(this.nodes[index]!);
     this.changedNodes.add((this.nodes[index] = this.makeNode(index)));
@@ -85,7 +102,7 @@ export class SimulatedCluster {
   }
 
   snapshot(): Snapshot {
-    const { nodes: nodesBase, pods: podsBase } = this.held;
+    const { nodes: nodesBase, pods: podsBase } = this.acknowledged;
     const [nodesDigest, podsDigest] = [`n${this.nodesStep}`, `p${this.step}`];
     const clock: IdenticalPods = { id: CLOCK, ...pod(undefined, { cpu: '1m' }), counts: [['', this.step]] };
     const changedPods = Array.from(this.changedPods, ([index, names]): IdenticalPods => {
@@ -108,13 +125,13 @@ export class SimulatedCluster {
   }
 
   acknowledge() {
-    this.held = { nodes: `n${this.nodesStep}`, pods: `p${this.step}` };
+    this.acknowledged = { nodes: `n${this.nodesStep}`, pods: `p${this.step}` };
     this.changedNodes.clear();
     this.changedPods.clear();
   }
 
   startOver(sections: readonly SectionName[] = ['nodes', 'pods']) {
-    for (const section of sections) delete this.held[section];
+    for (const section of sections) delete this.acknowledged[section];
   }
 
   private schedule(
