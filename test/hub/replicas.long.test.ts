@@ -1,7 +1,6 @@
 // Every process builds its own copy of a cluster from the stored deltas, whenever it happens to start.
 import { expect, it, vi } from 'vitest';
 import { ChangingCluster, PROBES } from '../builders/changing-cluster.js';
-import { Dice } from '../builders/dice.js';
 import { node, pod } from '../builders/objects.js';
 import { template } from '../builders/workloads.js';
 import { AVAILABLE_CPU, conditionOf, describeHub } from '../support/black-box.js';
@@ -33,7 +32,6 @@ describeHub(TITLE, !lacks(TITLE, 'initdb', 'redis-server') && start, (box) => {
 
   it('agree with each other, and with the same content sent whole, after every kind of restart', async () => {
     const { hub } = box;
-    const dice = new Dice(9);
     const member = new ChangingCluster(9);
     const [byDeltas, byWhole, reserving] = [await box.register(), await box.register(), await box.register()];
     const restarts = [
@@ -60,8 +58,10 @@ describeHub(TITLE, !lacks(TITLE, 'initdb', 'redis-server') && start, (box) => {
       const whole = await answersOf(0, byWhole);
       await expect.poll(async () => (await answersOf(0, byDeltas)).answers).toEqual(whole.answers);
 
-      const request = { cluster: reserving, workload: dice.pick(...PROBES), replicas: 1, ttlSeconds: 3600 };
-      if ((await box.send('POST', '/v1/reservations', request)).status === 201) granted++;
+      for (const workload of PROBES) {
+        const request = { cluster: reserving, workload, replicas: 1, ttlSeconds: 3600 };
+        if ((await box.send('POST', '/v1/reservations', request)).status === 201) granted++;
+      }
       for (const name of [byDeltas, reserving]) {
         await vi.waitFor(
           async () => expect(await answersOf(1, name)).toEqual(await answersOf(0, name)),
@@ -72,7 +72,7 @@ describeHub(TITLE, !lacks(TITLE, 'initdb', 'redis-server') && start, (box) => {
 
     const { revision } = await box.admin.getCluster(byDeltas);
     expect((await box.push(byDeltas, member.whole(true))).revision).toBe(revision);
-    expect(granted).toBeGreaterThan(2);
+    expect(granted).toBeGreaterThan(5);
   }, 400_000);
 
   const web = (count: number) => ({

@@ -2,6 +2,7 @@ import type { LabelMatcher } from '../kubernetes/label-matcher.js';
 import { requirementsOf } from '../kubernetes/label-selector.js';
 import type { Labels, PodAffinityTerm } from '../kubernetes/objects.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
+import { Journal } from './journal.js';
 import { LabelIndex } from './label-index.js';
 import type { PodInfo } from './pod-info.js';
 
@@ -18,6 +19,14 @@ interface Entry extends PodsOnNodes {
   readonly counts: Map<number, number>;
 }
 
+export type Namespaces = ReadonlySet<string> | ((name: string) => boolean);
+
+interface Search {
+  matcher: LabelMatcher;
+  size: number;
+  read: () => Entry[];
+}
+
 /** The key under which an index files what is no label: a namespace, a port, a term that any pod may match. */
 const OTHER = '';
 
@@ -26,8 +35,8 @@ const OTHER = '';
  * over the parent's pods, and holds only those whose counts it has changed.
  */
 export class ExistingPods {
-  /** Rises with every change to pods that keep others away: those with host ports or anti-affinity. */
-  exclusionVersion = 0;
+  /** The pods whose counts have changed. It is kept only from the first time that someone reads it. */
+  readonly journal = new Journal<PodInfo>();
   private readonly entries = new Map<PodInfo, Entry>();
   private readonly byNamespace = new LabelIndex<Entry>();
   private readonly byLabel = new LabelIndex<Entry>();
@@ -56,7 +65,7 @@ export class ExistingPods {
       this.entries.delete(pod);
       this.file(entry, 'delete');
     }
-    if (pod.hostPorts.length + pod.antiAffinity.length > 0) this.exclusionVersion++;
+    this.journal.add(pod);
   }
 
   all(): PodsOnNodes[] {
@@ -64,27 +73,22 @@ export class ExistingPods {
   }
 
   /** The pods whose labels match, in the namespaces that are listed or that pass the test. */
-  select(labels: LabelMatcher, namespaces: ReadonlySet<string> | ((name: string) => boolean)): PodsOnNodes[] {
-    const isListed = typeof namespaces !== 'function';
+  select(labels: LabelMatcher, namespaces: Namespaces): PodsOnNodes[] {
+    const isIn =
+      typeof namespaces === 'function' ? namespaces : (name: string): boolean => namespaces.has(name);
     return this.collect((layer) => {
-      const matcher = labels.among((key) => layer.byLabel.has(key));
-      if (!matcher) return [];
-      // Start from the shortest list that must hold every match.
-      let shortest = { size: layer.entries.size, read: (): Entry[] => [...layer.entries.values()] };
-      const consider = (index: LabelIndex<Entry>, key: string, values: ReadonlySet<string>): void => {
-        const size = index.count(key, values);
-        if (size < shortest.size) shortest = { size, read: () => index.find(key, values) };
-      };
-      if (isListed) consider(layer.byNamespace, OTHER, namespaces);
-      for (const { key, allowed } of matcher.rules) if (allowed) consider(layer.byLabel, key, allowed);
-      return shortest
-        .read()
-        .filter(
-          ({ pod }) =>
-            (isListed ? namespaces.has(pod.namespace) : namespaces(pod.namespace)) &&
-            matcher.matches(pod.labels),
-        );
+      const search = layer.plan(labels, namespaces);
+      return (
+        search?.read().filter(({ pod }) => search.matcher.matches(pod.labels) && isIn(pod.namespace)) ?? []
+      );
     });
+  }
+
+  /** How many labels `select` would have to test. */
+  costOfSelecting(labels: LabelMatcher, namespaces: Namespaces): number {
+    const search = this.plan(labels, namespaces);
+    const own = search ? search.size * Math.max(1, search.matcher.rules.length) : 0;
+    return own + (this.parent?.costOfSelecting(labels, namespaces) ?? 0);
   }
 
   usingHostPort(port: number): PodsOnNodes[] {
@@ -100,6 +104,20 @@ export class ExistingPods {
         ),
       ),
     ]);
+  }
+
+  /** Finds the shortest list of this layer's pods that must hold every match. Undefined if none can match. */
+  private plan(labels: LabelMatcher, namespaces: Namespaces): Search | undefined {
+    const matcher = labels.among((key) => this.byLabel.has(key));
+    if (!matcher) return undefined;
+    let shortest: Search = { matcher, size: this.entries.size, read: () => [...this.entries.values()] };
+    const consider = (index: LabelIndex<Entry>, key: string, values: ReadonlySet<string>): void => {
+      const size = index.count(key, values);
+      if (size < shortest.size) shortest = { matcher, size, read: () => index.find(key, values) };
+    };
+    if (typeof namespaces !== 'function') consider(this.byNamespace, OTHER, namespaces);
+    for (const { key, allowed } of matcher.rules) if (allowed) consider(this.byLabel, key, allowed);
+    return shortest;
   }
 
   private collect(find: (layer: ExistingPods) => Entry[]): Entry[] {

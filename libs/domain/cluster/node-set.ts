@@ -60,6 +60,10 @@ export class NodeSet {
     return this.infos[slot];
   }
 
+  named(name: string): NodeInfo | undefined {
+    return this.infos[this.slots.get(name) ?? this.infos.length];
+  }
+
   /** The slot of the node with this name, if there is such a node. */
   find(name: string): number | undefined {
     const slot = this.slots.get(name);

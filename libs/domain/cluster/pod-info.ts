@@ -44,18 +44,17 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
     const hostPorts = [...initContainers.filter(isSidecar), ...containers].flatMap(({ ports = [] }) =>
       ports.filter(({ hostPort }) => hostPort),
     );
+    const shared = getOrCreate(known, JSON.stringify(constraints), () => constraints);
     return {
       namespace: metadata.namespace ?? 'default',
       labels: metadata.labels ?? {},
       terminating: metadata.deletionTimestamp !== undefined,
       requests: podRequests(pod, rule),
       hostPorts: hostPorts.length > 0 ? hostPorts : NONE,
-      antiAffinity: spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
+      antiAffinity: shared.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
       priority: capabilities.includes('podPriority') ? priority : undefined,
       owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
-      constraints: capabilities.includes('podConstraints')
-        ? getOrCreate(known, JSON.stringify(constraints), () => constraints)
-        : undefined,
+      constraints: capabilities.includes('podConstraints') ? shared : undefined,
     };
   };
 }

@@ -225,3 +225,42 @@ describe('rules between pods', () => {
     expect(fitOn(nodes, [], template({}, spec)).replicas).toBe(4e9);
   });
 });
+
+it('gives the answers of the worked example in docs/architecture.md', () => {
+  const gpu = node(
+    'gpu',
+    { cpu: '8' },
+    { labels: { zone: 'b' }, taints: [{ key: 'gpu', effect: 'NoSchedule' }] },
+  );
+  const nodes = [inZone('a1', 'a'), inZone('a2', 'a'), inZone('b1', 'b', '2')];
+  const pods = [pod('a2', { cpu: '1' }, { metadata: { labels: { app: 'web' } } })];
+  const spreadOver = (...keys: string[]) =>
+    template({ cpu: 1 }, { topologySpreadConstraints: keys.map((key) => spreadBy(key)) });
+  expect(fitOn([...nodes, gpu], pods, spreadOver('zone'))).toMatchObject({
+    replicas: 4,
+    reasons: [
+      "2 nodes: didn't match pod topology spread constraints on zone",
+      '1 node: insufficient cpu',
+      '1 node: untolerated taint gpu',
+    ],
+  });
+  expect(fitOn(nodes, pods, spreadOver('zone', HOST))).toMatchObject({ replicas: 4, orderDependent: true });
+});
+
+it('gives no count where selectors would have to test too many pods, and one where they name values', () => {
+  const pods = Array.from({ length: 32_000 }, (_, index) => running('a', `app-${index}`));
+  const contents = contentsOf([node('a', { pods: '1M' }), node('b')], pods);
+  const avoiding = (operator: string) => {
+    const labelSelector = { matchExpressions: [{ key: 'app', operator, values: ['app-1', 'other'] }] };
+    const terms = Array<object>(16).fill({ topologyKey: HOST, labelSelector });
+    return prepared(
+      template(
+        {},
+        { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } } },
+      ),
+    );
+  };
+  expect(fit(contents, avoiding('In')).replicas).toBe(110);
+  const { replicas, reasons } = fit(contents, avoiding('NotIn'));
+  expect([replicas, reasons]).toEqual([undefined, [expect.stringContaining('more than 500000 pod labels')]]);
+});

@@ -16,6 +16,8 @@ import { runFilters } from './filters/filters.js';
 import { MAX_REASONS, nodeReasons, plural } from './reasons.js';
 
 const MAX_MERGED_TERMS = 10_000;
+/** About 50 ms of work. A selector that names a label's values tests only the pods that have them. */
+const MAX_LABEL_TESTS = 500_000;
 
 export interface FitOptions {
   scope?: NodeScope;
@@ -58,13 +60,18 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
 
   const notEvaluated = new Set([...podSet.notEvaluated, ...(contents.warnings ?? [])]);
   const age = oldestAge(contents.state, ...namespaceSources(contents, podSet, notEvaluated));
+  const unknown = (reason: string): Fit => ({ reasons: [reason], notEvaluated: [...notEvaluated], ...age });
+  const { pods } = contents.state.value;
+  const rules = [...podSet.affinity, ...podSet.antiAffinity, ...podSet.spread];
+  if (rules.reduce((tests, { selector }) => tests + selector.costIn(pods), 0) > MAX_LABEL_TESTS) {
+    return unknown(
+      `its selectors would test more than ${MAX_LABEL_TESTS} pod labels here: narrow them with matchLabels or In`,
+    );
+  }
   // Replicas of the very pod set asked about are subtracted, which is exact in whatever order they bind.
   const own = countOwn(reserved, podSet, scope?.name);
   const { state, assumptions } = withReserved(contents, options, own, scratch);
-  if (!state) {
-    const reason = 'too many reservations have lost their nodes to work out the room that is left';
-    return { reasons: [reason], notEvaluated: [...notEvaluated], ...age };
-  }
+  if (!state) return unknown('too many reservations have lost their nodes to work out the room that is left');
 
   const asked = admit(contents, podSet);
   const caps = [

@@ -1,8 +1,10 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
+import type { NodeInfo } from '../cluster/node-info.js';
 import { assumeOn, type NodeCounts, podInfoOf, sumOf } from '../fit/assume.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
+import { TermSelector } from '../workload/pod-terms.js';
 import { type Assumption, withDisplacedPodsMoved } from './displaced-pods.js';
 import type { ReservedPods } from './reserved-pods.js';
 
@@ -13,16 +15,25 @@ export interface Admission {
   inputs: readonly unknown[];
 }
 
+/** An assumption, with what its nodes were found feasible on. */
+interface Checked extends Assumption {
+  /** In step with the reservation's nodes. */
+  nodes: (NodeInfo | undefined)[];
+  /** Whether rules between pods bear on it. Then a change to any node can, through its topology labels. */
+  hasNeighbours: boolean;
+}
+
 /**
  * One cluster's reserved pods, assumed on the nodes that were chosen when their room was granted. They sit in a fork
- * of the cluster's state, so a change to the cluster leaves them where they are. The result depends only on the
+ * of the cluster's state, so a change to the cluster leaves them where they are, and only those that it
+ * bears on are checked again. The result depends only on the
  * state and the reservations, and not on what was asked before, so every process comes to the same one.
  */
 export class AssumedPods {
   private readonly fork: ClusterState;
-  private readonly assumptions = new Map<ReservedPods, Assumption & { checkedAt: number }>();
-  /** What the nodes of all assumptions were last checked against. */
-  private checked: readonly unknown[] = [];
+  private readonly assumptions = new Map<ReservedPods, Checked>();
+  /** What the assumptions were last checked against. */
+  private checked?: { inputs: readonly unknown[]; nodesVersion: number; journalEnd: number };
   private edits = 0;
   private latest?: { key: string; state: ClusterState | undefined };
 
@@ -33,28 +44,22 @@ export class AssumedPods {
   /** Takes the reservations in order of creation. */
   update(reserved: readonly ReservedPods[], admission: Admission, scratch: Scratch): Assumption[] {
     const { state, assumptions } = this;
-    const inputs = [state.nodes.version, state.pods.exclusionVersion, ...admission.inputs];
-    if (inputs.some((input, index) => input !== this.checked[index])) {
-      for (const assumption of assumptions.values()) assumption.checkedAt = -1;
-      this.checked = inputs;
-    }
-
-    const { version } = state;
+    const isAffected = this.changesSinceLastCheck(admission);
     const current = reserved.map((each) => {
       const known = assumptions.get(each);
-      const dependsOnPods = each.podSet.affinity.length + each.podSet.antiAffinity.length > 0;
-      if (known && (dependsOnPods ? known.checkedAt === version : known.checkedAt >= 0)) return known;
+      if (known && !isAffected(each, known)) return known;
       if (known) this.forget(each);
       const request = admission.requestOf(each);
       const counts = this.stillFeasible(each, request, scratch);
-      const { count } = each;
-      const assumption = {
+      const { affinity, antiAffinity, labels } = each.podSet;
+      const assumption: Checked = {
         request,
         pod: podInfoOf(request),
-        count,
+        count: each.count,
         counts,
         assumed: sumOf(counts),
-        checkedAt: version,
+        nodes: (each.nodes ?? []).map(([name]) => state.nodes.named(name)),
+        hasNeighbours: affinity.length + antiAffinity.length > 0 || state.pods.mayAvoid(labels).length > 0,
       };
       assumeOn(this.fork, assumption.pod, counts);
       assumptions.set(each, assumption);
@@ -84,6 +89,35 @@ export class AssumedPods {
       this.latest = { key, state: withDisplacedPodsMoved(state, this.state, kept, scratch) };
     }
     return this.latest.state;
+  }
+
+  /** Gives the test of whether anything has changed that bears on a reservation's nodes. */
+  private changesSinceLastCheck({
+    inputs,
+  }: Admission): (reserved: ReservedPods, checked: Checked) => boolean {
+    const { nodes, pods } = this.state;
+    const before = this.checked;
+    this.checked = { inputs, nodesVersion: nodes.version, journalEnd: pods.journal.end };
+    const changedPods = before && pods.journal.since(before.journalEnd);
+    if (!changedPods || inputs.some((input, index) => input !== before.inputs[index])) return () => true;
+
+    const haveNodesChanged = nodes.version !== before.nodesVersion;
+    const havePortsChanged = changedPods.some(({ hostPorts }) => hostPorts.length > 0);
+    const avoiders = changedPods.flatMap(({ antiAffinity, namespace }) =>
+      antiAffinity.map((term) => new TermSelector(term, namespace, true)),
+    );
+    const selectsChanged = ({ selector }: { selector: TermSelector }): boolean =>
+      changedPods.some((pod) => selector.selects(pod));
+    return ({ podSet, nodeGroup, nodes: chosen = [] }, checked) =>
+      (haveNodesChanged &&
+        (checked.hasNeighbours ||
+          nodeGroup !== undefined ||
+          chosen.some(([name], index) => nodes.named(name) !== checked.nodes[index]))) ||
+      (havePortsChanged && podSet.hostPorts.length > 0) ||
+      avoiders.some((selector) => selector.selects(podSet)) ||
+      // Replicas that seek each other follow the least allocated of their nodes, which any pod can change.
+      (podSet.affinity.length > 0 && changedPods.length > 0) ||
+      podSet.antiAffinity.some(selectsChanged);
   }
 
   private forget(reserved: ReservedPods): void {

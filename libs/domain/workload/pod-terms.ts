@@ -1,4 +1,4 @@
-import type { ExistingPods, PodsOnNodes } from '../cluster/existing-pods.js';
+import type { ExistingPods, Namespaces, PodsOnNodes } from '../cluster/existing-pods.js';
 import type {
   LabelSelector,
   Labels,
@@ -69,12 +69,18 @@ export class TermSelector {
   }
 
   selectFrom(pods: ExistingPods): PodsOnNodes[] {
-    if (!this.labels) return [];
-    if (!this.byName) return pods.select(this.labels, this.named);
+    return this.labels ? pods.select(this.labels, this.namespaces()) : [];
+  }
+
+  /** How many labels `selectFrom` would have to test. */
+  costIn(pods: ExistingPods): number {
+    return this.labels ? pods.costOfSelecting(this.labels, this.namespaces()) : 0;
+  }
+
+  private namespaces(): Namespaces {
+    if (!this.byName) return this.named;
     const verdicts = new Map<string, boolean>();
-    return pods.select(this.labels, (namespace) =>
-      getOrCreate(verdicts, namespace, () => this.isIn(namespace)),
-    );
+    return (namespace) => getOrCreate(verdicts, namespace, () => this.isIn(namespace));
   }
 
   private isIn(namespace: string): boolean {

@@ -85,15 +85,20 @@ export const existingAntiAffinity: Filter = ({ state, podSet, feasible, notEvalu
   if (podSet.bypassesScheduler) return;
   const byKey = new Map<string, PodsOnNodes[]>();
   const unknown = new Set<string>();
+  // Unlike pods of one workload share their terms, which are then tested once.
+  const verdicts = new Map<PodAffinityTerm, { home: string; selects: boolean }>();
   for (const pods of state.pods.mayAvoid(podSet.labels)) {
     if (![...pods.counts.keys()].some((node) => state.nodes.at(node))) continue;
-    const { antiAffinity, namespace } = pods.pod;
+    const { antiAffinity, namespace: home } = pods.pod;
     for (const term of antiAffinity) {
-      const selects = new TermSelector(term, namespace, true).selects(podSet);
-      if (selects) getOrCreate(byKey, term.topologyKey, () => []).push(pods);
-      const labels = unknownLabels(term);
-      if (labels.length > 0 && (selects || maySelect(term, namespace, podSet)))
-        for (const label of labels) unknown.add(label);
+      if (verdicts.get(term)?.home !== home) {
+        const selects = new TermSelector(term, home, true).selects(podSet);
+        verdicts.set(term, { home, selects });
+        const labels = unknownLabels(term);
+        if (labels.length > 0 && (selects || maySelect(term, home, podSet)))
+          for (const label of labels) unknown.add(label);
+      }
+      if (verdicts.get(term)!.selects) getOrCreate(byKey, term.topologyKey, () => []).push(pods);
     }
   }
   for (const label of [...unknown].sort())
