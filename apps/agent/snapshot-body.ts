@@ -1,10 +1,13 @@
+import type { TransformOptions } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
+import { createGzip, type ZlibOptions } from 'node:zlib';
 import type { SectionName } from '#domain/snapshot/sections.js';
 import type { Report } from './section-store.js';
 
-const CHUNK_LENGTH = 64 * 1024;
+const CHUNK_LENGTH = 256 * 1024;
+/** With a few chunks queued, gzip's thread works while the next ones are written. */
+const GZIP: ZlibOptions & TransformOptions = { writableHighWaterMark: 8 * CHUNK_LENGTH };
 
 type Sections = [name: SectionName, section: Report<unknown>['section']][];
 
@@ -32,7 +35,7 @@ export async function snapshotBody(head: object, sections: Sections): Promise<Sn
     }
     yield `${chunk}}`;
   }
-  return { gzipped: await pipeline(chunks(), createGzip(), buffer), lengths };
+  return { gzipped: await pipeline(chunks(), createGzip(GZIP), buffer), lengths };
 }
 
 function* sectionJson(name: string, section: Report<unknown>['section']): Iterable<string> {

@@ -139,7 +139,7 @@ export async function createAwkwardObjects(plane: ControlPlane) {
     { apiVersion: 'v1', kind: 'ConfigMap', name: 'settings', uid: '1' },
     { apiVersion: 'batch/v1', kind: 'Job', name: 'train', uid: '2', controller: true },
   ];
-  const held = (name: string, cpu: string) => [
+  const running = (name: string, cpu: string) => [
     { name, resources: { requests: { cpu } }, allocatedResources: { cpu: '3' } },
   ];
   const conditions = [{ type: 'PodResizePending', status: 'True', reason: 'Infeasible' }];
@@ -147,10 +147,10 @@ export async function createAwkwardObjects(plane: ControlPlane) {
   const statuses = [
     {},
     {},
-    { containerStatuses: held('app', '2') },
-    { containerStatuses: held('app', '4') },
-    { containerStatuses: held('app', '4'), conditions },
-    { containerStatuses: held('app', '4'), conditions, initContainerStatuses: held('sidecar', '2') },
+    { containerStatuses: running('app', '2') },
+    { containerStatuses: running('app', '4') },
+    { containerStatuses: running('app', '4'), conditions },
+    { containerStatuses: running('app', '4'), conditions, initContainerStatuses: running('sidecar', '2') },
     { phase: 'Succeeded' },
     {},
     {},

@@ -114,6 +114,7 @@ describe.skipIf(lacks('the agent and odd clusters', 'etcd', 'kube-apiserver'))('
         .poll(() => hub.admin.getCluster(name))
         .toMatchObject({
           resources: { cpu: { allocatable: '8000m', requested: '5000m' }, pods: { requested: '5' } },
+          warnings: expect.arrayContaining([expect.stringContaining('Node odd was cut down')]),
         });
       expect(
         (await hub.admin.listNodes(name, { labelSelector: 'topology.kubernetes.io/zone=a' })).items,
