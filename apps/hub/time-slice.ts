@@ -14,4 +14,14 @@ export class TimeSlice {
     await nextTurn();
     this.endsAt = performance.now() + SLICE_MS;
   }
+
+  /** Goes through work that yields between its steps. False if it had to stop at `deadline`, a `performance.now()`. */
+  async finish(steps: Iterator<void>, deadline: number): Promise<boolean> {
+    while (!steps.next().done) {
+      if (!this.isOver) continue;
+      if (performance.now() > deadline) return false;
+      await this.next();
+    }
+    return true;
+  }
 }

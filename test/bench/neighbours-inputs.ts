@@ -1,4 +1,5 @@
 // The worst inputs that we know of within the limits.
+import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
 import { node, pod } from '../builders/objects.js';
 
 export const times = <T>(length: number, make: (index: number) => T) =>
@@ -56,7 +57,10 @@ export const longHistoryFigures = {
 };
 
 const like = (pattern: string, type = 'Node') => ({ type, selector: { regexMatch: { pattern } } });
-const hyperNode = (name: string, members: object[]) => ({ metadata: { name }, spec: { tier: 1, members } });
+const hyperNode = (name: string, members: HyperNodeMember[]) => ({
+  metadata: { name },
+  spec: { tier: 1, members },
+});
 
 /** One HyperNode for each rack, and `all`, which holds them all. */
 export function racks(nodes: number, count: number) {

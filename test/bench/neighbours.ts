@@ -130,14 +130,15 @@ async function oddSnapshots(trials: Trials, scaled: Scaled) {
   await trials.measure('The same, listed through a selector of 1,000 clauses', () =>
     trials.send(`GET /v1/clusters/nodes/nodes?${SELECTOR}`),
   );
-  await trials.measure(`${count(scaled(100_000))} API groups, pushed, listed and selected on`, async () => {
-    await push(trials, 'apis', snapshots.apis);
-    await trials.send('GET /v1/clusters/apis/api-enablements');
-    await trials.send('GET /v1/clusters?apiKinds=v1/Pod');
-  });
+  await trials.measure(`${count(scaled(100_000))} API groups, pushed`, () =>
+    push(trials, 'apis', snapshots.apis),
+  );
+  await trials.measure('The same, listed', () => trials.send('GET /v1/clusters/apis/api-enablements'));
+  await trials.measure('The same, selected on', () => trials.send('GET /v1/clusters?apiKinds=v1/Pod'));
 
+  await trials.send('PUT /v1/clusters/past', {});
   const { postgres } = trials.hub;
-  const minutes = "FROM clusters, generate_series(1, $2::int) AS age WHERE name = 'inline'";
+  const minutes = "FROM clusters, generate_series(1, $2::int) AS age WHERE name = 'past'";
   const time = "date_trunc('minute', now()) - age * interval '1 minute'";
   await postgres.query(`INSERT INTO history_samples SELECT id, ${time}, $1, false, false ${minutes}`, [
     JSON.stringify(worst.longHistoryFigures),
@@ -151,8 +152,8 @@ async function oddSnapshots(trials: Trials, scaled: Scaled) {
     ],
   );
   await trials.measure('A month of history with 256 long resource names, and 1,000 events', async () => {
-    await trials.send('GET /v1/clusters/inline/history');
-    await trials.send('GET /v1/clusters/inline/events');
+    await trials.send('GET /v1/clusters/past/history');
+    await trials.send('GET /v1/clusters/past/events');
   });
 }
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
+import { racks, wideAffinityWorkload, times } from '../bench/neighbours-inputs.js';
 import { node, pod, sizedCluster } from '../builders/objects.js';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
 import { startServerHub } from '../support/hub.js';
@@ -10,29 +11,11 @@ import { lacks } from '../support/programs.js';
 import { rawRequest } from '../support/raw-request.js';
 
 const MEBIBYTE = 1024 * 1024;
-const times = <T>(length: number, make: (index: number) => T) =>
-  Array.from({ length }, (_, index) => make(index));
 const countOf = (requests: { status?: number }[], status: number) =>
   requests.filter((each) => each.status === status).length;
 
-/** 64 selector keys and 64 terms, which merge to 4,096 requirements. */
 const { spec } = pod(undefined, { cpu: '1' });
 const longKey = (index: number) => `${'a'.repeat(250)}/key-${index}`;
-const wideWorkload = {
-  spec: {
-    ...spec,
-    nodeSelector: Object.fromEntries(times(64, (index) => [longKey(index), 'v'.repeat(63)])),
-    affinity: {
-      nodeAffinity: {
-        requiredDuringSchedulingIgnoredDuringExecution: {
-          nodeSelectorTerms: times(64, (index) => ({
-            matchExpressions: [{ key: `k${index}`, operator: 'Exists' }],
-          })),
-        },
-      },
-    },
-  },
-};
 
 const start = () =>
   startServerHub(['--stale-after', '1h', '--max-snapshot-rate', '1000', '--max-snapshot-size', '16Mi']);
@@ -116,12 +99,14 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
   it('repeats a large node affinity only so often, says so, and limits unread answers', async () => {
     const labels = { test: 'affinity' };
     for (let index = 0; index < 10; index++) await box.push(await box.register({ labels }), sizedCluster(1));
-    const fit = { workload: wideWorkload, labelSelector: 'test=affinity' };
+    const fit = { workload: wideAffinityWorkload, labelSelector: 'test=affinity' };
     const { clusters } = await box.admin.fit(fit);
     expect(clusters.map(({ replicas }) => replicas)).toEqual(times(10, () => 0));
-    expect(clusters.filter(({ nodeAffinity }) => nodeAffinity)).toEqual(clusters.slice(0, 6));
-    for (const { notEvaluated } of clusters.slice(6))
-      expect(notEvaluated.join()).toContain('nodeAffinity is left out');
+    const given = Math.ceil((8 * MEBIBYTE) / JSON.stringify(clusters[0]!.nodeAffinity).length);
+    expect(clusters.map(({ nodeAffinity }) => !!nodeAffinity)).toEqual(times(10, (index) => index < given));
+    expect(
+      clusters.map(({ notEvaluated }) => notEvaluated.join().includes('nodeAffinity is left out')),
+    ).toEqual(times(10, (index) => index >= given));
 
     const token = await tokenFor('reader');
     const unread = [];
@@ -131,8 +116,8 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
       await request.response;
       unread.push(request);
     }
-    // Answers of 8.4 MiB, in a share of 128.
-    expect([countOf(unread, 200), countOf(unread, 429)]).toEqual([15, 5]);
+    const fitting = Math.floor((128 * MEBIBYTE) / JSON.stringify({ clusters }).length);
+    expect([countOf(unread, 200), countOf(unread, 429)]).toEqual([fitting, 20 - fitting]);
     expect((await box.admin.fit(fit)).clusters).toHaveLength(10);
     expect(JSON.parse(await unread[0]!.text())).toEqual({ clusters });
     await expect.poll(() => statusWith(token, '/v1/fit', fit)).toBe(200);
@@ -163,6 +148,25 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
     const { resources, warnings } = await box.admin.getFleet({ labelSelector: 'test=totals' });
     expect([Object.keys(resources).length, resources.cpu?.allocatable]).toEqual([1024, '24000m']);
     expect(warnings).toEqual([expect.stringContaining(`leave out ${6 * 200 + 3 - 1024}`)]);
+  });
+
+  it('counts 3,000 HyperNodes with a pattern each, and answers others meanwhile', async () => {
+    const name = await box.register();
+    await box.push(name, racks(5000, 3000));
+    let isListed = false;
+    const listing = box.admin.countNodeGroups(name).finally(() => (isListed = true));
+    let probes = 0;
+    for (; !isListed; probes++) await box.send('GET', '/livez');
+    const { items, warnings } = await listing;
+    expect([items.length, warnings, items[0]?.nodeCount, items[1]?.nodeCount]).toEqual([
+      3001,
+      undefined,
+      5000,
+      2,
+    ]);
+    expect(probes).toBeGreaterThan(5);
+    const { clusters } = await box.admin.fit({ workload: { spec }, clusters: [name], nodeGroup: 'all' });
+    expect(clusters[0]?.replicas).toBe(5000 * 64);
   });
 
   it('gives the same answers from a thread as at once, and ends idle threads', async () => {

@@ -5,6 +5,7 @@ import type { ResourceList } from '#domain/kubernetes/objects.js';
 import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/cluster/node-info.js';
 import { formatAmount } from '#domain/kubernetes/quantity.js';
 import type { Amounts } from '#domain/kubernetes/pod-requests.js';
+import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
@@ -22,13 +23,12 @@ export class ContentsService {
     if (!observed) return emptyList('No snapshot with both nodes and pods has arrived yet.');
 
     const { value: state, ...age } = observed;
-    const mask = state.nodes.matching(query.labelSelector ?? []);
-    // Nodes can go while a long answer is being written, so each is taken now.
-    const matching = [...state.nodes.order]
-      .map((slot) => ({ slot, node: state.nodes.at(slot)! }))
-      .filter(({ slot, node }) => mask[slot] && node.name > after);
+    const { labelSelector = [] } = query;
+    const hasLabels = labelsMatcher(labelSelector);
     return listAnswer({
-      items: matching,
+      // Nodes can go while a long answer is being written, so each is taken now.
+      items: Array.from(state.nodes.order, (slot) => ({ slot, node: state.nodes.at(slot)! })),
+      selects: ({ node }) => node.name > after && (labelSelector.length === 0 || hasLabels(labelsOf(node))),
       limit: query.limit,
       json: ({ slot, node }) => JSON.stringify(describeNode(node, state.requestsOn(slot))),
       rest: (last) => ({ continue: last && encodeContinue(last.node.name), ...age }),

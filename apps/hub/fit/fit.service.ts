@@ -11,14 +11,17 @@ import type { AssumedNodes } from '#domain/reservations/reserved-pods.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
-import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { NodeGroupsService, PATTERN_BUDGET_MS } from '../node-groups/node-groups.service.js';
 import { ReservedRoom } from '../reservations/reserved-room.js';
+import { TimeSlice } from '../time-slice.js';
 import { AffinityBudget } from './affinity-budget.js';
 
 @Injectable()
 export class FitService {
   private readonly scratch = new Scratch();
   private readonly fitters = new WeakMap<ClusterReplica, ClusterFitter>();
+  /** The node groups whose patterns the last `prepareGroup` did not get through. */
+  private readonly unprepared = new WeakMap<ClusterReplica, Set<string>>();
 
   constructor(
     private readonly fleet: FleetCache,
@@ -26,13 +29,13 @@ export class FitService {
     private readonly reserved: ReservedRoom,
   ) {}
 
-  inFleet({
+  async inFleet({
     workload: template,
     namespace,
     clusters,
     labelSelector = [],
     nodeGroup,
-  }: ParsedFitRequest): LongAnswer {
+  }: ParsedFitRequest): Promise<LongAnswer> {
     const now = Date.now();
     const named = clusters
       ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
@@ -40,18 +43,42 @@ export class FitService {
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
     const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
+    const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
+    await this.prepareGroup(selected, nodeGroup);
     // Other requests are served between one cluster and the next, so each is looked up when its turn comes.
     const fitIn = (cluster: CachedCluster): Fit =>
       this.inCluster(this.fleet.clusters.get(cluster.name) ?? cluster, { workload, nodeGroup }, Date.now());
     return listAnswer({
       field: 'clusters',
-      items: named.filter((cluster) => selects(cluster.candidate(now), now)),
+      items: selected,
       json: (cluster) => JSON.stringify(affinities.apply(fitIn(cluster))),
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
     });
   }
 
+  /** Runs the node group's patterns in slices, so that `inCluster` need not run them in one go. */
+  async prepareGroup(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Promise<void> {
+    if (nodeGroup === undefined) return;
+    const slice = new TimeSlice();
+    for (const cluster of clusters) {
+      const contents = cluster.contents(Date.now());
+      if (!contents.state) continue;
+      const groups = this.fitterOf(cluster).groupsIn({ contents, defined: this.nodeGroups.definitions });
+      const steps = groups.prepare(nodeGroup, contents.state.value.nodes);
+      if (await slice.finish(steps, performance.now() + PATTERN_BUDGET_MS)) {
+        this.unprepared.get(cluster.replica)?.delete(nodeGroup);
+      } else {
+        getOrCreate(this.unprepared, cluster.replica, () => new Set<string>()).add(nodeGroup);
+      }
+      if (slice.isOver) await slice.next();
+    }
+  }
+
   inCluster(cluster: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {
+    if (request.nodeGroup !== undefined && this.unprepared.get(cluster.replica)?.has(request.nodeGroup)) {
+      const reasons = [`the patterns of node group ${request.nodeGroup} are still being matched; ask again`];
+      return { name: cluster.name, reasons, notEvaluated: [] };
+    }
     return { name: cluster.name, ...this.fitterOf(cluster).fit(this.surroundings(cluster, now), request) };
   }
 

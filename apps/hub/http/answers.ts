@@ -33,6 +33,8 @@ interface ListOptions<Item> {
   /** The answer's field that holds the list. `items` by default. */
   field?: string;
   items: Iterable<Item> | AsyncIterable<Item>;
+  /** Leaves out the items for which it is false. Unlike a filter on `items`, it is run in slices. */
+  selects?: (item: Item) => boolean;
   /** Called only for the items that are served, so costly work belongs here. `JSON.stringify` by default. */
   json?: (item: Item) => string;
   /** The size of a page. By default, or with 0, there is no limit. */
@@ -49,6 +51,7 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
   const {
     field = 'items',
     items,
+    selects,
     json = JSON.stringify,
     limit,
     maxBytes = MAX_LIST_BYTES,
@@ -62,6 +65,8 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
     let [served, bytesBefore, hasMore] = [0, 0, false];
     let last: Item | undefined;
     for await (const item of items) {
+      if (slice.isOver) await slice.next();
+      if (selects && !selects(item)) continue;
       hasMore = served > 0 && (served === limit || bytesBefore >= maxBytes);
       if (hasMore) {
         const cut = `The answer reached ${maxBytes / MEBIBYTE} MiB, so it holds only the first ${served} ${field}.`;
@@ -75,7 +80,6 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
         yield chunk;
         chunk = '';
       }
-      if (slice.isOver) await slice.next();
     }
     const fields = rest?.(hasMore ? last : undefined);
     const all = [...warnings, ...(fields?.warnings ?? [])];

@@ -3,7 +3,7 @@ import type { NodeGroup, ParsedNodeGroupSpec } from '#contracts/node-group.js';
 import { oldestAge } from '#domain/cluster/cluster-contents.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import type { HyperNode } from '#domain/kubernetes/objects.js';
-import { listByLabel, listGroups } from '#domain/node-groups/group-figures.js';
+import { listByLabel, type ListedGroup, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
 import { sortedBy } from '#domain/ordering.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
@@ -12,8 +12,11 @@ import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
 import { HttpProblem } from '../http/problem.js';
+import { TimeSlice } from '../time-slice.js';
 
 const MAX_GROUPS = 1000;
+/** How long one request may spend on one cluster's patterns. What they have found is kept for the next. */
+export const PATTERN_BUDGET_MS = 10_000;
 
 const hyperNodeOf = ({ name, spec }: NodeGroupRecord): HyperNode => ({ metadata: { name }, spec });
 const unknownGroup = (name: string): HttpProblem =>
@@ -85,10 +88,25 @@ export class NodeGroupsService {
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
     const ages = nodes && { ...oldestAge(nodes, state, reported), nodeCounts: oldestAge(nodes, reported) };
     return listAnswer({
-      items,
+      items: prepared(items, warnings),
+      json: (group) => JSON.stringify(group.count()),
       rest: () => ({ ...ages, warnings }),
       advice: ({ name }) => `The first that is missing is ${name}.`,
     });
+  }
+}
+
+/** Gives each group once its patterns have been run. It stops with a warning when the time for that is spent. */
+async function* prepared(groups: ListedGroup[], warnings: string[]): AsyncGenerator<ListedGroup> {
+  const [slice, deadline] = [new TimeSlice(), performance.now() + PATTERN_BUDGET_MS];
+  for (const group of groups) {
+    if (group.prepare && !(await slice.finish(group.prepare(), deadline))) {
+      warnings.push(
+        `The groups from ${group.name} on are missing, since patterns are still being matched. Ask again.`,
+      );
+      return;
+    }
+    yield group;
   }
 }
 

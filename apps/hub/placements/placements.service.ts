@@ -25,14 +25,20 @@ export class PlacementsService {
     private readonly grants: Grants,
   ) {}
 
-  place(request: ParsedPlacementRequest): Promise<Placement> {
+  async place(request: ParsedPlacementRequest): Promise<Placement> {
+    await this.fits.prepareGroup(this.fleet.list(), request.nodeGroup);
     const template = templateOf(request);
     return this.decide(request, template && prepareWorkload(template), Date.now());
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
-  reserve(request: ParsedPlacementRequest, ttlSeconds: number, requester: Requester): Promise<Placement> {
+  async reserve(
+    request: ParsedPlacementRequest,
+    ttlSeconds: number,
+    requester: Requester,
+  ): Promise<Placement> {
     const { current, nodeGroup } = request;
+    await this.fits.prepareGroup(this.fleet.list(), nodeGroup);
     const workload = templateOf(request)!;
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());

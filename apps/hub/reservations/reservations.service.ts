@@ -46,7 +46,10 @@ export class ReservationsService {
     private readonly grants: Grants,
   ) {}
 
-  reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
+  async reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
+    // Before joining the line, where others would wait for it.
+    const cluster = this.fleet.clusters.get(request.cluster);
+    if (cluster) await this.fits.prepareGroup([cluster], request.nodeGroup);
     return this.grants.grant((now) => this.plan(request, now), requester);
   }
 

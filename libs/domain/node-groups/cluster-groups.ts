@@ -19,6 +19,14 @@ export class ClusterGroups {
     return (this.built ??= new Hierarchy([...(this.reported ?? []), ...this.defined]));
   }
 
+  /** Does the slow part of `resolve` ahead of time, in short steps. */
+  *prepare(name: string, nodes: NodeSet): Generator<void> {
+    if (this.scopes?.nodes === nodes && this.scopes.version === nodes.version && this.scopes.byName.has(name))
+      return;
+    const group = this.hierarchy.groups.get(name);
+    if (group) yield* this.hierarchy.prepare(group, nodes);
+  }
+
   /** Undefined if there is no such group, and the error if it cannot be counted. */
   resolve(name: string, nodes: NodeSet): NodeScope | InvalidInput | undefined {
     const group = this.hierarchy.groups.get(name);

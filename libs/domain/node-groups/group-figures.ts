@@ -7,6 +7,7 @@ import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
 import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
 import { ClusterGroups } from './cluster-groups.js';
+import type { NodeGroup } from './node-group.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */
 const UNLABELLED = '<none>';
@@ -22,8 +23,18 @@ export interface GroupFigures {
   error?: string;
 }
 
+/** A group that is counted when its turn comes, so that a long listing can pause. */
+export interface ListedGroup {
+  name: string;
+  source?: GroupFigures['source'];
+  /** Does the slow part of `count` ahead of time, in short steps. */
+  prepare?(): Generator<void>;
+  count(): GroupFigures;
+}
+
 export interface GroupListing {
-  items: GroupFigures[];
+  items: ListedGroup[];
+  /** Counting the items adds to these. */
   warnings: string[];
 }
 
@@ -40,9 +51,15 @@ export function listGroups(contents: ClusterContents, defined: readonly HyperNod
   const failure = contents.hyperNodes && contents.errors.hyperNodes;
   if (failure) warnings.push(`HyperNodes are not being collected: ${failure.reason}: ${failure.message}`);
 
-  const items = sortedBy(hierarchy.groups.values(), ({ name }) => name).map((group): GroupFigures => {
+  const sourceOf = (name: string): GroupFigures['source'] => (fromHub.has(name) ? 'hub' : 'cluster');
+  function* prepare(group: NodeGroup): Generator<void> {
+    for (const nodes of new Set([contents.nodes?.value, contents.state?.value.nodes])) {
+      if (nodes) yield* hierarchy.prepare(group, nodes);
+    }
+  }
+  function count(group: NodeGroup): GroupFigures {
     const { name, tier } = group;
-    const item = { name, tier, source: fromHub.has(name) ? ('hub' as const) : ('cluster' as const) };
+    const item = { name, tier, source: sourceOf(name) };
     try {
       const missing = hierarchy.missingFrom(group);
       if (missing.length > 0)
@@ -53,7 +70,13 @@ export function listGroups(contents: ClusterContents, defined: readonly HyperNod
       warnings.push(`${name} cannot be counted: ${error.message}`);
       return { ...item, error: error.message };
     }
-  });
+  }
+  const items = sortedBy(hierarchy.groups.values(), ({ name }) => name).map((group): ListedGroup => ({
+    name: group.name,
+    source: sourceOf(group.name),
+    prepare: () => prepare(group),
+    count: () => count(group),
+  }));
   return { items, warnings };
 }
 
@@ -68,11 +91,16 @@ export function listByLabel(contents: ClusterContents, key: string): GroupListin
         getOrCreate(byValue, values[codes[node]!] ?? UNLABELLED, () => []).push(node);
       return byValue;
     });
+  // A node may have gone by the time that its group is counted.
+  const membersOf = (value: string, nodes: NodeSet): number[] =>
+    partition(nodes)
+      .get(value)
+      ?.filter((node) => nodes.at(node)) ?? [];
   const names = contents.nodes ? [...partition(contents.nodes.value).keys()].sort() : [];
   return {
     items: names.map((name) => ({
       name,
-      ...figuresOf(contents, (nodes) => partition(nodes).get(name) ?? []),
+      count: () => ({ name, ...figuresOf(contents, (nodes) => membersOf(name, nodes)) }),
     })),
     warnings: names.length === 1 && names[0] === UNLABELLED ? [`no node has the label ${key}`] : [],
   };

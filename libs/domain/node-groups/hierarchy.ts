@@ -44,10 +44,10 @@ export class Hierarchy {
   }
 
   /** `NodeGroup.prepare` for the group and all inside it. */
-  *prepare(group: NodeGroup, nodeNames: readonly string[]): Generator<void> {
+  *prepare(group: NodeGroup, nodes: NodeSet): Generator<void> {
     const inside = new Set([group]);
     for (const each of inside) {
-      yield* each.prepare(nodeNames);
+      yield* each.prepare(nodes);
       try {
         for (const child of this.childrenOf(each)) inside.add(child);
       } catch (error) {

@@ -38,11 +38,12 @@ export class NodeGroup {
   }
 
   /** Does the slow part of `members` and `nodesIn` ahead of time, in short steps. It leaves faults for them to report. */
-  *prepare(nodeNames: readonly string[]): Generator<void> {
+  *prepare(nodes: NodeSet): Generator<void> {
     try {
-      const { nodes, groups } = this.uncheckedMembers();
-      for (const pattern of nodes.patterns) yield* pattern.scan(nodeNames);
-      for (const pattern of groups.patterns) yield pattern.check();
+      const members = this.uncheckedMembers();
+      for (const pattern of members.nodes.patterns) yield* pattern.scan(nodes.names);
+      for (const pattern of members.groups.patterns) yield pattern.check();
+      this.nodesIn(nodes);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
     }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { contentsOf, observedList, prepared, template } from '../../../test/builders/workloads.js';
 import { node, pod } from '../../../test/builders/objects.js';
 import type { HyperNode, HyperNodeMember } from '../kubernetes/objects.js';
-import { listByLabel, listGroups } from './group-figures.js';
+import * as figures from './group-figures.js';
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { PodSet } from '../workload/pod-set.js';
@@ -16,6 +16,13 @@ const fitInGroup = (
   reserved: ReservedPods[] = [],
 ) =>
   new ClusterFitter().fit({ contents, defined, reserved }, { workload: { podSets: [workload] }, nodeGroup });
+const counted = ({ items }: figures.GroupListing) => ({
+  items: items.map((item) => (Array.from(item.prepare?.() ?? []), item.count())),
+});
+const listGroups = (...input: Parameters<typeof figures.listGroups>) => counted(figures.listGroups(...input));
+const listByLabel = (...input: Parameters<typeof figures.listByLabel>) =>
+  counted(figures.listByLabel(...input));
+
 const named = (name: string, type = 'Node') => ({ type, selector: { exactMatch: { name } } });
 const like = (pattern: string, type = 'Node') => ({ type, selector: { regexMatch: { pattern } } });
 const inRack = (rack: string) => ({ type: 'Node', selector: { labelMatch: { matchLabels: { rack } } } });

@@ -31,7 +31,8 @@ export function filterMatcher(filter: ClusterFilter): (cluster: Candidate, now: 
   return (cluster, now) => hasLabels(cluster.labels) && passesFilter(rest, cluster, now);
 }
 
-function labelsMatcher(selector: Requirement[]): (labels: Labels) => boolean {
+/** `matchesLabels` for use on many objects. */
+export function labelsMatcher(selector: Requirement[]): (labels: Labels) => boolean {
   if (selector.length === 0) return () => true;
   const byKey = new Map<string, Requirement[]>();
   for (const requirement of selector) getOrCreate(byKey, requirement.key, () => []).push(requirement);
