@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { PGlite } from '@electric-sql/pglite';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import { startHubProcess } from '../support/hub.js';
 import { scratchFolder } from '../support/service.js';
 import { call } from '../support/simulated-agent.js';
@@ -42,13 +43,25 @@ describe.each(FORMATS)('stored %s', (format) => {
     expect(readFileSync(join(folder.path, 'postgres/PG_VERSION'), 'utf8').trim()).toBe('19');
   });
 
-  it.each(reads)('answers $path as it did, to a token from then', async ({ path, body, answer }) => {
+  async function expectAnswer({ path, body, answer }: Recording['reads'][number]) {
     const { text } = await call(hub.url + path, body, undefined, { authorization: `Bearer ${token}` });
     expect(JSON.parse(text)).toMatchObject(answer);
-  });
+  }
+
+  it.each(reads)('answers $path as it did, to a token from then', expectAnswer);
 
   it('has its inbox worked off', async () => {
     await expect.poll(() => resourcesOf('waiting')).toEqual(await resourcesOf('member'));
+  });
+
+  it('gives the same answers, revisions included, once the workers have been over every summary', async () => {
+    await hub.service.stop('SIGTERM');
+    const database = await PGlite.create(join(folder.path, 'postgres'));
+    const { rows } = await database.query('SELECT DISTINCT format FROM observations WHERE inbox_version > 0');
+    await database.close();
+    expect(rows).toEqual([{ format: SUMMARY_FORMAT }]);
+    await hub.service.start();
+    for (const read of reads) await expectAnswer(read);
   });
 
   it("is fed by that release's agent", async () => {
