@@ -6,6 +6,7 @@ import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/clust
 import { formatAmount } from '#domain/kubernetes/quantity.js';
 import type { Amounts } from '#domain/kubernetes/pod-requests.js';
 import { labelsMatcher } from '#domain/selection/cluster-filter.js';
+import { sortedEntries } from '#domain/ordering.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
@@ -66,7 +67,7 @@ function describeNode(node: NodeInfo, requested: Amounts): ClusterNode {
     virtual: (flags & VIRTUAL) !== 0,
     capacity: list(capacity),
     allocatable: list(allocatable),
-    requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(requested) },
+    requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(sortedEntries(requested)) },
     available: list(offered.map(({ resource, free }) => [resource, free > 0n ? free : 0n])),
   };
 }

@@ -13,7 +13,7 @@ import { FleetCache, type ReplicaUpdate } from './fleet-cache.js';
 
 const POLL_MS = 1000;
 /** Under a stream of commits, notifications are answered in batches this far apart. */
-const BATCH_MS = 50;
+const BATCH_MS = 100;
 const PATIENCE_MS = 1000;
 /** Deltas are applied without a pause, which takes about 10 ms for each MiB. Past this, clusters are built anew. */
 const MAX_BYTES_IN_PLACE = 4 * 2 ** 20;

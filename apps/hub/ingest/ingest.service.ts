@@ -15,7 +15,7 @@ import { HubSettings } from '../settings.js';
 import type { PreparedSnapshot } from './arrival.js';
 
 const MAX_ATTEMPTS = 20;
-const BATCHES = { gapMs: 50, maxItems: 100 };
+const BATCHES = { gapMs: 100, maxItems: 100 };
 /** A larger snapshot is committed on its own, so that small ones do not wait for it. */
 const MAX_BATCHED_BYTES = 128 * 1024;
 

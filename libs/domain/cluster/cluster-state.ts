@@ -1,5 +1,4 @@
 import type { Amounts } from '../kubernetes/pod-requests.js';
-import { sortedEntries } from '../ordering.js';
 import { ExistingPods, NO_NODE } from './existing-pods.js';
 import type { NodeInfo } from './node-info.js';
 import { NodeSet } from './node-set.js';
@@ -84,7 +83,7 @@ export class ClusterState {
     return sum;
   }
 
-  /** Of every resource that the node's pods request, in order of name. */
+  /** Of every resource that the node's pods request. */
   requestsOn(node: number): Amounts {
     const amounts: Amounts = new Map();
     for (const layer of this.requested) {
@@ -93,7 +92,7 @@ export class ClusterState {
         if (amount > 0n) amounts.set(resource, amount);
       }
     }
-    return new Map(sortedEntries(amounts));
+    return amounts;
   }
 
   /** Allocatable less requested, and never below zero. */

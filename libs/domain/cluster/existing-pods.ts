@@ -21,6 +21,8 @@ interface Entry extends PodsOnNodes {
 
 export type Namespaces = ReadonlySet<string> | ((name: string) => boolean);
 
+type Indexes = Record<'byNamespace' | 'byLabel' | 'byHostPort' | 'byAvoidedLabel', LabelIndex<Entry>>;
+
 interface Search {
   matcher: LabelMatcher;
   size: number;
@@ -38,12 +40,23 @@ export class ExistingPods {
   /** The pods whose counts have changed. It is kept only from the first time that someone reads it. */
   readonly journal = new Journal<PodInfo>();
   private readonly entries = new Map<PodInfo, Entry>();
-  private readonly byNamespace = new LabelIndex<Entry>();
-  private readonly byLabel = new LabelIndex<Entry>();
-  private readonly byHostPort = new LabelIndex<Entry>();
-  private readonly byAvoidedLabel = new LabelIndex<Entry>();
+  private indexes?: Indexes;
 
   constructor(private readonly parent?: ExistingPods) {}
+
+  /** The indexes are built at the first search, unless this has them kept from now on. A worker never searches. */
+  index(): Indexes {
+    if (this.indexes) return this.indexes;
+    const newIndex = (): LabelIndex<Entry> => new LabelIndex();
+    this.indexes = {
+      byNamespace: newIndex(),
+      byLabel: newIndex(),
+      byHostPort: newIndex(),
+      byAvoidedLabel: newIndex(),
+    };
+    for (const entry of this.entries.values()) this.file(entry, 'add');
+    return this.indexes;
+  }
 
   countsOf(pod: PodInfo): ReadonlyMap<number, number> | undefined {
     return this.entries.get(pod)?.counts ?? this.parent?.countsOf(pod);
@@ -92,15 +105,15 @@ export class ExistingPods {
   }
 
   usingHostPort(port: number): PodsOnNodes[] {
-    return this.collect((layer) => layer.byHostPort.find(OTHER, [String(port)]));
+    return this.collect((layer) => layer.index().byHostPort.find(OTHER, [String(port)]));
   }
 
   /** Among these are all the pods whose anti-affinity may select a pod with the labels. */
   mayAvoid(labels: Labels): PodsOnNodes[] {
-    return this.collect(({ byAvoidedLabel }) => [
+    return this.collect((layer) => [
       ...new Set(
         [...Object.entries(labels), [OTHER, OTHER] as const].flatMap(([key, value]) =>
-          byAvoidedLabel.find(key, [value]),
+          layer.index().byAvoidedLabel.find(key, [value]),
         ),
       ),
     ]);
@@ -108,15 +121,16 @@ export class ExistingPods {
 
   /** Finds the shortest list of this layer's pods that must hold every match. Undefined if none can match. */
   private plan(labels: LabelMatcher, namespaces: Namespaces): Search | undefined {
-    const matcher = labels.among((key) => this.byLabel.has(key));
+    const { byNamespace, byLabel } = this.index();
+    const matcher = labels.among((key) => byLabel.has(key));
     if (!matcher) return undefined;
     let shortest: Search = { matcher, size: this.entries.size, read: () => [...this.entries.values()] };
     const consider = (index: LabelIndex<Entry>, key: string, values: ReadonlySet<string>): void => {
       const size = index.count(key, values);
       if (size < shortest.size) shortest = { matcher, size, read: () => index.find(key, values) };
     };
-    if (typeof namespaces !== 'function') consider(this.byNamespace, OTHER, namespaces);
-    for (const { key, allowed } of matcher.rules) if (allowed) consider(this.byLabel, key, allowed);
+    if (typeof namespaces !== 'function') consider(byNamespace, OTHER, namespaces);
+    for (const { key, allowed } of matcher.rules) if (allowed) consider(byLabel, key, allowed);
     return shortest;
   }
 
@@ -128,13 +142,15 @@ export class ExistingPods {
   }
 
   private file(entry: Entry, action: 'add' | 'delete'): void {
+    if (!this.indexes) return;
+    const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;
-    this.byNamespace[action](OTHER, namespace, entry);
-    for (const key in labels) this.byLabel[action](key, labels[key]!, entry);
-    for (const { hostPort } of hostPorts) this.byHostPort[action](OTHER, String(hostPort), entry);
+    byNamespace[action](OTHER, namespace, entry);
+    for (const key in labels) byLabel[action](key, labels[key]!, entry);
+    for (const { hostPort } of hostPorts) byHostPort[action](OTHER, String(hostPort), entry);
     for (const term of antiAffinity) {
       const { key, values } = neededLabel(term);
-      for (const value of values) this.byAvoidedLabel[action](key, value, entry);
+      for (const value of values) byAvoidedLabel[action](key, value, entry);
     }
   }
 }

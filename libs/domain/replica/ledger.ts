@@ -2,7 +2,9 @@ import type { ClusterState } from '../cluster/cluster-state.js';
 import { NO_NODE } from '../cluster/existing-pods.js';
 import type { NodeInfo } from '../cluster/node-info.js';
 import type { PodInfo } from '../cluster/pod-info.js';
-import { sortedEntries } from '../ordering.js';
+import type { Amounts } from '../kubernetes/pod-requests.js';
+import { getOrCreate, own } from '../lookup.js';
+import { RESERVATION_LABEL } from '../reservations/reservation.js';
 import { UNBOUND } from '../snapshot/identical-pods.js';
 import { FigureSums } from '../summary/resource-figures.js';
 import { Fingerprint, type Hash, hashText } from './fingerprint.js';
@@ -14,6 +16,8 @@ export class Ledger {
   private readonly sums = new FigureSums();
   /** The nodes that have changed since the sums were last read, and are out of them until then. */
   private readonly changedNodes = new Set<number>();
+  /** By reservation, how many pods on each node carry its label. */
+  private readonly reserved = new Map<string, Map<number, number>>();
   private latest?: { pod: PodInfo; hash: Hash };
 
   constructor(private readonly state: ClusterState) {}
@@ -28,9 +32,23 @@ export class Ledger {
   podsChange(pod: PodInfo, slot: number, count: number): void {
     if (slot === NO_NODE) this.sums.addPending(pod.requests, count);
     else this.takeOut(slot);
+    const id = own(pod.labels, RESERVATION_LABEL);
+    // A terminating pod's replacement is counted; counting both would let the room go too early.
+    if (id !== undefined && !pod.terminating) {
+      const counts = getOrCreate(this.reserved, id, () => new Map<number, number>());
+      counts.set(slot, (counts.get(slot) ?? 0) + count);
+    }
     if (this.latest?.pod !== pod) this.latest = { pod, hash: hashPod(pod) };
     const nodeName = slot === NO_NODE ? UNBOUND : this.state.nodes.names[slot]!;
     this.podsFingerprint.add(hashText(nodeName, this.latest.hash), count);
+  }
+
+  /** How many pods with the reservation's label are bound to a node that exists. */
+  boundFor(reservation: string): number {
+    let bound = 0;
+    for (const [slot, count] of this.reserved.get(reservation) ?? [])
+      if (this.state.nodes.at(slot)) bound += count;
+    return bound;
   }
 
   /** Puts the changed nodes back into the sums, and gives those. */
@@ -47,22 +65,22 @@ export class Ledger {
   }
 }
 
-// Both hash amounts, not quantities, so that "1" and "1000m" are the same content.
-
 function hashNode({ name, flags, labelKeys, labelValues, taints, capacity, allocatable }: NodeInfo): Hash {
-  return hashText(
-    JSON.stringify([
-      name,
-      flags,
-      labelKeys,
-      labelValues,
-      taints,
-      [...capacity].join(),
-      [...allocatable].join(),
-    ]),
-  );
+  const hash = hashText(JSON.stringify([name, flags, labelKeys, labelValues, taints]));
+  return hashAmounts(allocatable, hashAmounts(capacity, hash));
 }
 
-function hashPod({ requests, ...rest }: PodInfo): Hash {
-  return hashText(sortedEntries(requests).join() + JSON.stringify(rest));
+function hashPod(pod: PodInfo): Hash {
+  return hashAmounts(pod.requests, hashText(JSON.stringify(pod)));
+}
+
+/** Of amounts and not of quantities, so that "1" and "1000m" are the same content. Their order does not count. */
+function hashAmounts(amounts: Amounts, seed: Hash): Hash {
+  let [low, high] = seed;
+  for (const [resource, amount] of amounts) {
+    const hash = hashText(amount.toString(), hashText(resource, seed));
+    low ^= hash[0];
+    high ^= hash[1];
+  }
+  return hashText('', [low, high]);
 }

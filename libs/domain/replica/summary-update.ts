@@ -1,5 +1,4 @@
 // What a worker writes for one cluster, given what it read. Nothing here waits for anything.
-import { boundByReservation } from '../reservations/reservation.js';
 import { type ClusterLogs, type Damage, listLogs, logsOf, type SectionLog } from '../snapshot/delta-log.js';
 import type { Inbox } from '../snapshot/inbox.js';
 import { type HistoryEntry, historyEntry } from '../summary/history.js';
@@ -71,11 +70,12 @@ export function updateFromContents(
   const { figures, fingerprint } = summarise(replica);
   const hasChanged = stored.fingerprint === null ? haveLogsMoved(stored) : stored.fingerprint !== fingerprint;
   const { inbox, reservations } = stored;
+  const bound = reservations?.map((id) => [id, replica.stateView?.ledger!.boundFor(id) ?? 0] as const);
   return {
     ...update(stored, inbox, observationTimes(inbox), now, figures, hasChanged),
     logs: logsOf(inbox),
     fingerprint,
-    bound: reservations && replica.state ? boundByReservation(replica.state, reservations) : undefined,
+    bound: bound && new Map(bound.filter(([, pods]) => pods > 0)),
   };
 }
 

@@ -31,6 +31,8 @@ export class StateView implements View {
     hasLedger: boolean,
   ) {
     if (hasLedger) this.ledger = new Ledger(this.state);
+    // Line by line as the pods come, and not all at once under the first fit.
+    else this.state.pods.index();
   }
 
   read({ section, capabilities }: SectionLog, line: DeltaLine): () => void {
@@ -91,8 +93,10 @@ export class StateView implements View {
   }
 }
 
-function isSamePod(a: PodInfo, b: PodInfo): boolean {
-  return String([...a.requests]) === String([...b.requests]) && JSON.stringify(a) === JSON.stringify(b);
+/** Whether a delta repeats the pod that its id already stands for, as it nearly always does. */
+function isSamePod({ requests, ...rest }: PodInfo, { requests: others, ...otherRest }: PodInfo): boolean {
+  for (const [resource, amount] of requests) if (others.get(resource) !== amount) return false;
+  return requests.size === others.size && JSON.stringify(rest) === JSON.stringify(otherRest);
 }
 
 type OptionalItem = SectionItems[OptionalSectionName];

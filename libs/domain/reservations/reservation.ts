@@ -1,5 +1,3 @@
-import type { ClusterState } from '../cluster/cluster-state.js';
-import { LabelMatcher } from '../kubernetes/label-matcher.js';
 import { preparePodSet } from '../workload/pod-set.js';
 import type { WorkloadTemplate } from '../workload/pod-template.js';
 import type { Workload } from '../workload/workload.js';
@@ -18,17 +16,4 @@ export function reservedWorkload(template: WorkloadTemplate, id: string): Worklo
     selector.labels?.rules.some(({ key }) => key === RESERVATION_LABEL),
   );
   return { podSets: [selectsOnIt ? podSet : { ...podSet, key: preparePodSet({ ...template, labels }).key }] };
-}
-
-/** How many bound pods carry the label of each of these reservations. Those with none are left out. */
-export function boundByReservation({ pods, nodes }: ClusterState, ids: string[]): Map<string, number> {
-  const bound = new Map<string, number>();
-  const labelled = LabelMatcher.of([{ key: RESERVATION_LABEL, operator: 'In', values: ids }]);
-  for (const { pod, counts } of pods.select(labelled, () => true)) {
-    // A terminating pod's replacement is counted; counting both would let the room go too early.
-    if (pod.terminating) continue;
-    const id = pod.labels[RESERVATION_LABEL]!;
-    for (const [node, count] of counts) if (nodes.at(node)) bound.set(id, (bound.get(id) ?? 0) + count);
-  }
-  return bound;
 }
