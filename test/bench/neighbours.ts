@@ -221,7 +221,10 @@ async function largeFleet(trials: Trials, scaled: Scaled) {
   const { token } = await trials.hub.admin.createToken({ role: 'reader' });
   const opened: Awaited<ReturnType<Trials['open']>>[] = [];
   const closeAll = () => opened.splice(0).forEach(({ body }) => body.on('error', () => {}).destroy());
-  await trials.measure('There: 20 fits with 4,096 merged requirements, left unread', () =>
+  await trials.measure('There: a fit with 4,096 merged requirements', () =>
+    trials.send('POST /v1/fit', { workload: worst.wideAffinityWorkload }),
+  );
+  await trials.measure('There: 20 of them, 8 at a time, left unread', () =>
     inParallel(20, async () =>
       opened.push(await trials.open('POST /v1/fit', { workload: worst.wideAffinityWorkload }, token)),
     ),

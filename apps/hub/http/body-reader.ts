@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import { byteCounter } from './byte-counter.js';
-import { parseJson, plainBytes, tooLarge } from './json-body.js';
+import { jsonText, parseJson, tooLarge } from './json-body.js';
 import { receiveBody } from './receive-body.js';
 import { SharedLimit } from './shared-limit.js';
 
@@ -23,9 +23,9 @@ export class BodyReader {
     const count = byteCounter(reply, this.inMemory, reply.request.caller.id);
     count(BYTES_PER_REQUEST);
     const body = await receiveBody(reply.request, MAX_BYTES, count);
-    const bytes = plainBytes(body, MAX_BYTES);
-    if (!bytes) throw tooLarge(MAX_BYTES);
-    if (bytes.length > body.size) count(bytes.length - body.size);
-    return parseJson(bytes);
+    const text = jsonText(body, MAX_BYTES);
+    if (text === undefined) throw tooLarge(MAX_BYTES);
+    if (text.length > body.size) count(text.length - body.size);
+    return parseJson(text);
   }
 }

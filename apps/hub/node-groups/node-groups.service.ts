@@ -46,7 +46,7 @@ export class NodeGroupsService {
   /** Refuses with 404 unless the hub defines the group or some cluster reports it. */
   mustExist(name: string, now: number): void {
     if (this.fleet.nodeGroups.has(name)) return;
-    const isReported = this.fleet.list().some((member) => member.contents(now).hyperNodes?.value.get(name));
+    const isReported = this.fleet.list().some((cluster) => cluster.contents(now).hyperNodes?.value.get(name));
     if (!isReported) throw unknownGroup(name);
   }
 

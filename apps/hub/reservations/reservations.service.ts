@@ -94,7 +94,7 @@ export class ReservationsService {
   private plan(request: ParsedReservationRequest, now: number): Plan<Reservation> {
     const { maxAge, namespace = request.workload.namespace, ...spec } = request;
     const { cluster, replicas, nodeGroup } = spec;
-    const member = this.fleet.get(cluster);
+    const cached = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
       decline() {
@@ -102,12 +102,12 @@ export class ReservationsService {
       },
     });
 
-    const objections = ineligibility(member.candidate(now), maxAge, now);
+    const objections = ineligibility(cached.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
     const workload = { ...spec.workload, namespace };
     // The pods will carry the reservation's id as a label. It has none yet, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());
-    const fit = this.fits.inCluster(member, { workload: counted, nodeGroup }, now);
+    const fit = this.fits.inCluster(cached, { workload: counted, nodeGroup }, now);
     if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (fit.replicas < replicas)
       return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
