@@ -25,6 +25,7 @@ const JOB_OPTIONS: JobsOptions = {
 export class SummaryQueue {
   private readonly queue: Queue<SummaryJob>;
   private worker?: Worker<SummaryJob>;
+  private readonly running = new Set<Promise<void>>();
 
   constructor(
     private readonly backend: Backend,
@@ -72,10 +73,14 @@ export class SummaryQueue {
   }
 
   work(handle: (clusters: string[]) => Promise<void>, concurrency: number): void {
-    const options = { concurrency, lockDuration: 10_000, stalledInterval: 5000 };
+    const options = { concurrency, lockDuration: 10_000, stalledInterval: 5000, runRetryDelay: 1000 };
     this.worker = this.backend.worker<SummaryJob>(
       NAME,
-      ({ data }) => handle('clusters' in data ? data.clusters : [data.cluster]),
+      ({ data }) => {
+        const job = handle('clusters' in data ? data.clusters : [data.cluster]);
+        this.running.add(job);
+        return job.finally(() => this.running.delete(job));
+      },
       options,
     );
     this.worker.on('error', (error) => this.isConnected && this.warn(`queue worker: ${error.message}`));
@@ -83,8 +88,12 @@ export class SummaryQueue {
 
   /** Lets running jobs end, for a short while: the sweep makes up for any that are cut off. */
   async close(): Promise<void> {
-    const closing = Promise.allSettled([this.worker?.close(!this.isConnected), this.queue.close()]);
-    await Promise.race([closing, sleep(DEADLINE_MS, undefined, { ref: false })]);
+    const briefly = (work: Iterable<unknown>): Promise<unknown> =>
+      Promise.race([Promise.allSettled(work), sleep(DEADLINE_MS, undefined, { ref: false })]);
+    void this.worker?.pause(true);
+    await briefly(this.running);
+    // Forced, since after a restart of Postgres BullMQ's graceful close can wait for ever and keep its connection.
+    await briefly([this.worker?.close(true), this.queue.close()]);
     this.backend.close();
   }
 
