@@ -12,7 +12,7 @@ export const STALE_AFTER_MS = 15_000;
 /** Safeguards that can be taken out of a copy of the build, to show that the checker notices. */
 export const SAFEGUARDS = {
   'sequence-guard': ['libs/domain/snapshot/inbox.js', 'sequence >= agent.sequence', 'false'],
-  sweep: ['apps/hub/summaries/sweep.js', 'due.length > 0', 'false'],
+  sweep: ['apps/hub/summaries/sweep.js', 'this.queue.add(due)', 'due'],
 } as const;
 
 export type Safeguard = keyof typeof SAFEGUARDS;

@@ -53,7 +53,7 @@ describeHub('outages', !lacks('outages', 'initdb', 'redis-server') && start, (bo
       [broken],
     );
     worker.signal('SIGCONT');
-    await expect.poll(() => worker.output).toContain('cannot summarise');
+    await expect.poll(() => worker.output).toContain('asking for a section again');
 
     expect((await box.push(sound, sizedCluster(2))).properties[NODE_COUNT]?.value).toBe('2');
     expect((await box.admin.getCluster(broken)).properties).toEqual({});
