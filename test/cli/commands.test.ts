@@ -68,6 +68,18 @@ describe('get and describe', () => {
     expect(stderr).toContain('Warning: unheard: ');
   });
 
+  test('describe shows what the figures leave out', async () => {
+    await hub.admin.putCluster('cut');
+    await hub.admin.pushSnapshot('cut', {
+      nodes: { items: nodes },
+      pods: { items: [] },
+      warnings: ['Node n1 was cut down'],
+    });
+    await collected('cut');
+    expect(await rows('describe cluster cut')).toContainEqual(['Warnings:', 'Node n1 was cut down']);
+    await hub.admin.deleteCluster('cut');
+  });
+
   test('describe shows every figure of a resource', async () => {
     expect(await rows('describe cluster small')).toContainEqual([
       '  cpu',

@@ -59,6 +59,7 @@ function describe(cluster: Cluster): string {
       ['Resources observed:', resourcesAgeCell(cluster)],
       ['Stale after:', cluster.staleAfter ?? "the hub's default"],
       ['Revision:', cluster.revision],
+      ...(cluster.warnings ? field('Warnings:', cluster.warnings) : []),
     ]),
     ...section(
       'Conditions:',

@@ -68,6 +68,11 @@ export function ClusterPage({ name, clusters }: { name: string; clusters?: Clust
           {finding.detail}
         </Notice>
       ))}
+      {cluster.warnings?.map((warning, index) => (
+        <Notice key={index} tone="warn">
+          <b>Not counted in full:</b> {warning}
+        </Notice>
+      ))}
       <div class="cards">
         <NodesCard cluster={cluster} />
         {gauges.map((resource) => (

@@ -15,6 +15,20 @@ function nonZero(amounts: Record<string, string | number>) {
 }
 
 export function figures(box: BlackBox) {
+  it('counts a pod with 4,097 labels, and says on the cluster and in fit what was cut until the pod is gone', async () => {
+    const name = await box.register();
+    const labels = Object.fromEntries(Array.from({ length: 4097 }, (_, index) => [`k${index}`, 'v']));
+    const nodes = { digest: 'n', items: [node('a')] };
+    const odd = pod('a', { cpu: '1' }, { metadata: { namespace: 'team', labels } });
+    await box.push(name, { nodes, pods: { digest: 'p', items: [odd] } });
+    const { resources, warnings } = await box.push(name, { nodes: { digest: 'n' }, pods: { digest: 'p' } });
+    const cut = 'a pod in namespace team on node a was cut down (labels: kept 4096 of 4097)';
+    expect([resources.cpu?.available, warnings]).toEqual(['3000m', [cut]]);
+    const { clusters } = await box.admin.fit({ workload: pod(undefined, { cpu: '1' }), clusters: [name] });
+    expect(clusters).toMatchObject([{ replicas: 3, notEvaluated: [cut] }]);
+    expect((await box.push(name, { nodes, pods: { items: [] } })).warnings).toBeUndefined();
+  });
+
   it.each(RECORDED_CASES)("equals kube-scheduler's accounting on every node of %s", async (title) => {
     const { nodes, pods, scheduler } = recordedCase(title);
     const name = await box.register();
