@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 10;
+const SLICE_MS = 5;
 
 /** Lets other requests in during a long loop: `if (slice.isOver) await slice.next()`. */
 export class TimeSlice {
@@ -13,6 +13,14 @@ export class TimeSlice {
   async next(): Promise<void> {
     await nextTurn();
     this.endsAt = performance.now() + SLICE_MS;
+  }
+
+  /** The same items, with a pause after any whose handling has used up the slice. */
+  async *through<T>(items: AsyncIterable<T>): AsyncIterable<T> {
+    for await (const item of items) {
+      yield item;
+      if (this.isOver) await this.next();
+    }
   }
 
   /** Goes through work that yields between its steps. False if it had to stop at `deadline`, a `performance.now()`. */

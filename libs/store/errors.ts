@@ -46,6 +46,11 @@ export function isDuplicate(error: unknown): boolean {
   return ['23505', 'P2002'].includes(codeOf(error));
 }
 
+/** Postgres has undone the statement to let another go on. It may well succeed at once if it is tried again. */
+export function isDeadlock(error: unknown): boolean {
+  return error instanceof StoreUnavailable && codeOf(error.cause) === '40P01';
+}
+
 export function isMissingReference(error: unknown): boolean {
   return ['23503', 'P2003', 'P2025'].includes(codeOf(error));
 }

@@ -16,11 +16,13 @@ import { ReservedRoom } from '../reservations/reserved-room.js';
 import { TimeSlice } from '../time-slice.js';
 import { AffinityBudget } from './affinity-budget.js';
 
+const MAX_TURNS = 200;
+
 @Injectable()
 export class FitService {
   private readonly scratch = new Scratch();
   private readonly fitters = new WeakMap<ClusterReplica, ClusterFitter>();
-  /** The node groups whose patterns the last `prepareGroup` did not get through. */
+  /** The node groups whose patterns the last `prepare` did not get through. */
   private readonly unprepared = new WeakMap<ClusterReplica, Set<string>>();
 
   constructor(
@@ -44,7 +46,7 @@ export class FitService {
     const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
     const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
     const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
-    await this.prepareGroup(selected, nodeGroup);
+    await this.prepare(selected, nodeGroup);
     // Other requests are served between one cluster and the next, so each is looked up when its turn comes.
     const fitIn = (cluster: CachedCluster): Fit =>
       this.inCluster(this.fleet.clusters.get(cluster.name) ?? cluster, { workload, nodeGroup }, Date.now());
@@ -56,20 +58,13 @@ export class FitService {
     });
   }
 
-  /** Runs the node group's patterns in slices, so that `inCluster` need not run them in one go. */
-  async prepareGroup(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Promise<void> {
-    if (nodeGroup === undefined) return;
+  /** Does in slices what `inCluster` would otherwise do in one go: a node group's patterns, and reservations. */
+  async prepare(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Promise<void> {
     const slice = new TimeSlice();
-    for (const cluster of clusters) {
-      const contents = cluster.contents(Date.now());
-      if (!contents.state) continue;
-      const groups = this.fitterOf(cluster).groupsIn({ contents, defined: this.nodeGroups.definitions });
-      const steps = groups.prepare(nodeGroup, contents.state.value.nodes);
-      if (await slice.finish(steps, performance.now() + PATTERN_BUDGET_MS)) {
-        this.unprepared.get(cluster.replica)?.delete(nodeGroup);
-      } else {
-        getOrCreate(this.unprepared, cluster.replica, () => new Set<string>()).add(nodeGroup);
-      }
+    for (const { name } of clusters) {
+      if (nodeGroup !== undefined) await this.matchPatterns(name, nodeGroup, slice);
+      // A cluster that changes faster than this gets through is left to the fit itself.
+      for (let turn = 0; turn < MAX_TURNS && !this.assumeReserved(name, slice); turn++) await slice.next();
       if (slice.isOver) await slice.next();
     }
   }
@@ -87,6 +82,25 @@ export class FitService {
     return this.fitterOf(cluster).nodesToAssume(this.surroundings(cluster, now), request, copies);
   }
 
+  private async matchPatterns(name: string, nodeGroup: string, slice: TimeSlice): Promise<void> {
+    const cluster = this.fleet.clusters.get(name);
+    const contents = cluster?.contents(Date.now());
+    if (!cluster || !contents?.state) return;
+    const groups = this.fitterOf(cluster).groupsIn({ contents, defined: this.nodeGroups.definitions });
+    const steps = groups.prepare(nodeGroup, contents.state.value.nodes);
+    if (await slice.finish(steps, performance.now() + PATTERN_BUDGET_MS)) {
+      this.unprepared.get(cluster.replica)?.delete(nodeGroup);
+    } else {
+      getOrCreate(this.unprepared, cluster.replica, () => new Set<string>()).add(nodeGroup);
+    }
+  }
+
+  private assumeReserved(name: string, slice: TimeSlice): boolean {
+    const cluster = this.reserved.hasAny(name) && this.fleet.clusters.get(name);
+    if (!cluster) return true;
+    return this.fitterOf(cluster).assumeReserved(this.surroundings(cluster, Date.now()), () => slice.isOver);
+  }
+
   private surroundings(cluster: CachedCluster, now: number): Surroundings {
     return {
       contents: cluster.contents(now),
@@ -96,6 +110,6 @@ export class FitService {
   }
 
   private fitterOf({ replica }: CachedCluster): ClusterFitter {
-    return getOrCreate(this.fitters, replica, () => new ClusterFitter(this.scratch));
+    return getOrCreate(this.fitters, replica, () => new ClusterFitter(this.scratch, this.nodeGroups.cache));
   }
 }

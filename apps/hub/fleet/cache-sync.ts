@@ -6,17 +6,18 @@ import type { ClusterRecord, Cursor } from '#store/repositories/change-feed.js';
 import type { FetchedDeltas } from '#store/repositories/deltas.js';
 import { Store } from '#store/store.js';
 import { Log } from '../log.js';
-import { Pacer } from '../pacer.js';
+import { TimeSlice } from '../time-slice.js';
 import { PeriodicTasks } from '../periodic-tasks.js';
 import { HubSettings } from '../settings.js';
 import { FleetCache, type ReplicaUpdate } from './fleet-cache.js';
+import { splitChanges } from './split-changes.js';
 
 const POLL_MS = 1000;
 /** Under a stream of commits, notifications are answered in batches this far apart. */
 const BATCH_MS = 100;
 const PATIENCE_MS = 1000;
-/** Deltas are applied without a pause, which takes about 10 ms for each MiB. Past this, clusters are built anew. */
-const MAX_BYTES_IN_PLACE = 4 * 2 ** 20;
+/** A cluster's deltas are applied without a pause, at about 10 ms for each MiB. Past this, it is built anew instead. */
+const MAX_BYTES_IN_PLACE = 2 * 2 ** 20;
 const ACTIVITY = 'following the database';
 
 /** Keeps the FleetCache in step with Postgres: woken by NOTIFY, and polling to be sure. */
@@ -82,31 +83,37 @@ export class CacheSync implements OnModuleInit {
     // A worker needs tokens, for /metrics, and nothing else.
     const scope = this.settings.role === 'worker' ? 'tokens' : 'everything';
     const plans = new Map<ClusterRecord, { replica: ClusterReplica; catchUp: CatchUp }>();
-    let bytesLeft = MAX_BYTES_IN_PLACE;
     const { changes, deltas } = await this.store.changes.read(this.cursor, scope, (record) => {
       const replica = this.fleet.sameClusterAs(record)?.replica ?? new ClusterReplica('api');
-      const catchUp = replica.catchUp(record.logs ?? { held: {} }, bytesLeft);
-      bytesLeft -= catchUp.bytesInPlace;
+      const catchUp = replica.catchUp(record.logs ?? { held: {} }, MAX_BYTES_IN_PLACE);
       plans.set(record, { replica, catchUp });
       return catchUp.ranges;
     });
     this.readAt = performance.now();
 
-    const pacer = new Pacer();
+    const slice = new TimeSlice();
     const updates = new Map<ClusterRecord, ReplicaUpdate>();
-    for (const [record, plan] of plans) updates.set(record, await this.prepare(record, plan, deltas, pacer));
-    this.cursor = changes.cursor;
-    this.fleet.apply(changes, (record) => updates.get(record)!);
+    for (const [record, plan] of plans) updates.set(record, await this.prepare(record, plan, deltas, slice));
+    const parts = splitChanges(
+      changes,
+      (record) => plans.get(record)!.catchUp.bytesInPlace,
+      MAX_BYTES_IN_PLACE,
+    );
+    for (const [index, part] of parts.entries()) {
+      if (index > 0) await slice.next();
+      if (index === parts.length - 1) this.cursor = changes.cursor;
+      this.fleet.apply(part, (record) => updates.get(record)!);
+    }
   }
 
   private async prepare(
     { id, name }: ClusterRecord,
     { replica, catchUp }: { replica: ClusterReplica; catchUp: CatchUp },
     deltas: FetchedDeltas,
-    pacer: Pacer,
+    slice: TimeSlice,
   ): Promise<ReplicaUpdate> {
     try {
-      return { replica, commit: await catchUp.prepare((range) => pacer.through(deltas.lines(range))) };
+      return { replica, commit: await catchUp.prepare((range) => slice.through(deltas.lines(range))) };
     } catch (error) {
       if (!(error instanceof DamagedLog)) throw error;
       // One cluster's damage must not stop the others. It is served without contents until the section comes again.

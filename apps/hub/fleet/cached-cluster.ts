@@ -22,7 +22,6 @@ export class CachedCluster extends ClusterFacts {
   // These outlive heartbeats.
   private fragments?: Fragmentation;
   private properties?: ReturnType<typeof propertyValues>;
-  private apiKinds?: { version: number; from: object; kinds: Set<string> };
   /** These hold ages, so they last until the next heartbeat or until the cluster is overdue. */
   private views?: {
     overdue: boolean;
@@ -41,7 +40,6 @@ export class CachedCluster extends ClusterFacts {
     before?: CachedCluster,
   ) {
     super(record, revision, settings.staleAfterMs, before?.times ?? {});
-    this.apiKinds = before?.apiKinds;
   }
 
   observe(times: ObservationTimes): void {
@@ -55,7 +53,7 @@ export class CachedCluster extends ClusterFacts {
     return (this.viewsAt(now).candidate ??= candidateOf(this, now, {
       property: (name) =>
         (this.properties ??= propertyValues(this.record.summary, this.record.properties)).get(name),
-      apiKinds: () => this.servedKinds(),
+      apiKinds: this.servedKinds(),
     }));
   }
 
@@ -77,13 +75,9 @@ export class CachedCluster extends ClusterFacts {
     return state && (this.fragments ??= fragmentationOf(state, resources, this.settings.grades));
   }
 
-  private servedKinds(): Set<string> | undefined {
+  private servedKinds(): Candidate['apiKinds'] {
     const list = this.replica.list('apiEnablements');
-    if (!list) return undefined;
-    if (this.apiKinds?.from !== list || this.apiKinds.version !== list.version) {
-      this.apiKinds = { from: list, version: list.version, kinds: apiKindsOf(list.items) };
-    }
-    return this.apiKinds.kinds;
+    return list && apiKindsOf(list);
   }
 
   private viewsAt(now: number): NonNullable<CachedCluster['views']> {

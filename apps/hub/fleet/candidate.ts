@@ -1,14 +1,12 @@
 import type { Candidate } from '#domain/selection/candidate.js';
 import type { ClusterFacts } from './cluster-facts.js';
 
-/** What is worked out only if a selector asks for it. */
-interface Lookups {
-  property: Candidate['property'];
-  apiKinds: () => Candidate['apiKinds'];
-}
-
 /** A cluster as selectors and placement see it. */
-export function candidateOf(cluster: ClusterFacts, now: number, { property, apiKinds }: Lookups): Candidate {
+export function candidateOf(
+  cluster: ClusterFacts,
+  now: number,
+  { property, apiKinds }: Pick<Candidate, 'property' | 'apiKinds'>,
+): Candidate {
   const { name, labels, taints, summary, createdAt } = cluster.record;
   const ready = summary?.conditions.find(({ type }) => type === 'Ready');
   return {
@@ -21,8 +19,6 @@ export function candidateOf(cluster: ClusterFacts, now: number, { property, apiK
     observedAt: cluster.observationTimes.table,
     stale: cluster.isStale('table', now) || cluster.isStale('nodes', now),
     property,
-    get apiKinds() {
-      return apiKinds();
-    },
+    apiKinds,
   };
 }

@@ -1,4 +1,5 @@
 // Runs on the request thread for a small body, and is the entry point of the threads that parse larger ones.
+import { z } from 'zod';
 import { parsedBy } from '#contracts/scalars.js';
 import { snapshotSchema } from '#contracts/snapshot.js';
 import { jsonText, parseJson, type RawBody } from '../http/json-body.js';
@@ -6,7 +7,7 @@ import { HttpProblem } from '../http/problem.js';
 import { validated } from '../http/validation.pipe.js';
 import { type PreparedSnapshot, prepareSnapshot } from './arrival.js';
 
-const preparedSnapshot = snapshotSchema.transform(parsedBy(prepareSnapshot));
+const preparedSnapshot = z.compile(snapshotSchema.transform(parsedBy(prepareSnapshot)));
 
 export interface ParseTask {
   body: RawBody;

@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Piscina } from 'piscina';
 import { type RawBody, tooLarge } from '../http/json-body.js';
 import { HttpProblem } from '../http/problem.js';
@@ -22,7 +22,7 @@ type Thread = Piscina<ParseTask, ParseResult>;
  * waits behind a much larger one. Its size is known only after gunzip, so a body moves on when it turns out too large.
  */
 @Injectable()
-export class SnapshotParser implements OnModuleInit, OnApplicationShutdown {
+export class SnapshotParser implements OnApplicationShutdown {
   private readonly medium = threadFor(MAX_MEDIUM_BYTES);
   private readonly large: Thread;
   private readonly eachCaller = new KeyedMutex();
@@ -31,11 +31,6 @@ export class SnapshotParser implements OnModuleInit, OnApplicationShutdown {
   constructor(settings: HubSettings) {
     this.maxBytes = settings.maxSnapshotBytes;
     this.large = threadFor(this.maxBytes);
-  }
-
-  /** The first use of the schema compiles it, which takes too long to do while requests wait. */
-  onModuleInit(): void {
-    parseSnapshot({ body: { parts: [Buffer.from('{}')], size: 2, isGzip: false }, maxBytes: 2 });
   }
 
   async onApplicationShutdown(): Promise<void> {

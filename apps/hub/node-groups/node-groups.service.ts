@@ -5,6 +5,7 @@ import { InvalidInput } from '#domain/invalid-input.js';
 import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { listByLabel, type ListedGroup, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
+import { NodeGroupCache } from '#domain/node-groups/node-group.js';
 import { sortedBy } from '#domain/ordering.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import { Store } from '#store/store.js';
@@ -24,6 +25,7 @@ const unknownGroup = (name: string): HttpProblem =>
 
 @Injectable()
 export class NodeGroupsService {
+  readonly cache = new NodeGroupCache();
   private derived?: { from: FleetCache['nodeGroups']; definitions: HyperNode[] };
 
   constructor(
@@ -83,7 +85,7 @@ export class NodeGroupsService {
     const { nodes, state } = contents;
     const { items, warnings } = groupBy
       ? listByLabel(contents, groupBy)
-      : listGroups(contents, this.definitions);
+      : listGroups(contents, this.definitions, this.cache);
     const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
     const ages = nodes && { ...oldestAge(nodes, state, reported), nodeCounts: oldestAge(nodes, reported) };

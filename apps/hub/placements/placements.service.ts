@@ -26,7 +26,7 @@ export class PlacementsService {
   ) {}
 
   async place(request: ParsedPlacementRequest): Promise<Placement> {
-    await this.fits.prepareGroup(this.fleet.list(), request.nodeGroup);
+    await this.fits.prepare(this.fleet.list(), request.nodeGroup);
     const template = templateOf(request);
     return this.decide(request, template && prepareWorkload(template), Date.now());
   }
@@ -38,7 +38,7 @@ export class PlacementsService {
     requester: Requester,
   ): Promise<Placement> {
     const { current, nodeGroup } = request;
-    await this.fits.prepareGroup(this.fleet.list(), nodeGroup);
+    await this.fits.prepare(this.fleet.list(), nodeGroup);
     const workload = templateOf(request)!;
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());

@@ -49,7 +49,7 @@ export class ReservationsService {
   async reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
     // Before joining the line, where others would wait for it.
     const cluster = this.fleet.clusters.get(request.cluster);
-    if (cluster) await this.fits.prepareGroup([cluster], request.nodeGroup);
+    if (cluster) await this.fits.prepare([cluster], request.nodeGroup);
     return this.grants.grant((now) => this.plan(request, now), requester);
   }
 

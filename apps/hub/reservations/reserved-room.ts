@@ -26,6 +26,10 @@ export class ReservedRoom {
     });
   }
 
+  hasAny(cluster: string): boolean {
+    return this.byCluster.has(cluster);
+  }
+
   /** The live ones, in order of creation. */
   reservationsIn(cluster: string, now: number): ReservationRecord[] {
     return this.live(cluster, now).map(({ record }) => record);

@@ -11,12 +11,13 @@ import {
 } from '#domain/replica/summary-update.js';
 import { isInFuture, withTimesMovedBack } from '#domain/snapshot/clock.js';
 import { DamagedLog, listLogs, replacedLogs } from '#domain/snapshot/delta-log.js';
+import { StoreUnavailable } from '#store/errors.js';
 import type { FetchedDeltas } from '#store/repositories/deltas.js';
 import type { SummaryWork, SummaryWrite } from '#store/repositories/summaries.js';
 import { Store } from '#store/store.js';
 import { Log } from '../log.js';
 import { HubMetrics } from '../metrics/hub-metrics.js';
-import { Pacer } from '../pacer.js';
+import { TimeSlice } from '../time-slice.js';
 import { HubSettings } from '../settings.js';
 import { ReplicaCache } from './replica-cache.js';
 
@@ -27,6 +28,13 @@ const MAX_BATCHED_BYTES = 512 * 1024;
 interface Step {
   work: SummaryWork;
   contents?: { replica: ClusterReplica; catchUp: CatchUp };
+}
+
+function isLarge({ contents }: Step): boolean {
+  const { bytes = 0, ranges = [] } = contents?.catchUp ?? {};
+  return (
+    bytes > MAX_BATCHED_BYTES || ranges.some(({ size, from, first }) => size === undefined && from === first)
+  );
 }
 
 /** Brings summaries up to their inboxes. Doing so twice, or late, is harmless. */
@@ -57,7 +65,7 @@ export class Summariser {
         continue;
       }
       const step = this.plan(work);
-      ((step.contents?.catchUp.bytes ?? 0) > MAX_BATCHED_BYTES ? large : small).push(step);
+      (isLarge(step) ? large : small).push(step);
     }
     for (const steps of [small, ...large.map((step) => [step])])
       await this.write(await this.workOut(steps), done);
@@ -101,17 +109,27 @@ export class Summariser {
           contents?.catchUp.ranges.map((range) => ({ clusterId, range })) ?? [],
       ),
     );
-    const pacer = new Pacer();
+    const slice = new TimeSlice();
     const writes: SummaryWrite[] = [];
-    for (const step of steps)
-      writes.push({ work: step.work, update: await this.updateOf(step, deltas, pacer) });
+    for (const step of steps) {
+      const { work } = step;
+      try {
+        writes.push({ work, update: await this.updateOf(step, deltas, slice) });
+      } catch (error) {
+        if (error instanceof StoreUnavailable) throw error;
+        // One cluster's fault must not hold up those in its batch. The sweep finds it again.
+        this.replicas.drop(work.clusterId);
+        this.metrics.jobs.inc({ result: 'failed' });
+        this.log.logger.error({ cluster: work.name, error: (error as Error).message }, 'cannot summarise');
+      }
+    }
     return writes;
   }
 
   private async updateOf(
     { work, contents }: Step,
     deltas: FetchedDeltas,
-    pacer: Pacer,
+    slice: TimeSlice,
   ): Promise<SummaryUpdate> {
     if (!contents) {
       const damaged = needsContents(work) && damagedLogOf(work);
@@ -119,7 +137,7 @@ export class Summariser {
     }
     const { replica, catchUp } = contents;
     try {
-      (await catchUp.prepare((range) => pacer.through(deltas.lines(range))))();
+      (await catchUp.prepare((range) => slice.through(deltas.lines(range))))();
     } catch (error) {
       if (!(error instanceof DamagedLog)) throw error;
       if (await this.store.deltas.markDamaged(work.clusterId, error.log, work.generation)) {

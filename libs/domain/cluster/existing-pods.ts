@@ -44,6 +44,11 @@ export class ExistingPods {
 
   constructor(private readonly parent?: ExistingPods) {}
 
+  /** The number of different pods in this layer. */
+  get size(): number {
+    return this.entries.size;
+  }
+
   /** The indexes are built at the first search, unless this has them kept from now on. A worker never searches. */
   index(): Indexes {
     if (this.indexes) return this.indexes;

@@ -1,49 +1,48 @@
 import { getOrCreate } from '../lookup.js';
-import { sortedEntries } from '../ordering.js';
 
-interface Namespace<Item> {
-  items: Map<string, Item>;
-  sorted?: Item[];
-}
-
-/** The objects of an optional section, by key. Each list stays the same array until something in it changes. */
+/** The objects of an optional section, by key. */
 export class ObjectList<Item> {
   /** Rises with every change. */
   version = 0;
-  private readonly byNamespace = new Map<string, Namespace<Item>>();
+  private readonly byKey = new Map<string, Item>();
   private sorted?: Item[];
+  /** Made when first asked for, since most sections have no namespaces. */
+  private namespaces?: Map<string, Set<string>>;
 
-  /** In order of key. */
+  /** In order of key. It stays the same array until something changes. */
   get items(): Item[] {
-    return (this.sorted ??= inOrder([...this.byNamespace.values()].flatMap(({ items }) => [...items])));
+    return (this.sorted ??= this.inOrder(this.byKey.keys()));
   }
 
   inNamespace(namespace: string): readonly Item[] {
-    const list = this.byNamespace.get(namespace);
-    return list ? (list.sorted ??= inOrder(list.items)) : [];
+    if (!this.namespaces) {
+      this.namespaces = new Map();
+      for (const key of this.byKey.keys()) this.keysBeside(key)?.add(key);
+    }
+    return this.inOrder(this.namespaces.get(namespace) ?? []);
   }
 
   /** A key is `name` or `namespace/name`. */
   get(key: string): Item | undefined {
-    return this.byNamespace.get(namespaceOf(key))?.items.get(key);
+    return this.byKey.get(key);
   }
 
   /** Without an item it removes the key's. */
   set(key: string, item: Item | undefined): void {
-    const list = getOrCreate(this.byNamespace, namespaceOf(key), (): Namespace<Item> => ({
-      items: new Map(),
-    }));
-    if (item === undefined) list.items.delete(key);
-    else list.items.set(key, item);
-    this.sorted = list.sorted = undefined;
+    if (item === undefined) this.byKey.delete(key);
+    else this.byKey.set(key, item);
+    this.keysBeside(key)?.[item === undefined ? 'delete' : 'add'](key);
+    this.sorted = undefined;
     this.version++;
   }
-}
 
-function namespaceOf(key: string): string {
-  return key.includes('/') ? key.slice(0, key.indexOf('/')) : 'default';
-}
+  /** The keys in the same namespace, if those are being kept. */
+  private keysBeside(key: string): Set<string> | undefined {
+    const namespace = key.includes('/') ? key.slice(0, key.indexOf('/')) : 'default';
+    return this.namespaces && getOrCreate(this.namespaces, namespace, () => new Set<string>());
+  }
 
-function inOrder<Item>(entries: Iterable<[string, Item]>): Item[] {
-  return sortedEntries(entries).map(([, item]) => item);
+  private inOrder(keys: Iterable<string>): Item[] {
+    return [...keys].sort().map((key) => this.byKey.get(key)!);
+  }
 }

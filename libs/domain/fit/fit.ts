@@ -1,7 +1,7 @@
 import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
-import { AssumedPods } from '../reservations/assumed-pods.js';
+import { type Admission, AssumedPods } from '../reservations/assumed-pods.js';
 import type { Assumption } from '../reservations/displaced-pods.js';
 import { type AssumedNodes, countOwn, type ReservedPods } from '../reservations/reserved-pods.js';
 import { intersectTerms } from '../workload/merged-affinity.js';
@@ -123,27 +123,29 @@ export function nodesToAssume(
 /** The cluster's state with the reserved pods assumed, but for those of the last few reservations. */
 function withReserved(
   contents: ClusterContents,
-  { reserved = [], scopeOf, groupsVersion, assumed }: FitOptions,
+  options: FitOptions,
   except: number,
   scratch: Scratch,
 ): { state: ClusterState | undefined; assumptions: Assumption[] } {
   const real = contents.state!.value;
+  const { reserved = [] } = options;
   if (reserved.length === 0) return { state: real, assumptions: [] };
-  assumed ??= new AssumedPods(real);
-  const limitRanges = contents.limitRanges?.value;
-  const assumptions = assumed.update(
-    reserved,
-    {
-      inputs: [groupsVersion, limitRanges, limitRanges?.version],
-      // Room reserved in a group that has since gone is still reserved, anywhere in the cluster.
-      requestOf: ({ podSet, nodeGroup }) => ({
-        ...admit(contents, podSet),
-        scope: nodeGroup === undefined ? undefined : scopeOf?.(nodeGroup),
-      }),
-    },
-    scratch,
-  );
+  const assumed = options.assumed ?? new AssumedPods(real);
+  assumed.update(reserved, admissionIn(contents, options), scratch);
+  const assumptions = assumed.assumptionsOf(reserved);
   return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
+}
+
+export function admissionIn(contents: ClusterContents, { scopeOf, groupsVersion }: FitOptions): Admission {
+  const limitRanges = contents.limitRanges?.value;
+  return {
+    inputs: [groupsVersion, limitRanges, limitRanges?.version],
+    // Room reserved in a group that has since gone is still reserved, anywhere in the cluster.
+    requestOf: ({ podSet, nodeGroup }) => ({
+      ...admit(contents, podSet),
+      scope: nodeGroup === undefined ? undefined : scopeOf?.(nodeGroup),
+    }),
+  };
 }
 
 function totalOf(reserved: readonly ReservedPods[]): number {

@@ -1,13 +1,14 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
 import { Scratch } from '../fit/feasible-nodes.js';
-import { type FitOptions, nodesToAssume } from '../fit/fit.js';
+import { admissionIn, type FitOptions, nodesToAssume } from '../fit/fit.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
 import type { AssumedNodes, ReservedPods } from '../reservations/reserved-pods.js';
 import type { Workload } from '../workload/workload.js';
 import { ClusterGroups } from './cluster-groups.js';
+import type { NodeGroupCache } from './node-group.js';
 
 /** A workload, perhaps confined to a node group. */
 export interface GroupRequest {
@@ -29,7 +30,10 @@ export class ClusterFitter {
   private assumed?: AssumedPods;
   private groups?: ClusterGroups;
 
-  constructor(private readonly scratch = new Scratch()) {}
+  constructor(
+    private readonly scratch = new Scratch(),
+    private readonly groupCache?: NodeGroupCache,
+  ) {}
 
   fit(surroundings: Surroundings, { workload, nodeGroup }: GroupRequest): WorkloadFit {
     const { contents, defined } = surroundings;
@@ -77,10 +81,18 @@ export class ClusterFitter {
     });
   }
 
+  /** Does ahead of a fit what a change leaves to do for the reservations. False if `isTimeUp` cut that short. */
+  assumeReserved(surroundings: Surroundings, isTimeUp: () => boolean): boolean {
+    const { contents, reserved } = surroundings;
+    if (!contents.state) return true;
+    const options = this.optionsFor(surroundings);
+    return this.assumed?.update(reserved, admissionIn(contents, options), this.scratch, isTimeUp) ?? true;
+  }
+
   groupsIn({ contents, defined }: Omit<Surroundings, 'reserved'>): ClusterGroups {
     const reported = contents.hyperNodes?.value.items;
     if (this.groups?.defined !== defined || this.groups.reported !== reported) {
-      this.groups = new ClusterGroups(defined, reported);
+      this.groups = new ClusterGroups(defined, reported, this.groupCache);
     }
     return this.groups;
   }

@@ -3,6 +3,7 @@ import type { NodeScope } from '../fit/filters/filter.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { Hierarchy } from './hierarchy.js';
+import type { NodeGroupCache } from './node-group.js';
 import { scopeOf } from './scope.js';
 
 /** The node groups that apply in one cluster: its own HyperNodes, and the hub's groups, which win where a name is in both. */
@@ -13,10 +14,11 @@ export class ClusterGroups {
   constructor(
     readonly defined: readonly HyperNode[],
     readonly reported: readonly HyperNode[] | undefined,
+    private readonly cache?: NodeGroupCache,
   ) {}
 
   get hierarchy(): Hierarchy {
-    return (this.built ??= new Hierarchy([...(this.reported ?? []), ...this.defined]));
+    return (this.built ??= new Hierarchy([...(this.reported ?? []), ...this.defined], this.cache));
   }
 
   /** Does the slow part of `resolve` ahead of time, in short steps. */

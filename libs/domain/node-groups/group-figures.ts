@@ -7,7 +7,7 @@ import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
 import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
 import { ClusterGroups } from './cluster-groups.js';
-import type { NodeGroup } from './node-group.js';
+import type { NodeGroup, NodeGroupCache } from './node-group.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */
 const UNLABELLED = '<none>';
@@ -39,8 +39,12 @@ export interface GroupListing {
 }
 
 /** The hub's groups and the cluster's own, counted in that cluster. */
-export function listGroups(contents: ClusterContents, defined: readonly HyperNode[]): GroupListing {
-  const { hierarchy } = new ClusterGroups(defined, contents.hyperNodes?.value.items);
+export function listGroups(
+  contents: ClusterContents,
+  defined: readonly HyperNode[],
+  cache?: NodeGroupCache,
+): GroupListing {
+  const { hierarchy } = new ClusterGroups(defined, contents.hyperNodes?.value.items, cache);
   const fromHub = new Set(defined.map(({ metadata }) => metadata.name));
   const warnings = (contents.hyperNodes?.value.items ?? [])
     .filter(({ metadata }) => fromHub.has(metadata.name))

@@ -3,7 +3,7 @@ import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import type { NamePattern } from './name-pattern.js';
-import { NodeGroup } from './node-group.js';
+import { type NodeGroup, NodeGroupCache } from './node-group.js';
 
 const MAX_DEPTH = 16;
 
@@ -18,8 +18,8 @@ export class Hierarchy {
   private readonly resolved = new Map<NodeGroup, Resolved>();
   private names?: string[];
 
-  constructor(definitions: readonly HyperNode[]) {
-    this.groups = new Map(definitions.map((each) => [each.metadata.name, NodeGroup.of(each)]));
+  constructor(definitions: readonly HyperNode[], cache = new NodeGroupCache()) {
+    this.groups = new Map(definitions.map((each) => [each.metadata.name, cache.of(each)]));
   }
 
   /** The group and all inside it, each once. Throws InvalidInput for a cycle or a bad member. */
@@ -34,7 +34,7 @@ export class Hierarchy {
     return [...inside];
   }
 
-  /** The positions of the group's nodes through all nesting, each once. */
+  /** The slots of the group's nodes through all nesting, each once. */
   nodesOf(group: NodeGroup, nodes: NodeSet): number[] {
     const inside = this.flatten(group);
     if (inside.length === 1) return group.nodesIn(nodes).all;

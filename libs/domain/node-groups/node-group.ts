@@ -1,9 +1,17 @@
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import type { NodeSet } from '../cluster/node-set.js';
+import { getOrCreate } from '../lookup.js';
 import { type Members, patternsOf, readMembers } from './members.js';
 
-const known = new WeakMap<HyperNode, NodeGroup>();
+/** Keeps one NodeGroup for as long as its definition lives, so that its patterns are run once. */
+export class NodeGroupCache {
+  private readonly known = new WeakMap<HyperNode, NodeGroup>();
+
+  of(definition: HyperNode): NodeGroup {
+    return getOrCreate(this.known, definition, () => new NodeGroup(definition));
+  }
+}
 
 /** One HyperNode, without the groups inside it. */
 export class NodeGroup {
@@ -13,16 +21,9 @@ export class NodeGroup {
   /** Patterns are slow next to the rest of a query, and nodes seldom change. */
   private readonly found = new WeakMap<NodeSet, { version: number; named: number[]; all: number[] }>();
 
-  private constructor(private readonly definition: HyperNode) {
+  constructor(private readonly definition: HyperNode) {
     this.name = definition.metadata.name;
     this.tier = definition.spec?.tier;
-  }
-
-  /** The same object for as long as the definition lives, so that its work is done once. */
-  static of(definition: HyperNode): NodeGroup {
-    const group = known.get(definition) ?? new NodeGroup(definition);
-    known.set(definition, group);
-    return group;
   }
 
   /** Throws InvalidInput: a member cluster's own HyperNodes have passed no check of the hub's. */

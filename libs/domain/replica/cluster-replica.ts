@@ -88,7 +88,7 @@ export class ClusterReplica {
       const hasGrown =
         known?.variant === variant && logs.every((log, index) => continues(log, known.logs[index]!));
       const growth = hasGrown ? sizeOf(logs) - sizeOf(known.logs) : Infinity;
-      const isInUse = hasGrown && bytesInPlace + growth <= Math.max(maxBytesInPlace, 0);
+      const isInUse = hasGrown && bytesInPlace + growth <= maxBytesInPlace;
       const view = isInUse ? known.view : create();
       bytes += isInUse ? growth : sizeOf(logs);
       if (isInUse) bytesInPlace += growth;

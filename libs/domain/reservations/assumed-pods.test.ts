@@ -4,8 +4,10 @@ import { contentsOf, observedList, prepared, template } from '../../../test/buil
 import { node, pod } from '../../../test/builders/objects.js';
 import { nodeInfoOf } from '../cluster/node-info.js';
 import { podReader } from '../cluster/pod-info.js';
-import { fit, nodesToAssume } from '../fit/fit.js';
+import { Scratch } from '../fit/feasible-nodes.js';
+import { admissionIn, fit, nodesToAssume } from '../fit/fit.js';
 import { AssumedPods } from './assumed-pods.js';
+import { RESERVATION_LABEL } from './reservation.js';
 import type { ReservedPods } from './reserved-pods.js';
 
 const HOST = 'kubernetes.io/hostname';
@@ -179,6 +181,54 @@ describe('pods that were given nodes when their room was granted', () => {
     expect(freeCpus()).toEqual([1, 1, 4]);
     reserved[0] = { ...reserved[0]!, count: 1 };
     expect(freeCpus()).toEqual([1, 4, 4]);
+  });
+
+  describe('with a spread constraint', () => {
+    function spreadScene() {
+      const contents = contentsOf(['a', 'b'].map((zone) => node(zone, { cpu: '10' }, { labels: { zone } })));
+      const state = contents.state!.value;
+      const spread = [{ topologyKey: 'zone', maxSkew: 1, labelSelector: { matchLabels: { app: 'web' } } }];
+      const labels = { app: 'web', [RESERVATION_LABEL]: 'r' };
+      const podSet = prepared(template({ cpu: 1 }, { topologySpreadConstraints: spread }, { labels }));
+      const reserved: ReservedPods[] = [{ podSet, count: 10, nodes: nodesToAssume(contents, podSet, 10) }];
+      const assumed = new AssumedPods(state);
+      const freeCpus = () =>
+        ['a', 'b'].map(
+          (zone) =>
+            fit(contents, prepared(template({ cpu: 1 }, { nodeSelector: { zone } })), { reserved, assumed })
+              .replicas,
+        );
+      const bind = (name: string, count: number, labels: Record<string, string>) =>
+        state.assume(podOf(pod(name, { cpu: '1' }, { metadata: { labels } })), state.slotFor(name), count);
+      expect(freeCpus()).toEqual([5, 5]);
+      return { reserved, labels, bind, freeCpus };
+    }
+
+    it('give up the places that their bound pods have taken', () => {
+      const { reserved, labels, bind, freeCpus } = spreadScene();
+      bind('a', 3, labels);
+      bind('b', 2, labels);
+      reserved[0] = { ...reserved[0]!, count: 5 };
+      expect(freeCpus()).toEqual([5, 5]);
+    });
+
+    it('move when other pods that the constraint counts make their nodes too skewed', () => {
+      const { bind, freeCpus } = spreadScene();
+      bind('a', 4, { app: 'web' });
+      expect(freeCpus()).toEqual([3, 3]);
+    });
+  });
+
+  it('are assumed a few at a time to the same end, also if the cluster changes in between', () => {
+    const { contents, state, reserved, assumed, freeCpus } = scene();
+    reserved.push({ ...ofCpu(1), nodes: [['c', 1]] });
+    const step = () => assumed.update(reserved, admissionIn(contents, {}), new Scratch(), () => true);
+    expect([step(), step(), step()]).toEqual([false, false, true]);
+    state.addNode(nodeInfoOf(node('a', {}, { unschedulable: true })));
+    state.addNode(nodeInfoOf(node('c', {}, { unschedulable: true })));
+    expect(step()).toBe(false);
+    state.addNode(nodeInfoOf(node('a')));
+    expect(freeCpus().reduce((sum, cpus) => sum! + cpus!)).toBe(1);
   });
 
   it('leave the count unknown, not too high, when more have lost their nodes than can be moved in good time', () => {

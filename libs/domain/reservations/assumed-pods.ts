@@ -1,11 +1,12 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeInfo } from '../cluster/node-info.js';
-import { assumeOn, type NodeCounts, podInfoOf, sumOf } from '../fit/assume.js';
+import { assumeOn, podInfoOf, sumOf } from '../fit/assume.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
-import { runFilters } from '../fit/filters/filters.js';
 import { TermSelector } from '../workload/pod-terms.js';
+import { dropInfeasible, stillToBind } from './chosen-nodes.js';
 import { type Assumption, withDisplacedPodsMoved } from './displaced-pods.js';
+import { RESERVATION_LABEL } from './reservation.js';
 import type { ReservedPods } from './reserved-pods.js';
 
 /** What a cluster makes of a reservation's pods: its LimitRanges' defaults, and its nodes of their node group. */
@@ -21,13 +22,16 @@ interface Checked extends Assumption {
   nodes: (NodeInfo | undefined)[];
   /** Whether rules between pods bear on it. Then a change to any node can, through its topology labels. */
   hasNeighbours: boolean;
+  /** Whether its replicas follow the least allocated of their nodes, which any pod can change. */
+  dependsOnLoad: boolean;
+  isOutdated?: boolean;
 }
 
 /**
  * One cluster's reserved pods, assumed on the nodes that were chosen when their room was granted. They sit in a fork
- * of the cluster's state, so a change to the cluster leaves them where they are, and only those that it
- * bears on are checked again. The result depends only on the
- * state and the reservations, and not on what was asked before, so every process comes to the same one.
+ * of the cluster's state, so a change to the cluster leaves them where they are, and only those that it bears on are
+ * checked again. The result depends only on the state and the reservations, and not on what was asked before, so every
+ * process comes to the same one.
  */
 export class AssumedPods {
   private readonly fork: ClusterState;
@@ -41,40 +45,37 @@ export class AssumedPods {
     this.fork = state.fork();
   }
 
-  /** Takes the reservations in order of creation. */
-  update(reserved: readonly ReservedPods[], admission: Admission, scratch: Scratch): Assumption[] {
-    const { state, assumptions } = this;
+  /** Takes the reservations in order of creation. False if `isTimeUp` cut it short; the next call goes on from there. */
+  update(
+    reserved: readonly ReservedPods[],
+    admission: Admission,
+    scratch: Scratch,
+    isTimeUp: () => boolean = () => false,
+  ): boolean {
+    const { assumptions } = this;
     const isAffected = this.changesSinceLastCheck(admission);
-    const current = reserved.map((each) => {
+    for (const [each, known] of assumptions) known.isOutdated ||= isAffected(each, known);
+    for (const each of reserved) {
       const known = assumptions.get(each);
-      if (known && !isAffected(each, known)) return known;
+      if (known && !known.isOutdated) continue;
       if (known) this.forget(each);
-      const request = admission.requestOf(each);
-      const counts = this.stillFeasible(each, request, scratch);
-      const { affinity, antiAffinity, labels } = each.podSet;
-      const assumption: Checked = {
-        request,
-        pod: podInfoOf(request),
-        count: each.count,
-        counts,
-        assumed: sumOf(counts),
-        nodes: (each.nodes ?? []).map(([name]) => state.nodes.named(name)),
-        hasNeighbours: affinity.length + antiAffinity.length > 0 || state.pods.mayAvoid(labels).length > 0,
-      };
-      assumeOn(this.fork, assumption.pod, counts);
-      assumptions.set(each, assumption);
-      this.edits++;
-      return assumption;
-    });
+      this.assume(each, admission.requestOf(each), scratch);
+      if (isTimeUp()) return false;
+    }
     if (assumptions.size > reserved.length) {
       const live = new Set(reserved);
       for (const each of assumptions.keys()) if (!live.has(each)) this.forget(each);
     }
-    return current;
+    return true;
+  }
+
+  /** After an `update` that went through these reservations. */
+  assumptionsOf(reserved: readonly ReservedPods[]): Assumption[] {
+    return reserved.map((each) => this.assumptions.get(each)!);
   }
 
   /**
-   * The state with the pods of what `update` just gave, but for the last few. Undefined if too many of them have lost
+   * The state with the pods of what `assumptionsOf` just gave, but for the last few. Undefined if too many of them have lost
    * their nodes to find them others in good time.
    */
   stateWith(assumptions: readonly Assumption[], except: number, scratch: Scratch): ClusterState | undefined {
@@ -103,6 +104,7 @@ export class AssumedPods {
 
     const haveNodesChanged = nodes.version !== before.nodesVersion;
     const havePortsChanged = changedPods.some(({ hostPorts }) => hostPorts.length > 0);
+    const draining = new Set(changedPods.flatMap(({ labels }) => labels[RESERVATION_LABEL] ?? []));
     const avoiders = changedPods.flatMap(({ antiAffinity, namespace }) =>
       antiAffinity.map((term) => new TermSelector(term, namespace, true)),
     );
@@ -115,9 +117,32 @@ export class AssumedPods {
           chosen.some(([name], index) => nodes.named(name) !== checked.nodes[index]))) ||
       (havePortsChanged && podSet.hostPorts.length > 0) ||
       avoiders.some((selector) => selector.selects(podSet)) ||
-      // Replicas that seek each other follow the least allocated of their nodes, which any pod can change.
-      (podSet.affinity.length > 0 && changedPods.length > 0) ||
-      podSet.antiAffinity.some(selectsChanged);
+      (checked.dependsOnLoad && changedPods.length > 0) ||
+      (draining.size > 0 && draining.has(podSet.labels[RESERVATION_LABEL]!)) ||
+      podSet.affinity.some(selectsChanged) ||
+      podSet.antiAffinity.some(selectsChanged) ||
+      podSet.spread.some(selectsChanged);
+  }
+
+  private assume(reserved: ReservedPods, request: PodSetRequest, scratch: Scratch): void {
+    const { state } = this;
+    const { affinity, antiAffinity, spread, labels } = reserved.podSet;
+    const counts = stillToBind(state, reserved);
+    const { dependsOnLoad } = dropInfeasible(state, counts, request, scratch);
+    const pod = podInfoOf(request);
+    assumeOn(this.fork, pod, counts);
+    this.assumptions.set(reserved, {
+      request,
+      pod,
+      count: reserved.count,
+      counts,
+      assumed: sumOf(counts),
+      nodes: (reserved.nodes ?? []).map(([name]) => state.nodes.named(name)),
+      hasNeighbours:
+        affinity.length + antiAffinity.length + spread.length > 0 || state.pods.mayAvoid(labels).length > 0,
+      dependsOnLoad,
+    });
+    this.edits++;
   }
 
   private forget(reserved: ReservedPods): void {
@@ -125,32 +150,5 @@ export class AssumedPods {
     for (const [node, count] of counts) this.fork.removePod(pod, node, count);
     this.assumptions.delete(reserved);
     this.edits++;
-  }
-
-  /** Its nodes that the rules still allow. Whether they still have the resources is for `stateWith` to see. */
-  private stillFeasible(
-    { nodes = [], count }: ReservedPods,
-    request: PodSetRequest,
-    scratch: Scratch,
-  ): NodeCounts {
-    const chosen: NodeCounts = new Map();
-    let left = count;
-    // As pods are bound and `count` falls, the least likely nodes are given up first.
-    for (const [name, replicas] of nodes) {
-      const slot = this.state.nodes.find(name);
-      if (slot !== undefined && left > 0) chosen.set(slot, Math.min(left, replicas));
-      left -= replicas;
-    }
-    if (chosen.size === 0) return chosen;
-
-    // Spread is left out, since it was met together with other assumed pods, which are not in this state.
-    const rulesAlone = {
-      ...request,
-      podSet: { ...request.podSet, spread: [] },
-      resources: { ...request.resources, requests: new Map<string, bigint>() },
-    };
-    const { replicas } = runFilters(this.state, rulesAlone, scratch, [...chosen.keys()]).feasible;
-    for (const slot of chosen.keys()) if (replicas[slot] === 0) chosen.delete(slot);
-    return chosen;
   }
 }

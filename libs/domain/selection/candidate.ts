@@ -17,7 +17,7 @@ export interface Candidate {
   /** A property or a resource figure. Undefined if the cluster lacks it. */
   property(name: string): PropertyValue | undefined;
   /** Such as `apps/v1/Deployment`. Absent until the cluster has reported its APIs. */
-  apiKinds?: ReadonlySet<string>;
+  apiKinds?: Pick<ReadonlySet<string>, 'has'>;
 }
 
 export interface PropertyValue {

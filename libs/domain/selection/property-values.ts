@@ -1,9 +1,10 @@
+import type { ObjectList } from '../cluster/object-list.js';
 import { InvalidInput, quoted } from '../invalid-input.js';
 import type { ApiEnablement } from '../kubernetes/objects.js';
 import { BUILT_IN_PROPERTIES, KUBERNETES_VERSION, RESOURCE_PREFIX } from '../summary/properties.js';
 import { parseQuantity } from '../kubernetes/quantity.js';
 import type { Summary } from '../summary/summary.js';
-import type { PropertyValue } from './candidate.js';
+import type { Candidate, PropertyValue } from './candidate.js';
 
 const VERSION = /^v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+].*)?$/;
 
@@ -43,10 +44,13 @@ export function propertyValues(
   return values;
 }
 
-export function apiKindsOf(enablements: readonly ApiEnablement[]): Set<string> {
-  return new Set(
-    enablements.flatMap(({ groupVersion, resources }) =>
-      resources.map(({ kind }) => `${groupVersion}/${kind}`),
-    ),
-  );
+/** Tests kinds such as `apps/v1/Deployment`. */
+export function apiKindsOf(enablements: ObjectList<ApiEnablement>): NonNullable<Candidate['apiKinds']> {
+  return {
+    has(name) {
+      const slash = name.lastIndexOf('/');
+      const kind = name.slice(slash + 1);
+      return enablements.get(name.slice(0, slash))?.resources.some((each) => each.kind === kind) ?? false;
+    },
+  };
 }

@@ -31,10 +31,13 @@ const REMOVE_UNUSED = `
     WHERE log.section = p.section AND p.version BETWEEN log.first AND log.last
   )`;
 
-/** Emptying the fingerprint makes the mended content a new revision, so that every api process reads it. */
+/**
+ * Emptying the fingerprint makes the mended content a new revision, so that every api process reads it. Lowering the
+ * format has a worker report the damage, also if the agent sends nothing more.
+ */
 const MARK_DAMAGED = `
   WITH observed AS (
-    UPDATE observations SET fingerprint = '' WHERE cluster_id = $1 AND generation = coalesce($4, generation)
+    UPDATE observations SET fingerprint = '', format = 0 WHERE cluster_id = $1 AND generation = coalesce($4, generation)
     RETURNING cluster_id
   )
   UPDATE inboxes SET damaged = damaged || jsonb_build_object($2::text, $3::bigint)

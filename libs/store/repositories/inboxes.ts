@@ -2,7 +2,7 @@ import type { Damage, SectionLog } from '#domain/snapshot/delta-log.js';
 import type { Inbox } from '#domain/snapshot/inbox.js';
 import type { SectionName } from '#domain/snapshot/sections.js';
 import type { Database } from '../database.js';
-import { isDuplicate, isMissingReference } from '../errors.js';
+import { isDeadlock, isDuplicate, isMissingReference } from '../errors.js';
 
 export interface InboxRecord {
   cluster: string;
@@ -89,6 +89,7 @@ export class InboxRepository {
       );
       return writes.map(({ clusterId }) => written.get(clusterId) ?? 'outdated');
     } catch (error) {
+      if (isDeadlock(error)) return writes.map(() => 'outdated');
       if (!isDuplicate(error) && !isMissingReference(error)) throw error;
       if (writes.length === 1) return [isDuplicate(error) ? 'uid-taken' : 'outdated'];
       // One cluster's fault has undone the writes of the others.

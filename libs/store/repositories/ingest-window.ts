@@ -3,14 +3,17 @@ import type { Database } from '../database.js';
 
 const TOLERANCE = `interval '${CLOCK_TOLERANCE_MS} ms'`;
 
-/** The window opens anew after a gap with no api process alive, and when the clock has jumped either way. */
+/**
+ * The window opens anew after a gap with no api process alive, and when the clock has jumped either way. A later time
+ * from another process stands unless $2 says otherwise, or two clocks that differ would never leave the window open.
+ */
 const KEEP_OPEN = `
   UPDATE ingest_window w
-  SET opened_at = CASE WHEN $1::timestamptz BETWEEN w.seen_at - ${TOLERANCE} AND w.seen_at + ${TOLERANCE}
-        THEN w.opened_at ELSE $1 END,
-      seen_at = CASE WHEN w.seen_at BETWEEN $1 AND $1::timestamptz + ${TOLERANCE} THEN w.seen_at ELSE $1 END
+  SET opened_at = CASE WHEN $1::timestamptz > w.seen_at + ${TOLERANCE} OR $2 AND w.seen_at > $1::timestamptz + ${TOLERANCE}
+        THEN $1 ELSE w.opened_at END,
+      seen_at = CASE WHEN $2 AND w.seen_at > $1::timestamptz + ${TOLERANCE} THEN $1 ELSE greatest(w.seen_at, $1) END
   FROM ingest_window before
-  RETURNING before.seen_at > $1::timestamptz + ${TOLERANCE} AS "wentBack"`;
+  RETURNING before.seen_at AS "seenAt"`;
 
 /** The latest of a cluster's samples from the future is the one that holds now. */
 const MOVE_BACK = `
@@ -28,9 +31,9 @@ const MOVE_BACK = `
 export class IngestWindow {
   constructor(private readonly database: Database) {}
 
-  /** Records that this process can take snapshots. Tells whether the clock has gone back since the last record. */
-  async keepOpen(now: Date): Promise<{ wentBack: boolean }> {
-    return (await this.database.query<{ wentBack: boolean }>(KEEP_OPEN, [now]))[0]!;
+  /** Records that this process can take snapshots. Gives the latest time that any process had recorded before. */
+  async keepOpen(now: Date, { mayGoBack }: { mayGoBack: boolean }): Promise<Date> {
+    return (await this.database.query<{ seenAt: Date }>(KEEP_OPEN, [now, mayGoBack]))[0]!.seenAt;
   }
 
   /** Brings back to the present the history and the reservations that a clock which was ahead has dated. */

@@ -3,6 +3,7 @@ import { CLOCK_TOLERANCE_MS } from '#domain/snapshot/clock.js';
 import type { Inbox } from '#domain/snapshot/inbox.js';
 import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import type { Database } from '../database.js';
+import { isDeadlock } from '../errors.js';
 
 /** What a worker reads for one cluster, all from one instant. */
 export interface SummaryWork extends StoredCluster {
@@ -32,8 +33,7 @@ export type SummaryOutcome = 'written' | 'behind' | 'outdated';
 const SILENT = `(
   w.seen_at - i.received_at > coalesce(c.stale_after_ms, $1) * interval '1 ms'
   AND w.seen_at - w.opened_at > least(c.stale_after_ms, $1) * interval '1 ms'
-  OR o.silent AND o.inbox_version = i.version
-    AND abs(extract(epoch FROM w.seen_at - i.received_at)) * 1000 > coalesce(c.stale_after_ms, $1)
+  OR o.silent AND abs(extract(epoch FROM w.seen_at - i.received_at)) * 1000 > coalesce(c.stale_after_ms, $1)
 )`;
 
 const CLUSTER_STATE = `
@@ -138,11 +138,13 @@ export class SummaryRepository {
     if (writes.length === 0) return [];
     // In one order, so that two workers do not each wait for a row that the other has locked.
     const sorted = writes.toSorted((a, b) => a.work.clusterId - b.work.clusterId);
-    const rows = await this.database.query<{ clusterId: number; isBehind: boolean }>(WRITE, [
-      sorted.map(({ work }) => work.clusterId),
-      JSON.stringify(sorted.map(rowOf)),
-      now,
-    ]);
+    const values = [sorted.map(({ work }) => work.clusterId), JSON.stringify(sorted.map(rowOf)), now];
+    const rows = await this.database
+      .query<{ clusterId: number; isBehind: boolean }>(WRITE, values)
+      .catch((error: unknown) => {
+        if (isDeadlock(error)) return [];
+        throw error;
+      });
     const written = new Map(
       rows.map(({ clusterId, isBehind }) => [
         clusterId,
