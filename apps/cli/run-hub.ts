@@ -24,8 +24,8 @@ export async function runHub(flags: RunFlags): Promise<void> {
   if (choice && settings.role === 'worker')
     throw new Error('contexts need a hub that serves the API, not --role worker');
 
-  // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at twice.
-  setFlagsFromString('--heap-growing-percent=100');
+  // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at one and a half.
+  setFlagsFromString('--heap-growing-percent=50');
 
   const log = new Log(settings.logLevel);
   const { logger } = log;

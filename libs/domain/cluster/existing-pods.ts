@@ -4,6 +4,7 @@ import type { Labels, PodAffinityTerm } from '../kubernetes/objects.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
 import { Journal } from './journal.js';
 import { LabelIndex } from './label-index.js';
+import { PodCounts, type ReadonlyPodCounts } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
 
 /** In place of a node's slot, for pods that have no node yet. */
@@ -12,11 +13,11 @@ export const NO_NODE = -1;
 /** Identical pods, and how many of them are on each node. */
 export interface PodsOnNodes {
   readonly pod: PodInfo;
-  readonly counts: ReadonlyMap<number, number>;
+  readonly counts: ReadonlyPodCounts;
 }
 
 interface Entry extends PodsOnNodes {
-  readonly counts: Map<number, number>;
+  readonly counts: PodCounts;
 }
 
 export type Namespaces = ReadonlySet<string> | ((name: string) => boolean);
@@ -63,7 +64,7 @@ export class ExistingPods {
     return this.indexes;
   }
 
-  countsOf(pod: PodInfo): ReadonlyMap<number, number> | undefined {
+  countsOf(pod: PodInfo): ReadonlyPodCounts | undefined {
     return this.entries.get(pod)?.counts ?? this.parent?.countsOf(pod);
   }
 
@@ -73,11 +74,10 @@ export class ExistingPods {
     const after = ((entry?.counts ?? this.parent?.countsOf(pod))?.get(node) ?? 0) + count;
     if (after < 0) throw new RangeError('the node has fewer such pods than are to be removed');
     if (!entry) {
-      this.entries.set(pod, (entry = { pod, counts: new Map(this.parent?.countsOf(pod)) }));
+      this.entries.set(pod, (entry = { pod, counts: new PodCounts(this.parent?.countsOf(pod)) }));
       this.file(entry, 'add');
     }
-    if (after > 0) entry.counts.set(node, after);
-    else entry.counts.delete(node);
+    entry.counts.set(node, after);
     // In a layer, an empty entry stays for as long as it hides the parent's.
     if (entry.counts.size === 0 && !this.parent?.countsOf(pod)) {
       this.entries.delete(pod);

@@ -1,0 +1,56 @@
+/** Up to here a search from the start is as quick as a Map, which takes four times the memory. */
+const MAX_PACKED = 64;
+const COUNT_RANGE = 2 ** 24;
+
+const slotIn = (packed: number): number => Math.floor(packed / COUNT_RANGE);
+const countIn = (packed: number): number => packed - slotIn(packed) * COUNT_RANGE;
+
+export type ReadonlyPodCounts = Pick<PodCounts, 'size' | 'get' | 'keys' | typeof Symbol.iterator>;
+
+/** How many of some identical pods are on each node. The hub has one for every kind of pod, so it must be small. */
+export class PodCounts {
+  /** While there are few nodes, each is one number that holds its slot and its count. */
+  private counts: number[] | Map<number, number> = [];
+
+  constructor(from: Iterable<[slot: number, count: number]> = []) {
+    for (const [slot, count] of from) this.set(slot, count);
+  }
+
+  get size(): number {
+    return this.counts instanceof Map ? this.counts.size : this.counts.length;
+  }
+
+  get(slot: number): number | undefined {
+    if (this.counts instanceof Map) return this.counts.get(slot);
+    const packed = this.counts.find((each) => slotIn(each) === slot);
+    return packed === undefined ? undefined : countIn(packed);
+  }
+
+  /** A count of 0 takes the node out. */
+  set(slot: number, count: number): void {
+    if (Array.isArray(this.counts) && (this.counts.length === MAX_PACKED || count >= COUNT_RANGE)) {
+      this.counts = new Map(this);
+    }
+    const { counts } = this;
+    if (counts instanceof Map) {
+      if (count > 0) counts.set(slot, count);
+      else counts.delete(slot);
+      return;
+    }
+    const index = counts.findIndex((each) => slotIn(each) === slot);
+    const packed = slot * COUNT_RANGE + count;
+    if (count === 0) this.counts = index < 0 ? counts : counts.toSpliced(index, 1);
+    // `push` would leave room for more.
+    else if (index < 0) this.counts = counts.concat([packed]);
+    else counts[index] = packed;
+  }
+
+  keys(): Iterable<number> {
+    return this.counts instanceof Map ? this.counts.keys() : this.counts.map(slotIn);
+  }
+
+  [Symbol.iterator](): Iterator<[slot: number, count: number]> {
+    if (this.counts instanceof Map) return this.counts.entries();
+    return this.counts.map((packed): [number, number] => [slotIn(packed), countIn(packed)]).values();
+  }
+}
