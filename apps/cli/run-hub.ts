@@ -26,6 +26,8 @@ export async function runHub(flags: RunFlags): Promise<void> {
 
   // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at one and a half.
   setFlagsFromString('--heap-growing-percent=50');
+  // Optimising Prisma's WebAssembly takes 50 MiB and gains nothing. The embedded database's is worth it.
+  if (settings.databaseUrl) setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 
   const log = new Log(settings.logLevel);
   const { logger } = log;
