@@ -24,3 +24,14 @@ it('gives up on endless work at the deadline', async () => {
     ),
   ).toBe(false);
 });
+
+it('gives each turn of the event loop to one slice, however many wait', async () => {
+  let turn = 0;
+  let timer = setImmediate(function count() {
+    turn++;
+    timer = setImmediate(count);
+  });
+  const turns = await Promise.all([1, 2, 3].map(() => new TimeSlice().next().then(() => turn)));
+  clearImmediate(timer);
+  expect(new Set(turns).size).toBe(3);
+});

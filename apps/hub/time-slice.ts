@@ -1,6 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 
 const SLICE_MS = 5;
+/** One slice in each turn of the event loop, however many loops are under way. It is the process's, as the loop is. */
+const inLine = pLimit(1);
 
 /** Lets other requests in during a long loop: `if (slice.isOver) await slice.next()`. */
 export class TimeSlice {
@@ -11,7 +14,7 @@ export class TimeSlice {
   }
 
   async next(): Promise<void> {
-    await nextTurn();
+    await inLine(() => nextTurn());
     this.endsAt = performance.now() + SLICE_MS;
   }
 
