@@ -62,6 +62,7 @@ async function tryToStart(settings: HubSettings, log: Log, freePort: () => void)
   try {
     const store = await Store.open(databaseUrl ? { databaseUrl } : { dataDir });
     closers.push(() => store.close());
+    if (settings.role !== 'worker') await store.warmUp();
 
     const adminTokenFile = settings.adminToken ? undefined : join(dataDir, 'admin-token');
     const adminToken = settings.adminToken ?? (await keptAdminToken(adminTokenFile!));

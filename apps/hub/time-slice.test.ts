@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { TimeSlice } from './time-slice.js';
+import { TimeSlice, until } from './time-slice.js';
 
 function* stepsUntil(isDone: () => boolean) {
   while (!isDone()) yield;
@@ -9,18 +9,22 @@ it('lets other work in between steps', async () => {
   let hasOtherRun = false;
   setImmediate(() => (hasOtherRun = true));
   expect(
-    await new TimeSlice().finish(
-      stepsUntil(() => hasOtherRun),
-      Infinity,
+    await new TimeSlice().run(
+      until(
+        Infinity,
+        stepsUntil(() => hasOtherRun),
+      ),
     ),
   ).toBe(true);
 });
 
 it('gives up on endless work at the deadline', async () => {
   expect(
-    await new TimeSlice().finish(
-      stepsUntil(() => false),
-      performance.now() + 20,
+    await new TimeSlice().run(
+      until(
+        performance.now() + 20,
+        stepsUntil(() => false),
+      ),
     ),
   ).toBe(false);
 });

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import { promisify } from 'node:util';
-import { constants, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib';
+import { constants, createInflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
 
 /** A payload's first byte says how its JSON is stored. */
 const PLAIN = 0;
@@ -8,7 +7,8 @@ const DEFLATED = 1;
 /** Below this, setting up zlib costs more than the bytes do. */
 const DEFLATE_FROM = 8192;
 /** From this size on, inflating would hold up other work. */
-const INFLATE_ASIDE_FROM = 65_536;
+const INFLATE_ASIDE_FROM = 16_384;
+const CHUNK_BYTES = 512 * 1024;
 
 export function pack(json: Buffer): Uint8Array {
   return json.length < DEFLATE_FROM
@@ -16,12 +16,13 @@ export function pack(json: Buffer): Uint8Array {
     : Buffer.concat([Buffer.of(DEFLATED), deflateRawSync(json, { level: constants.Z_BEST_SPEED })]);
 }
 
-export function unpack(payload: Buffer): Buffer | Promise<Buffer> {
+/** The JSON's bytes, in parts that are each quick to handle. */
+export function unpack(payload: Buffer): Iterable<Buffer> | AsyncIterable<Buffer> {
   const body = payload.subarray(1);
-  if (payload[0] !== DEFLATED) return body;
+  if (payload[0] !== DEFLATED) return [body];
   return body.length < INFLATE_ASIDE_FROM
-    ? inflateRawSync(body)
-    : promisify(inflateRaw)(body, { chunkSize: 1 << 20 });
+    ? [inflateRawSync(body)]
+    : createInflateRaw({ chunkSize: CHUNK_BYTES }).end(body);
 }
 
 export function digestOf(json: string): string {

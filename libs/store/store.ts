@@ -30,9 +30,10 @@ export class Store {
   readonly reservations: ReservationRepository;
   readonly history: HistoryRepository;
   readonly changes: ChangeFeed;
+  private readonly database: Database;
 
   constructor(readonly engine: Engine) {
-    const database = new Database(engine);
+    const database = (this.database = new Database(engine));
     this.backlog = new BacklogRepository(database);
     this.clusters = new ClusterRegistry(database);
     this.tokens = new TokenRepository(database);
@@ -60,6 +61,11 @@ export class Store {
       throw error;
     }
     return new Store(engine);
+  }
+
+  /** Prisma's first query loads its compiler, which would hold up a process that is serving. */
+  async warmUp(): Promise<void> {
+    await guarded(this.database.prisma.cluster.findFirst({ select: { id: true } }));
   }
 
   close(): Promise<void> {

@@ -18,9 +18,27 @@ const nodesOf = (length: number) =>
     node(nodeName(index), { cpu: '64', memory: '256Gi' }, { labels: { zone: `zone-${index % 3}` } }),
   );
 
-/** No two pods share labels and requests. Annotations, which the hub reads and drops, bring it to `bytes`. */
+const avoidingAllBut = (job: string) => ({
+  affinity: {
+    podAntiAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: [
+        {
+          topologyKey: HOSTNAME,
+          labelSelector: {
+            matchExpressions: [
+              { key: 'avoided', operator: 'Exists' },
+              { key: 'app', operator: 'NotIn', values: [job] },
+            ],
+          },
+        },
+      ],
+    },
+  },
+});
+
+/** No two pods share labels, requests or anti-affinity. Annotations, which the hub reads and drops, bring it to `bytes`. */
 export function unlikePods(nodes: number, pods: number, bytes: number) {
-  const padding = { annotations: { note: 'x'.repeat(Math.max(0, bytes / pods - 340)) } };
+  const padding = { annotations: { note: 'x'.repeat(Math.max(0, bytes / pods - 620)) } };
   const items = times(pods, (index) =>
     pod(
       nodeName(index % nodes),
@@ -31,6 +49,7 @@ export function unlikePods(nodes: number, pods: number, bytes: number) {
           labels: { app: `app-${index}`, job: `job-${index % 5000}` },
           ...padding,
         },
+        spec: avoidingAllBut(`app-${index}`),
       },
     ),
   );
@@ -113,6 +132,8 @@ export function manyApis(count: number) {
 
 export const plainWorkload = (millicores = 100) => pod(undefined, { cpu: `${millicores}m` });
 const workloadWith = (spec: object) => ({ spec: { ...plainWorkload().spec, ...spec } });
+
+export const avoidedWorkload = { ...plainWorkload(), metadata: { labels: { avoided: 'yes' } } };
 
 /** Spares the pods of every 500th node, so that the workload can be reserved. */
 const appToAvoid = (index: number) => `${index % 500 ? 'app' : 'none'}-${index}`;

@@ -62,6 +62,9 @@ async function largeCluster(trials: Trials, scaled: Scaled) {
   await trials.measure('There: fit with zone and host spread over every pod', () =>
     fit(worst.spreadWorkload),
   );
+  await trials.measure('There: a fit that every pod has its own anti-affinity against', () =>
+    fit(worst.avoidedWorkload),
+  );
   await trials.measure('There: every node, through a selector of 1,000 clauses', () =>
     trials.send(`GET /v1/clusters/large/nodes?${SELECTOR}`),
   );
@@ -102,7 +105,7 @@ async function oddSnapshots(trials: Trials, scaled: Scaled) {
   const snapshots = {
     resources: gzipped(worst.distinctResources(scaled(400), 1024)),
     tiny: gzipped(worst.tinyPods(scaled(1_000_000))),
-    inline: gzipped(worst.tinyPods(5400)),
+    inline: gzipped(worst.tinyPods(2700)),
     nodes: gzipped(sizedCluster(scaled(50_000))),
     apis: gzipped(worst.manyApis(scaled(100_000))),
     bomb: Buffer.concat(times(16, () => gzipped(' '.repeat(16 * MEBIBYTE)))),
@@ -258,7 +261,7 @@ async function largeFleet(trials: Trials, scaled: Scaled) {
       await inParallel(clusters - 1, issue);
       await trials.send('GET /v1/tokens');
       await trials.send(`DELETE /v1/tokens/${(JSON.parse(await issue()) as { id: string }).id}`);
-      for (const probe of ['livez', 'readyz']) await trials.send(`GET /${probe}`);
+      for (const probe of ['livez', 'readyz', 'openapi.json']) await trials.send(`GET /${probe}`);
     },
   );
 }

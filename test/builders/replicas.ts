@@ -1,4 +1,6 @@
 // The hub's way from a snapshot to a summary, with the deltas kept in memory in place of Postgres.
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { snapshotSchema } from '#contracts/snapshot.js';
 import type { ClusterContents } from '#domain/cluster/cluster-contents.js';
 import { ClusterReplica, type LogRange } from '#domain/replica/cluster-replica.js';
@@ -11,6 +13,8 @@ import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import { prepareSnapshot } from '#hub/ingest/arrival.js';
 import { unpack } from '#store/payload.js';
 import { observed } from './workloads.js';
+
+export const unpackedText = (payload: Uint8Array) => text(Readable.from(unpack(Buffer.from(payload))));
 
 export class MemoryCluster {
   inbox?: Inbox;
@@ -65,8 +69,7 @@ export class MemoryCluster {
   async *lines({ section, from, last }: LogRange) {
     for (const delta of this.deltas) {
       if (delta.section !== section || delta.version < from || delta.version > last) continue;
-      const json = await unpack(Buffer.from(delta.payload));
-      for (const line of json.toString().split('\n')) yield JSON.parse(line) as DeltaLine;
+      for (const line of (await unpackedText(delta.payload)).split('\n')) yield JSON.parse(line) as DeltaLine;
     }
   }
 }

@@ -60,8 +60,7 @@ export class ClusterListService {
     return listAnswer({
       items: entries,
       limit: query.limit,
-      // Other requests are served in between, and only a cluster's latest revision may be read.
-      json: ({ cluster, name }) => (this.fleet.clusters.get(name) ?? cluster).json(Date.now()).json,
+      json: ({ cluster }) => this.fleet.latest(cluster).json(Date.now()).json,
       rest: (last) => ({
         revision: String(revision),
         continue: last && encodeContinue({ name: last.name, rank: last.rank?.toString(), revision }),

@@ -14,7 +14,7 @@ export class FitController {
     summary: 'Count how many replicas fit in each cluster',
     answer: fitAnswerSchema,
   })
-  fit(@Body({ schema: fitRequestSchema }) request: ParsedFitRequest): Promise<LongAnswer> {
+  fit(@Body({ schema: fitRequestSchema }) request: ParsedFitRequest): LongAnswer {
     return this.fits.inFleet(request);
   }
 }

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { ParsedFitRequest } from '#contracts/fit.js';
 import type { Fit } from '#domain/fit/fit.js';
 import { getOrCreate } from '#domain/lookup.js';
-import { prepareWorkload } from '#domain/workload/workload.js';
+import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
+import type { Steps } from '#domain/steps.js';
+import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
 import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
@@ -13,17 +15,13 @@ import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { NodeGroupsService, PATTERN_BUDGET_MS } from '../node-groups/node-groups.service.js';
 import { ReservedRoom } from '../reservations/reserved-room.js';
-import { TimeSlice } from '../time-slice.js';
+import { until } from '../time-slice.js';
 import { AffinityBudget } from './affinity-budget.js';
-
-const MAX_TURNS = 200;
 
 @Injectable()
 export class FitService {
   private readonly scratch = new Scratch();
   private readonly fitters = new WeakMap<ClusterReplica, ClusterFitter>();
-  /** The node groups whose patterns the last `prepare` did not get through. */
-  private readonly unprepared = new WeakMap<ClusterReplica, Set<string>>();
 
   constructor(
     private readonly fleet: FleetCache,
@@ -31,13 +29,13 @@ export class FitService {
     private readonly reserved: ReservedRoom,
   ) {}
 
-  async inFleet({
+  inFleet({
     workload: template,
     namespace,
     clusters,
     labelSelector = [],
     nodeGroup,
-  }: ParsedFitRequest): Promise<LongAnswer> {
+  }: ParsedFitRequest): LongAnswer {
     const now = Date.now();
     const named = clusters
       ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
@@ -46,59 +44,87 @@ export class FitService {
     const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
     const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
     const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
-    await this.prepare(selected, nodeGroup);
-    // Other requests are served between one cluster and the next, so each is looked up when its turn comes.
-    const fitIn = (cluster: CachedCluster): Fit =>
-      this.inCluster(this.fleet.clusters.get(cluster.name) ?? cluster, { workload, nodeGroup }, Date.now());
+    const fitIn = (cluster: CachedCluster): Steps<Fit> =>
+      this.inCluster(cluster, { workload, nodeGroup }, Date.now());
     return listAnswer({
       field: 'clusters',
       items: selected,
-      json: (cluster) => JSON.stringify(affinities.apply(fitIn(cluster))),
+      *json(cluster) {
+        return JSON.stringify({ name: cluster.name, ...affinities.apply(yield* fitIn(cluster)) });
+      },
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
     });
   }
 
-  /** Does in slices what `inCluster` would otherwise do in one go: a node group's patterns, and reservations. */
-  async prepare(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Promise<void> {
-    const slice = new TimeSlice();
-    for (const { name } of clusters) {
-      if (nodeGroup !== undefined) await this.matchPatterns(name, nodeGroup, slice);
-      // A cluster that changes faster than this gets through is left to the fit itself.
-      for (let turn = 0; turn < MAX_TURNS && !this.assumeReserved(name, slice); turn++) await slice.next();
-      if (slice.isOver) await slice.next();
+  /** The answer is drawn from the cluster as it is in the last step. */
+  *inCluster(
+    cluster: CachedCluster,
+    request: GroupRequest,
+    now: number,
+    patternBudgetMs = PATTERN_BUDGET_MS,
+  ): Steps<Fit> {
+    const { nodeGroup, workload } = request;
+    if (nodeGroup !== undefined && !(yield* this.matchPatterns(cluster, nodeGroup, patternBudgetMs))) {
+      return {
+        reasons: [`the patterns of node group ${nodeGroup} are still being matched; ask again`],
+        notEvaluated: [],
+      };
     }
-  }
-
-  inCluster(cluster: CachedCluster, request: GroupRequest, now: number): Fit & { name: string } {
-    if (request.nodeGroup !== undefined && this.unprepared.get(cluster.replica)?.has(request.nodeGroup)) {
-      const reasons = [`the patterns of node group ${request.nodeGroup} are still being matched; ask again`];
-      return { name: cluster.name, reasons, notEvaluated: [] };
-    }
-    return { name: cluster.name, ...this.fitterOf(cluster).fit(this.surroundings(cluster, now), request) };
+    return yield* this.whenReady(cluster, workload, now, (fitter, surroundings) =>
+      fitter.fit(surroundings, request),
+    );
   }
 
   /** Where to assume the pods of a reservation that fits. */
-  nodesToAssume(cluster: CachedCluster, request: GroupRequest, copies: number, now: number): AssumedNodes[] {
-    return this.fitterOf(cluster).nodesToAssume(this.surroundings(cluster, now), request, copies);
+  nodesToAssume(
+    cluster: CachedCluster,
+    request: GroupRequest,
+    copies: number,
+    now: number,
+  ): Steps<AssumedNodes[]> {
+    return this.whenReady(cluster, request.workload, now, (fitter, surroundings) =>
+      fitter.nodesToAssume(surroundings, request, copies),
+    );
   }
 
-  private async matchPatterns(name: string, nodeGroup: string, slice: TimeSlice): Promise<void> {
-    const cluster = this.fleet.clusters.get(name);
-    const contents = cluster?.contents(Date.now());
-    if (!cluster || !contents?.state) return;
-    const groups = this.fitterOf(cluster).groupsIn({ contents, defined: this.nodeGroups.definitions });
-    const steps = groups.prepare(nodeGroup, contents.state.value.nodes);
-    if (await slice.finish(steps, performance.now() + PATTERN_BUDGET_MS)) {
-      this.unprepared.get(cluster.replica)?.delete(nodeGroup);
-    } else {
-      getOrCreate(this.unprepared, cluster.replica, () => new Set<string>()).add(nodeGroup);
+  /** Does the work that later fits keep, for a caller that is going to fit while others wait for it. */
+  *prepare(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Steps {
+    for (const cluster of clusters) {
+      if (nodeGroup !== undefined) yield* this.matchPatterns(cluster, nodeGroup, PATTERN_BUDGET_MS);
+      if (this.reserved.hasAny(cluster.name)) yield* this.assumeReserved(cluster, Date.now());
+      yield;
     }
   }
 
-  private assumeReserved(name: string, slice: TimeSlice): boolean {
-    const cluster = this.reserved.hasAny(name) && this.fleet.clusters.get(name);
-    if (!cluster) return true;
-    return this.fitterOf(cluster).assumeReserved(this.surroundings(cluster, Date.now()), () => slice.isOver);
+  /** Calls `use` once little is left for it to do, since it cannot pause. */
+  private *whenReady<Result>(
+    cluster: CachedCluster,
+    { podSets }: Workload,
+    now: number,
+    use: (fitter: ClusterFitter, surroundings: Surroundings) => Result,
+  ): Steps<Result> {
+    const pods = this.fleet.latest(cluster).replica.state?.pods;
+    const forget = pods && (yield* countPodsAhead(pods, podSets));
+    if (this.reserved.hasAny(cluster.name)) yield* this.assumeReserved(cluster, now);
+    const latest = this.fleet.latest(cluster);
+    const result = use(this.fitterOf(latest), this.surroundings(latest, now));
+    forget?.();
+    return result;
+  }
+
+  /** False if the time ran out. What was found until then is kept for the next request. */
+  private *matchPatterns(cluster: CachedCluster, nodeGroup: string, budgetMs: number): Steps<boolean> {
+    const latest = this.fleet.latest(cluster);
+    const contents = latest.contents(Date.now());
+    if (!contents.state) return true;
+    const groups = this.fitterOf(latest).groupsIn({ contents, defined: this.nodeGroups.definitions });
+    return yield* until(performance.now() + budgetMs, groups.prepare(nodeGroup, contents.state.value.nodes));
+  }
+
+  private *assumeReserved(cluster: CachedCluster, now: number): Steps {
+    yield* this.reserved.prepare(cluster.name, now);
+    const latest = this.fleet.latest(cluster);
+    yield* this.fitterOf(latest).assumeReserved(this.surroundings(latest, now));
   }
 
   private surroundings(cluster: CachedCluster, now: number): Surroundings {

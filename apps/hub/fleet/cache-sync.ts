@@ -113,7 +113,7 @@ export class CacheSync implements OnModuleInit {
     slice: TimeSlice,
   ): Promise<ReplicaUpdate> {
     try {
-      return { replica, commit: await catchUp.prepare((range) => slice.through(deltas.lines(range))) };
+      return { replica, commit: await catchUp.prepare((range) => deltas.lines(range), slice.pause) };
     } catch (error) {
       if (!(error instanceof DamagedLog)) throw error;
       // One cluster's damage must not stop the others. It is served without contents until the section comes again.

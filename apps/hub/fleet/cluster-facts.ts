@@ -13,6 +13,7 @@ export type Age = Omit<Observed<never>, 'value'>;
 export class ClusterFacts {
   readonly name: string;
   readonly staleAfterMs: number;
+  private readonly isKnownSilent: boolean;
 
   constructor(
     readonly record: ClusterRecord,
@@ -22,6 +23,7 @@ export class ClusterFacts {
   ) {
     this.name = record.name;
     this.staleAfterMs = record.staleAfterMs ?? hubStaleAfterMs;
+    this.isKnownSilent = record.summary?.conditions.some(isSilence) ?? false;
   }
 
   get observationTimes(): ObservationTimes {
@@ -47,7 +49,7 @@ export class ClusterFacts {
    * dated in the future are of unknown age, and count as old too.
    */
   isOverdue(now: number): boolean {
-    if (this.record.summary?.conditions.some(isSilence)) return false;
+    if (this.isKnownSilent) return false;
     const { heartbeat = now } = this.times;
     return now - heartbeat > this.staleAfterMs + WORKER_GRACE_MS || isInFuture(heartbeat, now);
   }

@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Inject, Injectable } from '@nestjs/common';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
-import type { Candidate } from '#domain/selection/candidate.js';
 import type { Changed, Changes, ClusterRecord } from '#store/repositories/change-feed.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
@@ -44,10 +43,6 @@ export class FleetCache {
     return (this.sorted ??= this.sortedNames.map((name) => this.clusters.get(name)!));
   }
 
-  candidates(now: number): Candidate[] {
-    return this.list().map((cluster) => cluster.candidate(now));
-  }
-
   /** The clusters that have changed or gone after the given revision, in order of revision. */
   changedSince(since: number): ClusterRevision[] {
     return this.revisions.since(since);
@@ -58,6 +53,11 @@ export class FleetCache {
     const cluster = this.clusters.get(name);
     if (!cluster) throw HttpProblem.unknownCluster(name);
     return cluster;
+  }
+
+  /** For use after a pause, since only a cluster's latest revision may be read. One that has gone stays as it was. */
+  latest(cluster: CachedCluster): CachedCluster {
+    return this.clusters.get(cluster.name) ?? cluster;
   }
 
   /** Undefined also if the name has since been removed and registered again, which makes it another cluster. */

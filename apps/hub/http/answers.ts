@@ -1,4 +1,5 @@
 // What a handler can return besides a plain object. The AnswerSender sends them all.
+import type { Steps } from '#domain/steps.js';
 import { TimeSlice } from '../time-slice.js';
 
 const MEBIBYTE = 1024 * 1024;
@@ -36,7 +37,7 @@ interface ListOptions<Item> {
   /** Leaves out the items for which it is false. Unlike a filter on `items`, it is run in slices. */
   selects?: (item: Item) => boolean;
   /** Called only for the items that are served, so costly work belongs here. `JSON.stringify` by default. */
-  json?: (item: Item) => string;
+  json?: (item: Item) => string | Steps<string>;
   /** The size of a page. By default, or with 0, there is no limit. */
   limit?: number;
   maxBytes?: number;
@@ -73,7 +74,8 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
         if (served !== limit) warnings.push(`${cut} ${advice?.(item) ?? 'Pass `continue` for the rest.'}`);
         break;
       }
-      chunk += (served++ > 0 ? ',' : '') + json(item);
+      const made = json(item);
+      chunk += (served++ > 0 ? ',' : '') + (typeof made === 'string' ? made : await slice.run(made));
       last = item;
       if (chunk.length >= CHUNK_LENGTH) {
         bytesBefore += Buffer.byteLength(chunk);

@@ -1,4 +1,5 @@
 import type { FastifyReply } from 'fastify';
+import { waitForTurn } from '../time-slice.js';
 import { byteCounter } from './byte-counter.js';
 import { jsonText, parseJson, tooLarge } from './json-body.js';
 import { receiveBody } from './receive-body.js';
@@ -8,6 +9,8 @@ const MEBIBYTE = 1024 * 1024;
 const MAX_BYTES = MEBIBYTE;
 /** Counted for each request, so that the share also limits how many can be left open. */
 const BYTES_PER_REQUEST = 8192;
+/** A larger body is parsed in a turn of its own, and validated in another, however many arrive at once. */
+const MAX_BYTES_AT_ONCE = 16 * 1024;
 
 /** Reads every body but a snapshot: JSON, plain or gzipped, whatever its Content-Type. */
 export class BodyReader {
@@ -23,9 +26,15 @@ export class BodyReader {
     const count = byteCounter(reply, this.inMemory, reply.request.caller.id);
     count(BYTES_PER_REQUEST);
     const body = await receiveBody(reply.request, MAX_BYTES, count);
+    const atOnce = jsonText(body, MAX_BYTES_AT_ONCE);
+    if (atOnce !== undefined) return parseJson(atOnce);
+
+    await waitForTurn();
     const text = jsonText(body, MAX_BYTES);
     if (text === undefined) throw tooLarge(MAX_BYTES);
     if (text.length > body.size) count(text.length - body.size);
-    return parseJson(text);
+    const value = parseJson(text);
+    await waitForTurn();
+    return value;
   }
 }

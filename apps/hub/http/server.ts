@@ -7,11 +7,15 @@ import { Access } from '../auth/access.js';
 import { SnapshotReader } from '../ingest/snapshot-reader.js';
 import type { Log } from '../log.js';
 import type { HubSettings } from '../settings.js';
+import { waitForTurn } from '../time-slice.js';
 import { AnswerSender } from './answer-sender.js';
 import { BodyReader } from './body-reader.js';
 import { serveOpenApi } from './openapi.js';
 import { ProblemFilter } from './problem-filter.js';
 import { ValidationPipe } from './validation.pipe.js';
+
+/** Requests with longer selectors take turns, as those with large bodies do. */
+const MAX_URL_AT_ONCE = 1024;
 
 /** Hands what a handler returns to the AnswerSender. An interceptor would add RxJS's cost to every read. */
 class HubAdapter extends FastifyAdapter {
@@ -27,7 +31,7 @@ class HubAdapter extends FastifyAdapter {
  * Every request takes these steps, and each limit belongs to one of them:
  *
  * 1. Access checks the token against the permission in the handler's `@Route`.
- * 2. The SnapshotReader or the BodyReader reads the body, within the caller's share.
+ * 2. The SnapshotReader or the BodyReader reads the body, within the caller's share. Large requests take turns.
  * 3. The ValidationPipe checks the parameters and the body against the handler's schemas.
  * 4. The handler calls a service.
  * 5. The AnswerSender sends the result, within the caller's share. A failure goes to the ProblemFilter.
@@ -72,7 +76,9 @@ export async function createServer(
 
 function readBodies(fastify: FastifyInstance, snapshots: SnapshotReader, others: BodyReader): void {
   fastify.addHook('preValidation', (request, reply, done) => {
-    if (request.method !== 'POST' && request.method !== 'PUT') return done();
+    if (request.method !== 'POST' && request.method !== 'PUT') {
+      return request.url.length > MAX_URL_AT_ONCE ? void waitForTurn().then(() => done()) : done();
+    }
     const { permission } = request.routeOptions.config;
     if (!permission) return done();
     (permission === 'report' ? snapshots : others).read(reply).then((body) => {

@@ -2,6 +2,7 @@ import type { ArgumentMetadata, PipeTransform } from '@nestjs/common';
 import { z } from 'zod';
 import { fieldErrors } from '#contracts/problem.js';
 import { getOrCreate } from '#domain/lookup.js';
+import { TimeSlice } from '../time-slice.js';
 import { HttpProblem } from './problem.js';
 
 /** Going on past the first fault would let a large bad body fill memory with its errors. */
@@ -19,9 +20,12 @@ export class ValidationPipe implements PipeTransform {
 
   transform(value: unknown, { schema }: ArgumentMetadata): unknown {
     if (!(schema instanceof z.ZodType)) return value;
-    return validated(
+    const slice = new TimeSlice();
+    const result = validated(
       getOrCreate(this.compiled, schema, () => z.compile(schema)),
       value,
     );
+    // The handler would otherwise add its first slice to this one.
+    return slice.isOver ? slice.next().then(() => result) : result;
   }
 }

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { snapshotSchema } from '#contracts/snapshot.js';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { unpack } from '#store/payload.js';
 import { MemoryCluster } from '../../../test/builders/replicas.js';
 import { recordedCase } from '../../../test/support/recorded-cases.js';
+import { unpackedText } from '../../../test/builders/replicas.js';
 import { prepareSnapshot } from './arrival.js';
 
 function places(value: unknown): [holder: Record<string, unknown>, key: string][] {
@@ -100,7 +100,7 @@ it('keeps the commonest resources of nodes that list too many different ones', a
     };
   });
   const { arrival, deltas } = prepare({ nodes: { items } });
-  const names = new Set(String(await unpack(Buffer.from(deltas.get('nodes')!))).match(/[\w.]+\/[\w-]+/g));
+  const names = new Set((await unpackedText(deltas.get('nodes')!)).match(/[\w.]+\/[\w-]+/g));
   expect([names.size, names.has('z.example/shared'), names.has('nvidia.com/gpu')]).toEqual([
     1024,
     true,

@@ -4,11 +4,13 @@ import { type RawBody, tooLarge } from '../http/json-body.js';
 import { HttpProblem } from '../http/problem.js';
 import { KeyedMutex } from '../keyed-mutex.js';
 import { HubSettings } from '../settings.js';
+import { waitForTurn } from '../time-slice.js';
 import type { PreparedSnapshot } from './arrival.js';
 import parseSnapshot, { type ParseResult, type ParseTask } from './parse-snapshot.js';
 
 const MEBIBYTE = 1024 * 1024;
-const MAX_INLINE_BYTES = 64 * 1024;
+const MAX_BYTES_AT_ONCE = 8 * 1024;
+const MAX_INLINE_BYTES = 32 * 1024;
 const MAX_MEDIUM_BYTES = 8 * MEBIBYTE;
 /** A thread ends when it has been idle for this long, which gives its memory back. */
 const IDLE_MS = 10_000;
@@ -18,7 +20,7 @@ const MIN_HEAP_MEBIBYTES = 512;
 type Thread = Piscina<ParseTask, ParseResult>;
 
 /**
- * Parses a small snapshot at once, a medium one in a thread, and a large one in another thread, so that none
+ * Parses a small snapshot on the request thread, a medium one in a thread, and a large one in another thread, so that none
  * waits behind a much larger one. Its size is known only after gunzip, so a body moves on when it turns out too large.
  */
 @Injectable()
@@ -43,7 +45,11 @@ export class SnapshotParser implements OnApplicationShutdown {
     caller: string,
     onAbandoned: (abort: () => void) => void,
   ): Promise<PreparedSnapshot> {
-    let result = parseSnapshot({ body, maxBytes: Math.min(this.maxBytes, MAX_INLINE_BYTES) });
+    const upTo = (bytes: number): ParseResult =>
+      parseSnapshot({ body, maxBytes: Math.min(this.maxBytes, bytes) });
+    let result = upTo(MAX_BYTES_AT_ONCE);
+    if (isUnparsed(result) && body.size <= MAX_INLINE_BYTES)
+      result = await waitForTurn().then(() => upTo(MAX_INLINE_BYTES));
     if (isUnparsed(result)) {
       const abandoned = new AbortController();
       onAbandoned(() => {

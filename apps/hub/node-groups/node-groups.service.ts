@@ -13,7 +13,7 @@ import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
 import { HttpProblem } from '../http/problem.js';
-import { TimeSlice } from '../time-slice.js';
+import { TimeSlice, until } from '../time-slice.js';
 
 const MAX_GROUPS = 1000;
 /** How long one request may spend on one cluster's patterns. What they have found is kept for the next. */
@@ -102,7 +102,7 @@ export class NodeGroupsService {
 async function* prepared(groups: ListedGroup[], warnings: string[]): AsyncGenerator<ListedGroup> {
   const [slice, deadline] = [new TimeSlice(), performance.now() + PATTERN_BUDGET_MS];
   for (const group of groups) {
-    if (group.prepare && !(await slice.finish(group.prepare(), deadline))) {
+    if (group.prepare && !(await slice.run(until(deadline, group.prepare())))) {
       warnings.push(
         `The groups from ${group.name} on are missing, since patterns are still being matched. Ask again.`,
       );

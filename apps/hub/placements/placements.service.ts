@@ -2,15 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { ParsedPlacementRequest, Placement } from '#contracts/placement.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
-import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
+import { prepareWorkload } from '#domain/workload/workload.js';
 import { own } from '#domain/lookup.js';
 import { place } from '#domain/placement/place.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { Fit } from '#domain/fit/fit.js';
+import type { Steps } from '#domain/steps.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
 import { FitService } from '../fit/fit.service.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import type { Plan } from '../reservations/grant-queue.js';
 import { Grants } from '../reservations/grants.js';
 import type { Requester } from '../reservations/requester.js';
 import { reservationDocument } from '../reservations/reservation-document.js';
@@ -25,10 +29,12 @@ export class PlacementsService {
     private readonly grants: Grants,
   ) {}
 
-  async place(request: ParsedPlacementRequest): Promise<Placement> {
-    await this.fits.prepare(this.fleet.list(), request.nodeGroup);
-    const template = templateOf(request);
-    return this.decide(request, template && prepareWorkload(template), Date.now());
+  place(request: ParsedPlacementRequest): Promise<Placement> {
+    const [template, now] = [templateOf(request), Date.now()];
+    const asked = template && { workload: prepareWorkload(template), nodeGroup: request.nodeGroup };
+    return new TimeSlice().run(
+      this.decide(request, now, asked && ((cluster) => this.fits.inCluster(cluster, asked, now))),
+    );
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
@@ -37,46 +43,44 @@ export class PlacementsService {
     ttlSeconds: number,
     requester: Requester,
   ): Promise<Placement> {
-    const { current, nodeGroup } = request;
-    await this.fits.prepare(this.fleet.list(), nodeGroup);
-    const workload = templateOf(request)!;
-    // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
-    const counted = reservedWorkload(workload, randomUUID());
-    return this.grants.grant<Placement>(async (now) => {
-      const placement = await this.decide(request, counted, now);
-      if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
-      const reservations = placement.selected.flatMap((share) => {
-        const replicas = share.replicas! - (own(current, share.name) ?? 0);
-        if (replicas <= 0) return [];
-        const record = this.grants.draft(
-          { cluster: share.name, workload, nodeGroup, replicas, ttlSeconds },
-          now,
-        );
-        share.reservation = reservationDocument(record);
-        return record;
-      });
-      return { reservations, answer: { ...placement, reserved: true } };
-    }, requester);
+    await new TimeSlice().run(this.fits.prepare(this.fleet.list(), request.nodeGroup));
+    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, ttlSeconds, now)), requester);
   }
 
-  private async decide(
+  private *plan(request: ParsedPlacementRequest, ttlSeconds: number, now: number): Steps<Plan<Placement>> {
+    const { current, nodeGroup } = request;
+    const workload = templateOf(request)!;
+    // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
+    const asked = { workload: reservedWorkload(workload, randomUUID()), nodeGroup };
+    const placement = yield* this.decide(request, now, (cluster) => this.grants.fitIn(cluster, asked, now));
+    if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
+
+    const reservations: ReservationRecord[] = [];
+    for (const share of placement.selected) {
+      const replicas = share.replicas! - (own(current, share.name) ?? 0);
+      if (replicas <= 0) continue;
+      const record = yield* this.grants.draft(
+        { cluster: share.name, workload, nodeGroup, replicas, ttlSeconds },
+        now,
+      );
+      share.reservation = reservationDocument(record);
+      reservations.push(record);
+      yield;
+    }
+    return { reservations, answer: { ...placement, reserved: true } };
+  }
+
+  private *decide(
     request: ParsedPlacementRequest,
-    workload: Workload | undefined,
     now: number,
-  ): Promise<Placement> {
-    const { nodeGroup } = request;
-    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
-    // Other requests are served between the steps, so a cluster may have changed or gone when its turn comes.
-    const atStart = new Map(workload && this.fleet.clusters);
-    const latest = (name: string): CachedCluster => this.fleet.clusters.get(name) ?? atStart.get(name)!;
-    const fitIn =
-      workload && ((name: string) => this.fits.inCluster(latest(name), { workload, nodeGroup }, now));
-    const steps = place(this.fleet.candidates(now), request, now, fitIn);
-    const slice = new TimeSlice();
-    let step = steps.next();
-    for (; !step.done; step = steps.next()) if (slice.isOver) await slice.next();
+    fitIn?: (cluster: CachedCluster) => Steps<Fit>,
+  ): Steps<Placement> {
+    if (request.nodeGroup !== undefined) this.nodeGroups.mustExist(request.nodeGroup, now);
+    const clusters = this.fleet.list();
+    const candidates = clusters.map((cluster) => cluster.candidate(now));
+    const decision = yield* place(candidates, request, now, fitIn && ((index) => fitIn(clusters[index]!)));
     const affinities = new AffinityBudget();
-    return { ...step.value, selected: step.value.selected.map((each) => affinities.apply(each)) };
+    return { ...decision, selected: decision.selected.map((each) => affinities.apply(each)) };
   }
 }
 

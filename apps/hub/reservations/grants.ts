@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { Fit } from '#domain/fit/fit.js';
+import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
 import { CacheSync } from '../fleet/cache-sync.js';
+import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { HttpProblem } from '../http/problem.js';
 import { GrantQueue } from './grant-queue.js';
@@ -12,6 +16,7 @@ import { ReservedRoom } from './reserved-room.js';
 
 /** Every fit in a cluster goes through them all. */
 const MAX_RESERVATIONS = 1000;
+const PATTERN_BUDGET_IN_LINE_MS = 1000;
 
 export type ReservationSpec = Pick<ReservationRecord, 'cluster' | 'workload' | 'replicas' | 'ttlSeconds'> & {
   nodeGroup?: string;
@@ -30,8 +35,13 @@ export class Grants extends GrantQueue {
     super(store.reservations, sync);
   }
 
+  /** A plan's fit. Other plans wait for it, so call `FitService.prepare` before joining the line. */
+  fitIn(cluster: CachedCluster, request: GroupRequest, now: number): Steps<Fit> {
+    return this.fits.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
+  }
+
   /** A reservation for a plan to return, once fit has found room for it. Its pods' nodes are chosen here, once. */
-  draft({ nodeGroup, ...spec }: ReservationSpec, now: number): ReservationRecord {
+  *draft({ nodeGroup, ...spec }: ReservationSpec, now: number): Steps<ReservationRecord> {
     const earlier = this.reserved.reservationsIn(spec.cluster, now);
     if (earlier.length >= MAX_RESERVATIONS) {
       const detail = `"${spec.cluster}" has ${MAX_RESERVATIONS} reservations that hold room, which is the limit`;
@@ -42,7 +52,12 @@ export class Grants extends GrantQueue {
     const expiresAt = new Date(now + spec.ttlSeconds * 1000);
     const id = randomUUID();
     const request = { workload: reservedWorkload(spec.workload, id), nodeGroup };
-    const assumedNodes = this.fits.nodesToAssume(this.fleet.get(spec.cluster), request, spec.replicas, now);
+    const assumedNodes = yield* this.fits.nodesToAssume(
+      this.fleet.get(spec.cluster),
+      request,
+      spec.replicas,
+      now,
+    );
     return { ...spec, id, assumedNodes, nodeGroup: nodeGroup ?? null, bound: 0, createdAt, expiresAt };
   }
 }

@@ -5,6 +5,7 @@ import type { ParsedReservationRequest, Reservation, reservationListQuery } from
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
+import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
@@ -14,6 +15,7 @@ import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { TimeSlice } from '../time-slice.js';
 import type { Plan } from './grant-queue.js';
 import { Grants } from './grants.js';
 import type { Requester } from './requester.js';
@@ -49,8 +51,8 @@ export class ReservationsService {
   async reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
     // Before joining the line, where others would wait for it.
     const cluster = this.fleet.clusters.get(request.cluster);
-    if (cluster) await this.fits.prepare([cluster], request.nodeGroup);
-    return this.grants.grant((now) => this.plan(request, now), requester);
+    if (cluster) await new TimeSlice().run(this.fits.prepare([cluster], request.nodeGroup));
+    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, now)), requester);
   }
 
   list({ cluster, limit, continue: token }: ReservationListQuery): LongAnswer {
@@ -91,7 +93,7 @@ export class ReservationsService {
     await this.sync.catchUp();
   }
 
-  private plan(request: ParsedReservationRequest, now: number): Plan<Reservation> {
+  private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<Reservation>> {
     const { maxAge, namespace = request.workload.namespace, ...spec } = request;
     const { cluster, replicas, nodeGroup } = spec;
     const cached = this.fleet.get(cluster);
@@ -107,11 +109,11 @@ export class ReservationsService {
     const workload = { ...spec.workload, namespace };
     // The pods will carry the reservation's id as a label. It has none yet, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());
-    const fit = this.fits.inCluster(cached, { workload: counted, nodeGroup }, now);
+    const fit = yield* this.grants.fitIn(cached, { workload: counted, nodeGroup }, now);
     if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (fit.replicas < replicas)
       return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
-    const record = this.grants.draft({ ...spec, workload }, now);
+    const record = yield* this.grants.draft({ ...spec, workload }, now);
     return { reservations: [record], answer: reservationDocument(record) };
   }
 

@@ -3,6 +3,7 @@ import { getOrCreate } from '#domain/lookup.js';
 import { compareText } from '#domain/ordering.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { ReservedPods } from '#domain/reservations/reserved-pods.js';
+import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 
@@ -33,6 +34,15 @@ export class ReservedRoom {
   /** The live ones, in order of creation. */
   reservationsIn(cluster: string, now: number): ReservationRecord[] {
     return this.live(cluster, now).map(({ record }) => record);
+  }
+
+  /** Reads the workloads of new reservations one in a step, which `podsIn` would do all at once. */
+  *prepare(cluster: string, now: number): Steps {
+    for (const entry of this.live(cluster, now)) {
+      if (entry.pods) continue;
+      entry.pods = podsOf(entry.record);
+      yield;
+    }
   }
 
   podsIn(cluster: string, now: number): ReservedPods[] {

@@ -137,7 +137,7 @@ export class Summariser {
     }
     const { replica, catchUp } = contents;
     try {
-      (await catchUp.prepare((range) => slice.through(deltas.lines(range))))();
+      (await catchUp.prepare((range) => deltas.lines(range), slice.pause))();
     } catch (error) {
       if (!(error instanceof DamagedLog)) throw error;
       if (await this.store.deltas.markDamaged(work.clusterId, error.log, work.generation)) {

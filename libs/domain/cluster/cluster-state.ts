@@ -1,7 +1,8 @@
 import type { Amounts } from '../kubernetes/pod-requests.js';
-import { ExistingPods, NO_NODE } from './existing-pods.js';
+import { ExistingPods } from './existing-pods.js';
 import type { NodeInfo } from './node-info.js';
 import { NodeSet } from './node-set.js';
+import { PodCounts } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
 import { RequestedAmounts } from './requested-amounts.js';
 
@@ -63,7 +64,14 @@ export class ClusterState {
   /** Counts pods as bound to the node, whether or not they fit there. With NO_NODE they are pending. */
   assume(pod: PodInfo, node: number, count = 1): void {
     this.pods.add(pod, node, count);
-    if (node !== NO_NODE) this.requested[0]!.add(node, pod.requests, count);
+    this.requested[0]!.add([node], pod.requests, [count]);
+    this.changes++;
+  }
+
+  /** As `assume` for each of the nodes, and quicker, for a pod that the state does not have yet. */
+  assumeNew(pod: PodInfo, nodes: readonly number[], counts: readonly number[]): void {
+    this.pods.addNew(pod, PodCounts.of(nodes, counts));
+    this.requested[0]!.add(nodes, pod.requests, counts);
     this.changes++;
   }
 
@@ -73,7 +81,7 @@ export class ClusterState {
 
   /** Uses up resources on a node without a pod to stand for them. */
   charge(node: number, amounts: Amounts): void {
-    this.requested[0]!.add(node, amounts, 1);
+    this.requested[0]!.add([node], amounts, [1]);
     this.changes++;
   }
 

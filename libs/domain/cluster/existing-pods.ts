@@ -2,13 +2,13 @@ import type { LabelMatcher } from '../kubernetes/label-matcher.js';
 import { requirementsOf } from '../kubernetes/label-selector.js';
 import type { Labels, PodAffinityTerm } from '../kubernetes/objects.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
+import type { Steps } from '../steps.js';
 import { Journal } from './journal.js';
 import { LabelIndex } from './label-index.js';
+import { PodCensus, type PodQuery } from './pod-census.js';
 import { PodCounts, type ReadonlyPodCounts } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
-
-/** In place of a node's slot, for pods that have no node yet. */
-export const NO_NODE = -1;
+import { type PodChange, SteppedCount } from './stepped-count.js';
 
 /** Identical pods, and how many of them are on each node. */
 export interface PodsOnNodes {
@@ -20,28 +20,28 @@ interface Entry extends PodsOnNodes {
   readonly counts: PodCounts;
 }
 
-export type Namespaces = ReadonlySet<string> | ((name: string) => boolean);
-
 type Indexes = Record<'byNamespace' | 'byLabel' | 'byHostPort' | 'byAvoidedLabel', LabelIndex<Entry>>;
 
 interface Search {
-  matcher: LabelMatcher;
   size: number;
   read: () => Entry[];
 }
 
 /** The key under which an index files what is no label: a namespace, a port, a term that any pod may match. */
 const OTHER = '';
+/** A term with a longer list is quicker to test at every fit than to file under each value. */
+const MAX_FILED_VALUES = 100;
 
 /**
  * A cluster's pods, indexed so that a rule reads the pods that it is about and no others. With a parent it is a layer
  * over the parent's pods, and holds only those whose counts it has changed.
  */
 export class ExistingPods {
-  /** The pods whose counts have changed. It is kept only from the first time that someone reads it. */
-  readonly journal = new Journal<PodInfo>();
+  /** It is kept only from the first time that someone reads it. */
+  readonly journal = new Journal<PodChange>();
   private readonly entries = new Map<PodInfo, Entry>();
   private indexes?: Indexes;
+  private countedAhead?: WeakMap<object, SteppedCount>;
 
   constructor(private readonly parent?: ExistingPods) {}
 
@@ -83,59 +83,87 @@ export class ExistingPods {
       this.entries.delete(pod);
       this.file(entry, 'delete');
     }
-    this.journal.add(pod);
+    this.journal.add({ pod, node, count });
+  }
+
+  /** As `add` for each node in `counts`, for a pod that is new. It keeps `counts`. */
+  addNew(pod: PodInfo, counts: PodCounts): void {
+    if (counts.size === 0) return;
+    const entry = { pod, counts };
+    this.entries.set(pod, entry);
+    this.file(entry, 'add');
+    if (this.journal.isKept) for (const [node, count] of counts) this.journal.add({ pod, node, count });
+  }
+
+  /** The result may be shared, and is valid until the next change. */
+  count(query: PodQuery): PodCensus {
+    const ready = this.countedAhead?.get(query.identity)?.result();
+    if (ready) return ready;
+    const inherited = this.parent?.count(query);
+    const candidates = query.candidatesIn(this);
+    if (inherited && candidates.length === 0) return inherited;
+    const census = inherited?.copy() ?? new PodCensus();
+    for (const { pod, counts } of candidates) {
+      const headings = query.headingsOf(pod);
+      census.addAll(headings, this.parent?.countsOf(pod) ?? [], -1);
+      census.addAll(headings, counts, 1);
+    }
+    return census;
+  }
+
+  /** Counts in short steps, and makes `count` quick until `forget` is called. */
+  *countAhead(query: PodQuery): Steps {
+    if (this.parent) return yield* this.parent.countAhead(query);
+    const count = new SteppedCount(query, this);
+    yield* count.steps();
+    (this.countedAhead ??= new WeakMap()).set(query.identity, count);
+  }
+
+  forget(query: PodQuery): void {
+    this.parent?.forget(query);
+    this.countedAhead?.delete(query.identity);
   }
 
   all(): PodsOnNodes[] {
     return this.collect((layer) => [...layer.entries.values()]);
   }
 
-  /** The pods whose labels match, in the namespaces that are listed or that pass the test. */
-  select(labels: LabelMatcher, namespaces: Namespaces): PodsOnNodes[] {
-    const isIn =
-      typeof namespaces === 'function' ? namespaces : (name: string): boolean => namespaces.has(name);
-    return this.collect((layer) => {
-      const search = layer.plan(labels, namespaces);
-      return (
-        search?.read().filter(({ pod }) => search.matcher.matches(pod.labels) && isIn(pod.namespace)) ?? []
-      );
-    });
+  /** Among these are all of this layer's pods whose labels match, in the namespaces if any are given. */
+  mayMatch(labels: LabelMatcher, namespaces?: ReadonlySet<string>): PodsOnNodes[] {
+    return this.plan(labels, namespaces)?.read() ?? [];
   }
 
-  /** How many labels `select` would have to test. */
-  costOfSelecting(labels: LabelMatcher, namespaces: Namespaces): number {
-    const search = this.plan(labels, namespaces);
-    const own = search ? search.size * Math.max(1, search.matcher.rules.length) : 0;
-    return own + (this.parent?.costOfSelecting(labels, namespaces) ?? 0);
+  /** How many labels would have to be tested on the pods that `mayMatch` gives, in all layers. */
+  costOfMatching(labels: LabelMatcher, namespaces?: ReadonlySet<string>): number {
+    const own = (this.plan(labels, namespaces)?.size ?? 0) * Math.max(1, labels.rules.length);
+    return own + (this.parent?.costOfMatching(labels, namespaces) ?? 0);
   }
 
   usingHostPort(port: number): PodsOnNodes[] {
     return this.collect((layer) => layer.index().byHostPort.find(OTHER, [String(port)]));
   }
 
-  /** Among these are all the pods whose anti-affinity may select a pod with the labels. */
+  /** Among these are all of this layer's pods whose anti-affinity selects a pod with the labels. */
   mayAvoid(labels: Labels): PodsOnNodes[] {
-    return this.collect((layer) => [
-      ...new Set(
-        [...Object.entries(labels), [OTHER, OTHER] as const].flatMap(([key, value]) =>
-          layer.index().byAvoidedLabel.find(key, [value]),
-        ),
-      ),
-    ]);
+    const { byAvoidedLabel } = this.index();
+    if (byAvoidedLabel.isEmpty) return [];
+    const lists = [...Object.entries(labels), [OTHER, OTHER] as const]
+      .map(([key, value]) => byAvoidedLabel.find(key, [value]))
+      .filter(({ length }) => length > 0);
+    return lists.length === 1 ? lists[0]! : [...new Set(lists.flat())];
   }
 
   /** Finds the shortest list of this layer's pods that must hold every match. Undefined if none can match. */
-  private plan(labels: LabelMatcher, namespaces: Namespaces): Search | undefined {
+  private plan({ rules }: LabelMatcher, namespaces?: ReadonlySet<string>): Search | undefined {
     const { byNamespace, byLabel } = this.index();
-    const matcher = labels.among((key) => byLabel.has(key));
-    if (!matcher) return undefined;
-    let shortest: Search = { matcher, size: this.entries.size, read: () => [...this.entries.values()] };
+    if (rules.some(({ key, mayBeAbsent }) => !mayBeAbsent && !byLabel.has(key))) return undefined;
+    let shortest: Search = { size: this.entries.size, read: () => [...this.entries.values()] };
     const consider = (index: LabelIndex<Entry>, key: string, values: ReadonlySet<string>): void => {
       const size = index.count(key, values);
-      if (size < shortest.size) shortest = { matcher, size, read: () => index.find(key, values) };
+      if (size < shortest.size) shortest = { size, read: () => index.find(key, values) };
     };
-    if (typeof namespaces !== 'function') consider(byNamespace, OTHER, namespaces);
-    for (const { key, allowed } of matcher.rules) if (allowed) consider(byLabel, key, allowed);
+    if (namespaces) consider(byNamespace, OTHER, namespaces);
+    for (const { key, allowed } of rules) if (allowed) consider(byLabel, key, allowed);
     return shortest;
   }
 
@@ -164,7 +192,8 @@ export class ExistingPods {
 function neededLabel({ labelSelector = {} }: PodAffinityTerm): { key: string; values: string[] } {
   const { key = OTHER, values = [OTHER] } =
     requirementsOf(labelSelector).find(
-      ({ key, operator }) => operator === 'In' && !PER_POD_LABELS.has(key),
+      ({ key, operator, values = [] }) =>
+        operator === 'In' && values.length <= MAX_FILED_VALUES && !PER_POD_LABELS.has(key),
     ) ?? {};
   return { key, values };
 }

@@ -11,6 +11,10 @@ export class Journal<Item> {
     return this.added;
   }
 
+  get isKept(): boolean {
+    return this.kept !== undefined;
+  }
+
   add(item: Item): void {
     if (!this.kept) return;
     if (this.kept.length === MAX_KEPT) this.kept.splice(0, MAX_KEPT / 2);
@@ -18,11 +22,9 @@ export class Journal<Item> {
     this.added++;
   }
 
-  /** Each item once. Undefined if the position is too far back. */
+  /** Undefined if the position is too far back. */
   since(position: number): Item[] | undefined {
     const { kept = [], added } = this;
-    return added - position > kept.length
-      ? undefined
-      : [...new Set(kept.slice(kept.length - (added - position)))];
+    return added - position > kept.length ? undefined : kept.slice(kept.length - (added - position));
   }
 }

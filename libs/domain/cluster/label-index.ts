@@ -18,6 +18,10 @@ export class LabelIndex<Item extends object> {
     if (isLast && byValue!.delete(value) && byValue!.size === 0) this.byKey.delete(key);
   }
 
+  get isEmpty(): boolean {
+    return this.byKey.size === 0;
+  }
+
   has(key: string): boolean {
     return this.byKey.has(key);
   }

@@ -47,9 +47,9 @@ export class NodeSet {
     return (this.sorted = new Int32Array(slots.sort((a, b) => compareText(names[a]!, names[b]!))));
   }
 
-  /** The combinations of flags that some node has. */
-  get distinctFlags(): number[] {
-    return [...this.nodesByFlags.keys()].filter((flags) => this.nodesByFlags[flags]! > 0);
+  /** Every resource that a node has had allocatable. */
+  get offeredResources(): ReadonlySet<string> {
+    return this.everOffered().resources;
   }
 
   get taints(): CodedColumn<Taint[]> {
@@ -98,6 +98,11 @@ export class NodeSet {
     for (const column of this.allocatableColumns.values()) column.set(slot, node);
   }
 
+  /** Whether some node has just this combination of flags. */
+  hasFlags(flags: number): boolean {
+    return this.nodesByFlags[flags]! > 0;
+  }
+
   /** How many nodes have the flag, or without one how many there are. */
   count(flag = 0): number {
     return this.nodesByFlags.reduce((sum, nodes, flags) => sum + ((flags & flag) === flag ? nodes : 0), 0);
@@ -118,7 +123,7 @@ export class NodeSet {
 
   /** False if no node has the resource allocatable. */
   mayOffer(resource: string): boolean {
-    return this.everOffered().resources.has(resource);
+    return this.offeredResources.has(resource);
   }
 
   /** Whether a node that is not virtual lists the resource as allocatable. */

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { NO_NODE } from './existing-pods.js';
-import { PodCounts } from './pod-counts.js';
+import { NO_NODE, PodCounts } from './pod-counts.js';
 
 it('behaves as a Map without zeros, for few nodes and for many, and for any count', () => {
   const slots = fc.oneof(fc.integer({ min: NO_NODE, max: 90 }), fc.constant(2_000_000));

@@ -1,3 +1,6 @@
+/** In place of a node's slot, for pods that have no node yet. */
+export const NO_NODE = -1;
+
 /** Up to here a search from the start is as quick as a Map, which takes four times the memory. */
 const MAX_PACKED = 64;
 const COUNT_RANGE = 2 ** 24;
@@ -14,6 +17,17 @@ export class PodCounts {
 
   constructor(from: Iterable<[slot: number, count: number]> = []) {
     for (const [slot, count] of from) this.set(slot, count);
+  }
+
+  /** Adds up so many pods on each of the slots, and is quicker than one `set` after another. */
+  static of(slots: readonly number[], counts: readonly number[]): PodCounts {
+    const made = new PodCounts();
+    const packs = (slot: number, at: number): boolean =>
+      counts[at]! > 0 && counts[at]! < COUNT_RANGE && slots.indexOf(slot) === at;
+    if (slots.length <= MAX_PACKED && slots.every(packs))
+      made.counts = slots.map((slot, at) => slot * COUNT_RANGE + counts[at]!);
+    else slots.forEach((slot, at) => made.set(slot, (made.get(slot) ?? 0) + counts[at]!));
+    return made;
   }
 
   get size(): number {

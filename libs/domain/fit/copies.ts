@@ -11,9 +11,10 @@ export function fitWorkload(
   { podSets }: Workload,
   options: FitOptions = {},
 ): WorkloadFit {
+  if (podSets.length === 1) return fit(contents, podSets[0]!, options);
   const alone = podSets.map((podSet) => ({ podSet, answer: fit(contents, podSet, options) }));
   const unknown = alone.find(({ answer }) => answer.replicas === undefined);
-  if (unknown || podSets.length === 1) return (unknown ?? alone[0]!).answer;
+  if (unknown) return unknown.answer;
 
   // The pod set with the fewest places goes first, so that small pods do not take the only nodes that it fits.
   const copiesAlone = ({ podSet, answer }: (typeof alone)[number]): number =>

@@ -60,13 +60,13 @@ export class FeasibleNodes {
   dropByCode(codes: Uint8Array | Int32Array, reasons: readonly (string | undefined)[]): void {
     if (!reasons.some(Boolean)) return;
     const { slots } = this;
-    const allowed = new Uint8Array([1, ...reasons.map((reason) => Number(reason === undefined))]);
-    const counts = new Int32Array(reasons.length);
+    const counts = reasons.map(() => 0);
     let kept = 0;
     for (let index = 0; index < slots.length; index++) {
       const node = slots[index]!;
-      if (allowed[codes[node]! + 1]) slots[kept++] = node;
-      else counts[codes[node]!]!++;
+      const code = codes[node]!;
+      if (code < 0 || reasons[code] === undefined) slots[kept++] = node;
+      else counts[code]!++;
     }
     reasons.forEach((reason, code) => reason && this.countDropped(reason, counts[code]!));
     this.slots = slots.subarray(0, kept);
@@ -121,8 +121,9 @@ export class FeasibleNodes {
   /** The number of nodes for each reason other than resources. */
   tally(): [reason: string, nodes: number][] {
     const { slots, allCauses } = this;
+    if (!allCauses) return [...this.dropped];
     const counts = new Int32Array(this.codes.size + 1);
-    if (allCauses) for (let index = 0; index < slots.length; index++) counts[allCauses[slots[index]!]!]!++;
+    for (let index = 0; index < slots.length; index++) counts[allCauses[slots[index]!]!]!++;
     return [
       ...this.dropped,
       ...Array.from(this.codes, ([reason, code]): [string, number] => [reason, counts[code]!]),

@@ -13,11 +13,10 @@ import { countReplicas } from './counting/count.js';
 import { Scratch } from './feasible-nodes.js';
 import type { NodeScope } from './filters/filter.js';
 import { runFilters } from './filters/filters.js';
+import { labelTestsOf, MAX_LABEL_TESTS } from './filters/pod-queries.js';
 import { MAX_REASONS, nodeReasons, plural } from './reasons.js';
 
 const MAX_MERGED_TERMS = 10_000;
-/** About 50 ms of work. A selector that names a label's values tests only the pods that have them. */
-const MAX_LABEL_TESTS = 500_000;
 
 export interface FitOptions {
   scope?: NodeScope;
@@ -61,9 +60,7 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   const notEvaluated = new Set([...podSet.notEvaluated, ...(contents.warnings ?? [])]);
   const age = oldestAge(contents.state, ...namespaceSources(contents, podSet, notEvaluated));
   const unknown = (reason: string): Fit => ({ reasons: [reason], notEvaluated: [...notEvaluated], ...age });
-  const { pods } = contents.state.value;
-  const rules = [...podSet.affinity, ...podSet.antiAffinity, ...podSet.spread];
-  if (rules.reduce((tests, { selector }) => tests + selector.costIn(pods), 0) > MAX_LABEL_TESTS) {
+  if (labelTestsOf(podSet, contents.state.value.pods) > MAX_LABEL_TESTS) {
     return unknown(
       `its selectors would test more than ${MAX_LABEL_TESTS} pod labels here: narrow them with matchLabels or In`,
     );

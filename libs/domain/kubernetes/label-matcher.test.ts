@@ -10,10 +10,7 @@ it('matches exactly the labels that meet every requirement', () => {
     maxLength: 3,
   });
   const property = fc.property(requirements, fc.dictionary(key, value), (given, labels) => {
-    const matcher = LabelMatcher.of(given);
-    const narrowed = matcher.among((each) => Object.hasOwn(labels, each));
-    const expected = matchesLabels(given, labels);
-    expect([matcher.matches(labels), narrowed?.matches(labels) ?? false]).toEqual([expected, expected]);
+    expect(LabelMatcher.of(given).matches(labels)).toBe(matchesLabels(given, labels));
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -35,12 +35,6 @@ export class LabelMatcher {
     return new LabelMatcher([...rules.values()]);
   }
 
-  /** The same selector for pods that have no keys but those in use. Undefined if none of them can match. */
-  among(isInUse: (key: string) => boolean): LabelMatcher | undefined {
-    if (this.rules.some(({ key, mayBeAbsent }) => !mayBeAbsent && !isInUse(key))) return undefined;
-    return new LabelMatcher(this.rules.filter(({ key }) => isInUse(key)));
-  }
-
   matches(labels: Labels): boolean {
     for (const { key, mayBeAbsent, allowed, barred, comparisons } of this.rules) {
       const value = own(labels, key);

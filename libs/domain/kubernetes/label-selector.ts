@@ -21,7 +21,13 @@ const OPERATORS: Record<string, Requirement['operator']> = {
 /** Parses kubectl's `-l` syntax: `env=prod,tier in (a,b),!legacy`. */
 export function parseLabelSelector(text: string): Requirement[] {
   if (text.trim() === '') return [];
-  return text.split(/,(?![^()]*\))/).map((clause) => parseClause(clause.trim()));
+  const clauses: string[] = [];
+  let isInSet = false;
+  for (const part of text.split(',')) {
+    clauses.push(isInSet ? `${clauses.pop()!},${part}` : part);
+    if (/[()]/.test(part)) isInSet = part.lastIndexOf('(') > part.lastIndexOf(')');
+  }
+  return clauses.map((clause) => parseClause(clause.trim()));
 }
 
 function parseClause(clause: string): Requirement {

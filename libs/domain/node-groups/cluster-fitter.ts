@@ -6,6 +6,7 @@ import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
 import type { AssumedNodes, ReservedPods } from '../reservations/reserved-pods.js';
+import type { Steps } from '../steps.js';
 import type { Workload } from '../workload/workload.js';
 import { ClusterGroups } from './cluster-groups.js';
 import type { NodeGroupCache } from './node-group.js';
@@ -81,12 +82,13 @@ export class ClusterFitter {
     });
   }
 
-  /** Does ahead of a fit what a change leaves to do for the reservations. False if `isTimeUp` cut that short. */
-  assumeReserved(surroundings: Surroundings, isTimeUp: () => boolean): boolean {
+  /** Does ahead of a fit, in short steps, what changes have left to do for the reservations. */
+  *assumeReserved(surroundings: Surroundings): Steps {
     const { contents, reserved } = surroundings;
-    if (!contents.state) return true;
+    if (!contents.state) return;
     const options = this.optionsFor(surroundings);
-    return this.assumed?.update(reserved, admissionIn(contents, options), this.scratch, isTimeUp) ?? true;
+    if (options.assumed)
+      yield* options.assumed.prepare(reserved, admissionIn(contents, options), this.scratch);
   }
 
   groupsIn({ contents, defined }: Omit<Surroundings, 'reserved'>): ClusterGroups {

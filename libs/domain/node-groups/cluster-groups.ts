@@ -2,6 +2,7 @@ import type { NodeSet } from '../cluster/node-set.js';
 import type { NodeScope } from '../fit/filters/filter.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
+import type { Steps } from '../steps.js';
 import { Hierarchy } from './hierarchy.js';
 import type { NodeGroupCache } from './node-group.js';
 import { scopeOf } from './scope.js';
@@ -22,7 +23,7 @@ export class ClusterGroups {
   }
 
   /** Does the slow part of `resolve` ahead of time, in short steps. */
-  *prepare(name: string, nodes: NodeSet): Generator<void> {
+  *prepare(name: string, nodes: NodeSet): Steps {
     if (this.scopes?.nodes === nodes && this.scopes.version === nodes.version && this.scopes.byName.has(name))
       return;
     const group = this.hierarchy.groups.get(name);

@@ -6,6 +6,7 @@ import { READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
 import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
+import type { Steps } from '../steps.js';
 import { ClusterGroups } from './cluster-groups.js';
 import type { NodeGroup, NodeGroupCache } from './node-group.js';
 
@@ -28,7 +29,7 @@ export interface ListedGroup {
   name: string;
   source?: GroupFigures['source'];
   /** Does the slow part of `count` ahead of time, in short steps. */
-  prepare?(): Generator<void>;
+  prepare?(): Steps;
   count(): GroupFigures;
 }
 
@@ -56,7 +57,7 @@ export function listGroups(
   if (failure) warnings.push(`HyperNodes are not being collected: ${failure.reason}: ${failure.message}`);
 
   const sourceOf = (name: string): GroupFigures['source'] => (fromHub.has(name) ? 'hub' : 'cluster');
-  function* prepare(group: NodeGroup): Generator<void> {
+  function* prepare(group: NodeGroup): Steps {
     for (const nodes of new Set([contents.nodes?.value, contents.state?.value.nodes])) {
       if (nodes) yield* hierarchy.prepare(group, nodes);
     }

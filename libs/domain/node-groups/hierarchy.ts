@@ -2,6 +2,7 @@ import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
 import type { NodeSet } from '../cluster/node-set.js';
+import type { Steps } from '../steps.js';
 import type { NamePattern } from './name-pattern.js';
 import { type NodeGroup, NodeGroupCache } from './node-group.js';
 
@@ -44,7 +45,7 @@ export class Hierarchy {
   }
 
   /** `NodeGroup.prepare` for the group and all inside it. */
-  *prepare(group: NodeGroup, nodes: NodeSet): Generator<void> {
+  *prepare(group: NodeGroup, nodes: NodeSet): Steps {
     const inside = new Set([group]);
     for (const each of inside) {
       yield* each.prepare(nodes);

@@ -1,5 +1,6 @@
 import { RE2JS, RE2JSException } from 're2js';
 import { InvalidInput, quoted } from '../invalid-input.js';
+import type { Steps } from '../steps.js';
 
 const MAX_LENGTH = 256;
 /** A short pattern can repeat its way to a long program, which every name is then run through. */
@@ -56,7 +57,7 @@ export class NamePattern {
   }
 
   /** Looks at the names that it has not seen yet, and yields often so that the caller can pause. */
-  *scan(names: readonly string[]): Generator<void> {
+  *scan(names: readonly string[]): Steps {
     let program = this.isChecked ? undefined : this.compile();
     this.check();
     const scan = this.scans.get(names) ?? { bits: new Uint8Array(), scanned: 0 };

@@ -2,6 +2,7 @@ import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { getOrCreate } from '../lookup.js';
+import type { Steps } from '../steps.js';
 import { type Members, patternsOf, readMembers } from './members.js';
 
 /** Keeps one NodeGroup for as long as its definition lives, so that its patterns are run once. */
@@ -39,7 +40,7 @@ export class NodeGroup {
   }
 
   /** Does the slow part of `members` and `nodesIn` ahead of time, in short steps. It leaves faults for them to report. */
-  *prepare(nodes: NodeSet): Generator<void> {
+  *prepare(nodes: NodeSet): Steps {
     try {
       const members = this.uncheckedMembers();
       for (const pattern of members.nodes.patterns) yield* pattern.scan(nodes.names);

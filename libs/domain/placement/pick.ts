@@ -1,4 +1,5 @@
-import type { Contender, Steps } from './policy.js';
+import type { Steps } from '../steps.js';
+import type { Contender } from './policy.js';
 import type { Spread } from './spread.js';
 
 /**

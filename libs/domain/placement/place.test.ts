@@ -3,20 +3,14 @@ import { describe, expect, it } from 'vitest';
 import { type PlacementRequest, placementRequestSchema } from '#contracts/placement.js';
 import { parseQuantity } from '../kubernetes/quantity.js';
 import type { Candidate } from '../selection/candidate.js';
+import { finish } from '../steps.js';
 import { place, type PlacementDecision } from './place.js';
-import { DIVISIONS, type Steps } from './policy.js';
+import { DIVISIONS } from './policy.js';
 
 const NOW = Date.parse('2026-01-01T12:00:00Z');
 const workload = { spec: { containers: [{}] } };
 
 type Sketch = Partial<Candidate> & { cost?: string; fit?: number };
-
-function finish<Result>(steps: Steps<Result>) {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
 
 function run(sketches: Record<string, Sketch>, request: PlacementRequest, fitted: string[] = []) {
   const entries = Object.entries(sketches);
@@ -35,8 +29,10 @@ function run(sketches: Record<string, Sketch>, request: PlacementRequest, fitted
   }));
   if (request.replicas === undefined) return finish(place(fleet, placementRequestSchema.parse(request), NOW));
   return finish(
-    place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, (name) => {
+    place(fleet, placementRequestSchema.parse({ ...request, workload }), NOW, function* (index) {
+      const { name } = fleet[index]!;
       fitted.push(name);
+      yield;
       return { replicas: sketches[name]!.fit ?? 100, reasons: ['no cpu'], notEvaluated: [] };
     }),
   );

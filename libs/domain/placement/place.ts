@@ -2,12 +2,13 @@ import type { Fit } from '../fit/fit.js';
 import { own } from '../lookup.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from '../selection/candidate.js';
+import type { Steps } from '../steps.js';
 import { divide } from './division.js';
 import { ineligibility } from './eligibility.js';
 import { lackOfRoom, matchesByLabel, objectionsTo } from './filters.js';
 import { type Move, movesOf, UNREGISTERED } from './moves.js';
 import { pickN } from './pick.js';
-import type { Contender, PlacementQuery, Rejected, Steps, Tolerated } from './policy.js';
+import type { Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
 import { Rejections } from './rejections.js';
 import { scores } from './scores.js';
 import { Spread } from './spread.js';
@@ -36,7 +37,8 @@ export interface PlacementDecision {
   warnings?: string[];
 }
 
-type FitIn = (cluster: string) => Fit;
+/** Takes a cluster's position in the fleet. */
+type FitIn = (index: number) => Steps<Fit>;
 
 /**
  * Filters, scores, picks and divides. `fitIn` is given if there is a workload, and is called once for each
@@ -98,7 +100,7 @@ function* rank(
 ): Steps<Contender[]> {
   const most = query.division === 'Duplicated' ? (query.replicas ?? Infinity) : Infinity;
   const contenders: Contender[] = [];
-  for (const cluster of fleet) {
+  for (const [index, cluster] of fleet.entries()) {
     yield;
     const current = own(query.current, cluster.name) ?? 0;
     const { toRunning, toScheduling, tolerated } = objectionsTo(cluster, query, now);
@@ -106,7 +108,7 @@ function* rank(
       rejections.add(cluster.name, toRunning.concat(toScheduling));
       continue;
     }
-    const fit = fitIn?.(cluster.name);
+    const fit = fitIn && (yield* fitIn(index));
     const reasons = fit && current === 0 ? lackOfRoom(fit, query) : [];
     if (reasons.length > 0) {
       rejections.add(cluster.name, reasons);

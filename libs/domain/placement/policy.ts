@@ -6,9 +6,6 @@ import type { PropertyRequirement } from '../selection/property-selector.js';
 export const DIVISIONS = ['Duplicated', 'StaticWeight', 'FreeRoom', 'Aggregated'] as const;
 export type Division = (typeof DIVISIONS)[number];
 
-/** Work that pauses after each cluster, so that its caller can serve other requests in between. */
-export type Steps<Result> = Generator<void, Result, void>;
-
 export interface ClusterTerm {
   labels: Requirement[];
   properties: PropertyRequirement[];

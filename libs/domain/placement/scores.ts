@@ -1,7 +1,8 @@
 import { matchesLabels } from '../kubernetes/label-selector.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
-import type { Preference, Steps } from './policy.js';
+import type { Steps } from '../steps.js';
+import type { Preference } from './policy.js';
 
 interface Range {
   min: bigint;

@@ -2,7 +2,8 @@ import { quoted } from '../invalid-input.js';
 import { own } from '../lookup.js';
 import type { Candidate } from '../selection/candidate.js';
 import { unknownPropertyWarnings } from '../selection/property-selector.js';
-import type { PlacementQuery, Steps } from './policy.js';
+import type { Steps } from '../steps.js';
+import type { PlacementQuery } from './policy.js';
 
 /** What the query names and the fleet lacks, which is most often a misspelling. */
 export function* unknownNames(

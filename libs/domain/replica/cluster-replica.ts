@@ -33,9 +33,12 @@ export interface CatchUp {
   bytesInPlace: number;
   /**
    * Reads the ranges, and throws DamagedLog if it cannot. Until the function that it gives is called, the replica
-   * stays as it was.
+   * stays as it was. `pause` is awaited between short steps.
    */
-  prepare(linesOf: (range: LogRange) => AsyncIterable<DeltaLine> | Iterable<DeltaLine>): Promise<() => void>;
+  prepare(
+    linesOf: (range: LogRange) => AsyncIterable<DeltaLine>,
+    pause?: () => Promise<void> | undefined,
+  ): Promise<() => void>;
 }
 
 /** One process's copy of a cluster's contents. Workers and api processes each keep theirs by the same delta logs. */
@@ -107,7 +110,7 @@ export class ClusterReplica {
       ranges: reads.map(({ range }) => range),
       bytes,
       bytesInPlace,
-      prepare: async (linesOf) => {
+      prepare: async (linesOf, pause) => {
         const changes: (() => void)[] = [];
         for (const { view, range, isInUse } of reads) {
           try {
@@ -115,10 +118,14 @@ export class ClusterReplica {
               const change = view.read(range, line);
               if (isInUse) changes.push(change);
               else change();
+              await pause?.();
             }
           } catch (error) {
             throw new DamagedLog(range, error);
           }
+        }
+        for (const view of new Set(reads.filter(({ isInUse }) => !isInUse).map(({ view }) => view))) {
+          for (const steps = view.warmUp?.(); steps?.next().done === false;) await pause?.();
         }
         return () => {
           for (const change of changes) change();

@@ -1,5 +1,5 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
-import { NO_NODE } from '../cluster/existing-pods.js';
+import { NO_NODE } from '../cluster/pod-counts.js';
 import type { NodeInfo } from '../cluster/node-info.js';
 import type { PodInfo } from '../cluster/pod-info.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';

@@ -1,6 +1,6 @@
 // A view is what a process makes of some delta logs. It takes their lines one at a time, and changes in place.
 import { ClusterState } from '../cluster/cluster-state.js';
-import { NO_NODE } from '../cluster/existing-pods.js';
+import { NO_NODE } from '../cluster/pod-counts.js';
 import { type NodeInfo, unpackNodes } from '../cluster/node-info.js';
 import { ObjectList } from '../cluster/object-list.js';
 import { type PodInfo, podReader } from '../cluster/pod-info.js';
@@ -11,12 +11,19 @@ import type { SectionLog } from '../snapshot/delta-log.js';
 import { UNBOUND } from '../snapshot/identical-pods.js';
 import { descriptorOf, type OptionalSectionName, type SectionItems } from '../snapshot/sections.js';
 import { type DeltaLine, type PackedPods, packNodes } from '../snapshot/stored-delta.js';
+import type { Steps } from '../steps.js';
+import { MAX_LISTED_RESOURCES } from '../summary/resource-figures.js';
 import { Fingerprint, hashText } from './fingerprint.js';
 import { Ledger } from './ledger.js';
+
+/** For a smaller cluster, working out the per-node arrays when they are first needed is quick enough. */
+const WARMED_UP_FROM_NODES = 10_000;
 
 export interface View {
   /** Does all the reading, which may throw, and changes nothing. The function that it gives makes the change. */
   read(log: SectionLog, line: DeltaLine): () => void;
+  /** Does for a new view what its first answer would otherwise do in one go. */
+  warmUp?(): Steps;
 }
 
 /** Nodes, and perhaps the pods on them. Only a worker keeps a ledger. */
@@ -53,6 +60,13 @@ export class StateView implements View {
     };
   }
 
+  *warmUp(): Steps {
+    if (this.ledger || this.state.nodes.size < WARMED_UP_FROM_NODES) return;
+    yield void this.state.nodes.order;
+    for (const resource of [...this.state.nodes.offeredResources].slice(0, MAX_LISTED_RESOURCES))
+      yield void this.state.free(resource);
+  }
+
   private setNode(name: string, node: NodeInfo | undefined): void {
     const slot = node ? this.state.slotFor(name) : this.state.nodes.find(name);
     if (slot === undefined) return;
@@ -64,16 +78,30 @@ export class StateView implements View {
   /** A delta lists the new counts of only the nodes where they changed. */
   private putPods({ id, counts }: PackedPods, sent: PodInfo, slots: number[]): void {
     const known = id === undefined ? undefined : this.pods.get(id);
-    const pod = known && isSamePod(known, sent) ? known : sent;
-    if (known && pod !== known) {
-      for (const [slot, count] of this.removePods(id!)) this.addPods(pod, slot, count);
+    if (!known) {
+      if (id !== undefined) this.pods.set(id, sent);
+      return this.addNewPods(sent, counts, slots);
     }
-    if (id !== undefined) this.pods.set(id, pod);
+    const pod = isSamePod(known, sent) ? known : sent;
+    if (pod !== known) {
+      for (const [slot, count] of this.removePods(id!)) this.addPods(pod, slot, count);
+      this.pods.set(id!, pod);
+    }
     for (let at = 0; at < counts.length; at += 2) {
       const slot = slots[counts[at]!]!;
-      const before = known ? (this.state.pods.countsOf(pod)?.get(slot) ?? 0) : 0;
+      const before = this.state.pods.countsOf(pod)?.get(slot) ?? 0;
       this.addPods(pod, slot, counts[at + 1]! - before);
     }
+  }
+
+  private addNewPods(pod: PodInfo, packed: number[], slots: number[]): void {
+    const [nodes, counts]: [number[], number[]] = [[], []];
+    for (let at = 0; at < packed.length; at += 2) {
+      nodes.push(slots[packed[at]!]!);
+      counts.push(packed[at + 1]!);
+      this.ledger?.podsChange(pod, nodes.at(-1)!, counts.at(-1)!);
+    }
+    this.state.assumeNew(pod, nodes, counts);
   }
 
   /** Gives where they were. */

@@ -6,6 +6,7 @@ import { nodeInfoOf } from '../cluster/node-info.js';
 import { podReader } from '../cluster/pod-info.js';
 import { Scratch } from '../fit/feasible-nodes.js';
 import { admissionIn, fit, nodesToAssume } from '../fit/fit.js';
+import { finish } from '../steps.js';
 import { AssumedPods } from './assumed-pods.js';
 import { RESERVATION_LABEL } from './reservation.js';
 import type { ReservedPods } from './reserved-pods.js';
@@ -222,12 +223,14 @@ describe('pods that were given nodes when their room was granted', () => {
   it('are assumed a few at a time to the same end, also if the cluster changes in between', () => {
     const { contents, state, reserved, assumed, freeCpus } = scene();
     reserved.push({ ...ofCpu(1), nodes: [['c', 1]] });
-    const step = () => assumed.update(reserved, admissionIn(contents, {}), new Scratch(), () => true);
-    expect([step(), step(), step()]).toEqual([false, false, true]);
+    const steps = () => assumed.prepare(reserved, admissionIn(contents, {}), new Scratch());
+    expect([[...steps()].length, [...steps()].length]).toEqual([2, 0]);
     state.addNode(nodeInfoOf(node('a', {}, { unschedulable: true })));
     state.addNode(nodeInfoOf(node('c', {}, { unschedulable: true })));
-    expect(step()).toBe(false);
+    const interrupted = steps();
+    expect(interrupted.next().done).toBe(false);
     state.addNode(nodeInfoOf(node('a')));
+    finish(interrupted);
     expect(freeCpus().reduce((sum, cpus) => sum! + cpus!)).toBe(1);
   });
 

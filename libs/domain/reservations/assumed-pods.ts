@@ -3,6 +3,8 @@ import type { NodeInfo } from '../cluster/node-info.js';
 import { assumeOn, podInfoOf, sumOf } from '../fit/assume.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
+import { avoiding, countPodsAhead } from '../fit/filters/pod-queries.js';
+import type { Steps } from '../steps.js';
 import { TermSelector } from '../workload/pod-terms.js';
 import { dropInfeasible, stillToBind } from './chosen-nodes.js';
 import { type Assumption, withDisplacedPodsMoved } from './displaced-pods.js';
@@ -45,28 +47,29 @@ export class AssumedPods {
     this.fork = state.fork();
   }
 
-  /** Takes the reservations in order of creation. False if `isTimeUp` cut it short; the next call goes on from there. */
-  update(
-    reserved: readonly ReservedPods[],
-    admission: Admission,
-    scratch: Scratch,
-    isTimeUp: () => boolean = () => false,
-  ): boolean {
+  /** Takes the reservations in order of creation. */
+  update(reserved: readonly ReservedPods[], admission: Admission, scratch: Scratch): void {
     const { assumptions } = this;
-    const isAffected = this.changesSinceLastCheck(admission);
-    for (const [each, known] of assumptions) known.isOutdated ||= isAffected(each, known);
-    for (const each of reserved) {
-      const known = assumptions.get(each);
-      if (known && !known.isOutdated) continue;
-      if (known) this.forget(each);
-      this.assume(each, admission.requestOf(each), scratch);
-      if (isTimeUp()) return false;
-    }
+    this.markOutdated(admission);
+    for (const each of reserved) if (!this.isCurrent(each)) this.assume(each, admission, scratch);
     if (assumptions.size > reserved.length) {
       const live = new Set(reserved);
       for (const each of assumptions.keys()) if (!live.has(each)) this.forget(each);
     }
-    return true;
+  }
+
+  /** Does most of what `update` has to do, in short steps. What changes during a pause is left for `update`. */
+  *prepare(reserved: readonly ReservedPods[], admission: Admission, scratch: Scratch): Steps {
+    this.markOutdated(admission);
+    for (const each of reserved) {
+      if (this.isCurrent(each)) continue;
+      const forget = yield* countPodsAhead(this.state.pods, [each.podSet]);
+      // During a pause, another request may have done it, or have come with a newer admission.
+      if (!this.isCurrent(each) && areSame(admission.inputs, this.checked!.inputs))
+        this.assume(each, admission, scratch);
+      forget();
+      yield;
+    }
   }
 
   /** After an `update` that went through these reservations. */
@@ -92,6 +95,16 @@ export class AssumedPods {
     return this.latest.state;
   }
 
+  private isCurrent(reserved: ReservedPods): boolean {
+    const known = this.assumptions.get(reserved);
+    return known !== undefined && !known.isOutdated;
+  }
+
+  private markOutdated(admission: Admission): void {
+    const isAffected = this.changesSinceLastCheck(admission);
+    for (const [each, known] of this.assumptions) known.isOutdated ||= isAffected(each, known);
+  }
+
   /** Gives the test of whether anything has changed that bears on a reservation's nodes. */
   private changesSinceLastCheck({
     inputs,
@@ -99,9 +112,10 @@ export class AssumedPods {
     const { nodes, pods } = this.state;
     const before = this.checked;
     this.checked = { inputs, nodesVersion: nodes.version, journalEnd: pods.journal.end };
-    const changedPods = before && pods.journal.since(before.journalEnd);
-    if (!changedPods || inputs.some((input, index) => input !== before.inputs[index])) return () => true;
+    const changes = before && pods.journal.since(before.journalEnd);
+    if (!changes || !areSame(inputs, before.inputs)) return () => true;
 
+    const changedPods = [...new Set(changes.map(({ pod }) => pod))];
     const haveNodesChanged = nodes.version !== before.nodesVersion;
     const havePortsChanged = changedPods.some(({ hostPorts }) => hostPorts.length > 0);
     const draining = new Set(changedPods.flatMap(({ labels }) => labels[RESERVATION_LABEL] ?? []));
@@ -124,9 +138,11 @@ export class AssumedPods {
       podSet.spread.some(selectsChanged);
   }
 
-  private assume(reserved: ReservedPods, request: PodSetRequest, scratch: Scratch): void {
+  private assume(reserved: ReservedPods, admission: Admission, scratch: Scratch): void {
     const { state } = this;
-    const { affinity, antiAffinity, spread, labels } = reserved.podSet;
+    if (this.assumptions.has(reserved)) this.forget(reserved);
+    const request = admission.requestOf(reserved);
+    const { affinity, antiAffinity, spread } = reserved.podSet;
     const counts = stillToBind(state, reserved);
     const { dependsOnLoad } = dropInfeasible(state, counts, request, scratch);
     const pod = podInfoOf(request);
@@ -139,7 +155,8 @@ export class AssumedPods {
       assumed: sumOf(counts),
       nodes: (reserved.nodes ?? []).map(([name]) => state.nodes.named(name)),
       hasNeighbours:
-        affinity.length + antiAffinity.length + spread.length > 0 || state.pods.mayAvoid(labels).length > 0,
+        affinity.length + antiAffinity.length + spread.length > 0 ||
+        state.pods.count(avoiding(reserved.podSet)).headings.length > 0,
       dependsOnLoad,
     });
     this.edits++;
@@ -151,4 +168,8 @@ export class AssumedPods {
     this.assumptions.delete(reserved);
     this.edits++;
   }
+}
+
+function areSame(inputs: readonly unknown[], others: readonly unknown[]): boolean {
+  return inputs.every((input, index) => input === others[index]);
 }

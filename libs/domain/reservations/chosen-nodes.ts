@@ -1,39 +1,36 @@
 // What is left of the nodes that were chosen for a reservation when its room was granted.
 import type { ClusterState } from '../cluster/cluster-state.js';
+import type { PodQuery } from '../cluster/pod-census.js';
 import { type NodeCounts, sumOf } from '../fit/assume.js';
 import { countReplicas } from '../fit/counting/count.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
-import { LabelMatcher } from '../kubernetes/label-matcher.js';
+import { RUNNING, selectedBy } from '../fit/filters/pod-queries.js';
+import { TermSelector } from '../workload/pod-terms.js';
 import { RESERVATION_LABEL } from './reservation.js';
 import type { ReservedPods } from './reserved-pods.js';
 
 /** A pod that is bound to a chosen node takes a place there. One that is bound elsewhere takes the least likely place. */
 export function stillToBind(state: ClusterState, { nodes = [], count, podSet }: ReservedPods): NodeCounts {
   const id = podSet.labels[RESERVATION_LABEL];
-  const labelled =
-    id === undefined
-      ? []
-      : state.pods.select(
-          LabelMatcher.of([{ key: RESERVATION_LABEL, operator: 'In', values: [id] }]),
-          () => true,
-        );
-  const bound: NodeCounts = new Map();
-  for (const { pod, counts } of labelled) {
-    if (!pod.terminating) for (const [slot, pods] of counts) bound.set(slot, (bound.get(slot) ?? 0) + pods);
-  }
-
+  const bound = id === undefined ? undefined : state.pods.count(labelledWith(id)).under(RUNNING);
   const chosen: NodeCounts = new Map();
   let left = count;
   for (const [name, replicas] of nodes) {
     const slot = state.nodes.find(name);
-    const waiting = Math.min(left, replicas - (slot === undefined ? 0 : (bound.get(slot) ?? 0)));
+    const waiting = Math.min(left, replicas - (slot === undefined ? 0 : (bound?.get(slot) ?? 0)));
     if (waiting <= 0) continue;
     if (slot !== undefined) chosen.set(slot, waiting);
     left -= waiting;
   }
   return chosen;
+}
+
+/** In any namespace. */
+function labelledWith(id: string): PodQuery {
+  const term = { labelSelector: { matchLabels: { [RESERVATION_LABEL]: id } }, namespaceSelector: {} };
+  return selectedBy({ selector: new TermSelector(term, '', true) });
 }
 
 /** Takes out the nodes that the rules no longer allow. Their resources are not looked at. */

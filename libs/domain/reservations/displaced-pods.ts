@@ -5,9 +5,11 @@ import { assumeOn, chooseNodes, type NodeCounts, sumOf } from '../fit/assume.js'
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
+import { labelTestsOf } from '../fit/filters/pod-queries.js';
 
 /** Finding nodes for one reservation visits every node. docs/fit.md states what this allows. */
 const MAX_NODE_VISITS = 2_000_000;
+const VISITS_PER_LABEL_TEST = 3;
 
 /** One reservation's pods, of which `assumed` are on the nodes in `counts`. */
 export interface Assumption {
@@ -31,12 +33,11 @@ export function withDisplacedPodsMoved(
   const evicted = evictFromFullNodes(state, assumptions);
   const displacedOf = (each: Assumption): number => each.count - each.assumed + (evicted.get(each) ?? 0);
   const displaced = assumptions.filter((each) => displacedOf(each) > 0);
-  const runsAllowed = MAX_NODE_VISITS / state.nodes.size;
-  if (displaced.length > runsAllowed) return undefined;
+  if (!isAffordable(displaced, real)) return undefined;
   const allFit = displaced
     .map((each) => assumeAnywhere(state, each, displacedOf(each), scratch))
     .every(Boolean);
-  if (allFit || displaced.length + 2 * assumptions.length > runsAllowed) return state;
+  if (allFit || !isAffordable([...displaced, ...assumptions, ...assumptions], real)) return state;
 
   // A small pod may sit on the only node that a large one fits. So start over, with those that have the fewest places.
   const repacked = real.fork();
@@ -47,6 +48,15 @@ export function withDisplacedPodsMoved(
     assumeAnywhere(repacked, each, each.count, scratch);
   }
   return repacked;
+}
+
+/** Whether the filters may be run once for each of these. */
+function isAffordable(runs: readonly Assumption[], { nodes, pods }: ClusterState): boolean {
+  let visits = 0;
+  return runs.every(
+    ({ request }) =>
+      (visits += nodes.size + VISITS_PER_LABEL_TEST * labelTestsOf(request.podSet, pods)) <= MAX_NODE_VISITS,
+  );
 }
 
 /** Takes assumed pods off the nodes that have too little for them, the newest first. Gives how many of each. */

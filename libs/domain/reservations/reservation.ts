@@ -13,7 +13,7 @@ export function reservedWorkload(template: WorkloadTemplate, id: string): Worklo
   const { [RESERVATION_LABEL]: earlier, ...labels } = template.labels ?? {};
   const podSet = preparePodSet({ ...template, labels: { ...labels, [RESERVATION_LABEL]: id } });
   const selectsOnIt = [...podSet.affinity, ...podSet.antiAffinity, ...podSet.spread].some(({ selector }) =>
-    selector.labels?.rules.some(({ key }) => key === RESERVATION_LABEL),
+    selector.requirements?.some(({ key }) => key === RESERVATION_LABEL),
   );
   return { podSets: [selectsOnIt ? podSet : { ...podSet, key: preparePodSet({ ...template, labels }).key }] };
 }

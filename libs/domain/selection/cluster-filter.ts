@@ -5,6 +5,8 @@ import { compareText } from '../ordering.js';
 import type { Candidate } from './candidate.js';
 import { meetsProperty, type PropertyRequirement } from './property-selector.js';
 
+const SHORT_SELECTOR = 8;
+
 export interface ClusterFilter {
   labelSelector?: Requirement[];
   propertySelector?: PropertyRequirement[];
@@ -23,7 +25,7 @@ export function passesFilter(filter: ClusterFilter, cluster: Candidate, now: num
   );
 }
 
-/** `passesFilter` for use on many clusters. A label selector then costs a cluster's labels, not its own length. */
+/** `passesFilter` for use on many clusters. A long label selector then costs a cluster's labels, not its own length. */
 export function filterMatcher(filter: ClusterFilter): (cluster: Candidate, now: number) => boolean {
   const { labelSelector = [], apiKinds, ...others } = filter;
   const hasLabels = labelsMatcher(labelSelector);
@@ -33,7 +35,7 @@ export function filterMatcher(filter: ClusterFilter): (cluster: Candidate, now: 
 
 /** `matchesLabels` for use on many objects. */
 export function labelsMatcher(selector: Requirement[]): (labels: Labels) => boolean {
-  if (selector.length === 0) return () => true;
+  if (selector.length <= SHORT_SELECTOR) return (labels) => matchesLabels(selector, labels);
   const byKey = new Map<string, Requirement[]>();
   for (const requirement of selector) getOrCreate(byKey, requirement.key, () => []).push(requirement);
   const needed = new Set(selector.filter((each) => !satisfies(each, undefined)).map(({ key }) => key));

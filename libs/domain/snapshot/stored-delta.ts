@@ -5,9 +5,13 @@ import { sortedBy } from '../ordering.js';
 import type { IdenticalPods } from './identical-pods.js';
 import type { SectionDelta, SectionItems, SectionName } from './sections.js';
 
-/** Of items, and of the nodes that identical pods are counted on. */
-const ITEMS_PER_LINE = 1000;
+const NODES_PER_LINE = 1000;
+const KEYS_PER_LINE = 1000;
+const ITEMS_PER_LINE = 350;
+/** Of the nodes that identical pods are counted on. */
 const COUNTS_PER_LINE = 10_000;
+/** A longer line is written again in parts, unless it is a single item. */
+const MAX_LINE_LENGTH = 512 * 1024;
 
 /** Nodes repeat each other, so each value is written once, and a row gives positions in these lists. */
 export interface PackedNodes {
@@ -42,20 +46,30 @@ type Item = SectionItems[SectionName];
 export function encodeDelta(section: SectionName, { items, removed = [] }: SectionDelta<Item>): string {
   // Nodes get their slots in order of arrival, and fit reads them in order of name.
   const ordered = section === 'nodes' ? sortedBy(items as Node[], ({ metadata }) => metadata.name) : items;
-  const lines = batches<Item>(ordered).map((batch): DeltaLine => {
-    if (section === 'nodes') return { items: [], nodes: packNodes(batch as Node[]) };
-    return section === 'pods' ? packPods(batch as IdenticalPods[]) : { items: batch };
-  });
-  const removals = removed.length > 0 ? batches(removed).map((keys) => ({ removed: keys, items: [] })) : [];
-  return [...removals, ...lines].map((line) => JSON.stringify(line)).join('\n');
+  function linesOf(batch: Item[]): string[] {
+    const line = JSON.stringify(packItems(section, batch));
+    if (line.length <= MAX_LINE_LENGTH || batch.length === 1) return [line];
+    const size = Math.ceil(batch.length / Math.ceil((2 * line.length) / MAX_LINE_LENGTH));
+    return batches(batch, size).flatMap(linesOf);
+  }
+  const removals = removed.length > 0 ? batches(removed, KEYS_PER_LINE) : [];
+  return [
+    ...removals.map((keys) => JSON.stringify({ removed: keys, items: [] } satisfies DeltaLine)),
+    ...batches<Item>(ordered, section === 'nodes' ? NODES_PER_LINE : ITEMS_PER_LINE).flatMap(linesOf),
+  ].join('\n');
+}
+
+function packItems(section: SectionName, items: Item[]): DeltaLine {
+  if (section === 'nodes') return { items: [], nodes: packNodes(items as Node[]) };
+  return section === 'pods' ? packPods(items as IdenticalPods[]) : { items };
 }
 
 /** There is always one, even if it is empty. */
-function batches<T extends Item | string>(items: readonly T[]): T[][] {
+function batches<T extends Item | string>(items: readonly T[], size: number): T[][] {
   const all: T[][] = [[]];
   let counts = 0;
   for (const item of items) {
-    if (all.at(-1)!.length >= ITEMS_PER_LINE || counts >= COUNTS_PER_LINE) {
+    if (all.at(-1)!.length >= size || counts >= COUNTS_PER_LINE) {
       all.push([]);
       counts = 0;
     }

@@ -35,33 +35,42 @@ export function intersectTerms(
   right: NodeSelectorTerm[] | undefined,
 ): NodeSelectorTerm[] | undefined {
   if (!left && !right) return undefined;
-  const alternatives = (terms?: NodeSelectorTerm[]): NodeSelectorTerm[] =>
-    terms?.filter((term) => !isEmptyTerm(term)) ?? [{}];
-  const others = alternatives(right);
-  const terms = alternatives(left).flatMap((a) =>
-    others.map((b) => {
-      const matchExpressions = canonical(a.matchExpressions, b.matchExpressions);
-      const matchFields = canonical(a.matchFields, b.matchFields);
-      return {
-        ...(matchExpressions.length > 0 && { matchExpressions }),
-        ...(matchFields.length > 0 && { matchFields }),
-      };
-    }),
-  );
-  // The API server refuses a list without terms, so "no node" is written as one empty term.
-  return terms.length > 0 ? sortedSet(terms) : [{}];
-}
-
-function canonical(a: Requirement[] = [], b: Requirement[] = []): Requirement[] {
-  return sortedSet(
-    [...a, ...b].map(({ key, operator, values = [] }) => ({
-      key,
-      operator,
-      ...(values.length > 0 && { values: [...new Set(values)].sort() }),
+  // Each requirement is spelled out once, however many terms it is merged into.
+  const spellings = new Map<string, Requirement>();
+  const spell = (requirements: Requirement[] = []): string[] =>
+    requirements.map(({ key, operator, values = [] }) => {
+      const canonical = { key, operator, ...(values.length > 0 && { values: [...new Set(values)].sort() }) };
+      const text = JSON.stringify(canonical);
+      spellings.set(text, canonical);
+      return text;
+    });
+  const [lefts, rights] = [left, right].map((terms) =>
+    (terms?.filter((term) => !isEmptyTerm(term)) ?? [{}]).map(({ matchExpressions, matchFields }) => ({
+      expressions: spell(matchExpressions),
+      fields: spell(matchFields),
     })),
   );
+  const inOrder = sortedEntries(spellings);
+  const rankOf = new Map(inOrder.map(([text], rank) => [text, rank]));
+  const ranks = (a: string[], b: string[]): number[] =>
+    [...new Set([...a, ...b].map((text) => rankOf.get(text)!))].sort((x, y) => x - y);
+
+  const terms = new Map<string, NodeSelectorTerm>();
+  for (const a of lefts!) {
+    for (const b of rights!) {
+      const [expressions, fields] = [ranks(a.expressions, b.expressions), ranks(a.fields, b.fields)];
+      terms.set(sortKey(expressions, fields), {
+        ...(expressions.length > 0 && { matchExpressions: expressions.map((rank) => inOrder[rank]![1]) }),
+        ...(fields.length > 0 && { matchFields: fields.map((rank) => inOrder[rank]![1]) }),
+      });
+    }
+  }
+  // The API server refuses a list without terms, so "no node" is written as one empty term.
+  return terms.size > 0 ? sortedEntries(terms).map(([, term]) => term) : [{}];
 }
 
-function sortedSet<T>(items: T[]): T[] {
-  return sortedEntries(new Map(items.map((item) => [JSON.stringify(item), item]))).map(([, item]) => item);
+/** Sorts terms as their JSON would: the brackets come after the digits and the comma. */
+function sortKey(expressions: number[], fields: number[]): string {
+  const list = (ranks: number[]): string => ranks.map((rank) => `${rank}`.padStart(8, '0')).join();
+  return `${list(expressions)}]${list(fields)}]`;
 }

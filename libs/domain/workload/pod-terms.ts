@@ -1,4 +1,4 @@
-import type { ExistingPods, Namespaces, PodsOnNodes } from '../cluster/existing-pods.js';
+import type { ExistingPods, PodsOnNodes } from '../cluster/existing-pods.js';
 import type {
   LabelSelector,
   Labels,
@@ -7,8 +7,8 @@ import type {
   TemplateTerm,
 } from '../kubernetes/objects.js';
 import { LabelMatcher } from '../kubernetes/label-matcher.js';
-import { requirementsOf } from '../kubernetes/label-selector.js';
-import { getOrCreate, own } from '../lookup.js';
+import { matchesLabels, requirementsOf } from '../kubernetes/label-selector.js';
+import { own } from '../lookup.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
 
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
@@ -42,7 +42,9 @@ export function withLabelKeys(
 /** The pods that an affinity term or a spread constraint is about. */
 export class TermSelector {
   /** Absent for a term without a selector, which selects no pod. */
-  readonly labels?: LabelMatcher;
+  readonly requirements?: readonly Requirement[];
+  /** Made when a cluster's pods are searched. Testing one pod is quicker without. */
+  private matcher?: LabelMatcher;
   private readonly named: ReadonlySet<string>;
   /** Tests the namespaces that are not named. */
   private readonly byName?: LabelMatcher;
@@ -52,11 +54,11 @@ export class TermSelector {
    * other of their labels is taken to be `ifUnknown`.
    */
   constructor(
-    { labelSelector, namespaceSelector, namespaces = [] }: PodAffinityTerm,
+    { labelSelector, namespaceSelector, namespaces = [] }: Omit<PodAffinityTerm, 'topologyKey'>,
     home: string,
     ifUnknown: boolean,
   ) {
-    this.labels = labelSelector && LabelMatcher.of(requirementsOf(labelSelector));
+    this.requirements = labelSelector && requirementsOf(labelSelector);
     this.named = new Set(namespaces.length === 0 && !namespaceSelector ? [home] : namespaces);
     const requirements = requirementsOf(namespaceSelector ?? {});
     const known = requirements.filter(({ key }) => key === NAMESPACE_NAME);
@@ -65,22 +67,22 @@ export class TermSelector {
   }
 
   selects({ namespace, labels }: Labelled): boolean {
-    return this.labels !== undefined && this.isIn(namespace) && this.labels.matches(labels);
+    if (!this.requirements || !this.isIn(namespace)) return false;
+    return this.matcher?.matches(labels) ?? matchesLabels(this.requirements, labels);
   }
 
-  selectFrom(pods: ExistingPods): PodsOnNodes[] {
-    return this.labels ? pods.select(this.labels, this.namespaces()) : [];
+  /** Among these are all of the layer's pods that it selects. */
+  candidatesIn(layer: ExistingPods): PodsOnNodes[] {
+    return this.requirements ? layer.mayMatch(...this.search(this.requirements)) : [];
   }
 
-  /** How many labels `selectFrom` would have to test. */
+  /** How many labels it would have to test. */
   costIn(pods: ExistingPods): number {
-    return this.labels ? pods.costOfSelecting(this.labels, this.namespaces()) : 0;
+    return this.requirements ? pods.costOfMatching(...this.search(this.requirements)) : 0;
   }
 
-  private namespaces(): Namespaces {
-    if (!this.byName) return this.named;
-    const verdicts = new Map<string, boolean>();
-    return (namespace) => getOrCreate(verdicts, namespace, () => this.isIn(namespace));
+  private search(requirements: readonly Requirement[]): [LabelMatcher, ReadonlySet<string> | undefined] {
+    return [(this.matcher ??= LabelMatcher.of(requirements)), this.byName ? undefined : this.named];
   }
 
   private isIn(namespace: string): boolean {

@@ -88,17 +88,23 @@ export class FetchedDeltas {
     }
     let size = 0;
     for (const { payload } of rows) {
-      const json = await unpack(payload);
-      size += json.length;
-      for (let start = 0; start < json.length;) {
-        const end = json.indexOf(NEWLINE, start) + 1 || json.length;
-        yield JSON.parse(json.toString('utf8', start, end)) as DeltaLine;
-        start = end;
+      let unended: Buffer[] = [];
+      for await (const chunk of unpack(payload)) {
+        size += chunk.length;
+        let start = 0;
+        for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1, unended = [])
+          yield parseLine([...unended, chunk.subarray(start, end)]);
+        unended.push(chunk.subarray(start));
       }
+      yield parseLine(unended);
     }
     if (size !== (range.size ?? size))
       throw new Error(`it has ${size} bytes where ${range.size} were stored`);
   }
+}
+
+function parseLine(parts: Buffer[]): DeltaLine {
+  return JSON.parse(Buffer.concat(parts).toString()) as DeltaLine;
 }
 
 /** The deltas that the inbox has stored. */

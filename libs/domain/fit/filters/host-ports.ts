@@ -1,4 +1,4 @@
-import { NO_NODE } from '../../cluster/existing-pods.js';
+import { NO_NODE } from '../../cluster/pod-counts.js';
 import type { ContainerPort } from '../../kubernetes/objects.js';
 import type { Filter } from './filter.js';
 

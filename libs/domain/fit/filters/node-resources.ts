@@ -14,7 +14,9 @@ function inThrees<T>(items: T[]): Three<T>[] {
 }
 
 function needsOf({ state, resources }: Cycle): Need[] {
-  return Array.from(resources.requests, ([resource, amount]) => [state.free(resource), Number(amount)]);
+  const needs: Need[] = [];
+  resources.requests.forEach((amount, resource) => needs.push([state.free(resource), Number(amount)]));
+  return needs;
 }
 
 /** Sets each node's replicas to as many as its free resources and pod slots hold. */
@@ -26,9 +28,9 @@ export const nodeResources: Filter = (cycle) => {
   );
 
   // Amounts past 2^53, which virtual nodes have, are rounded in the arrays.
-  const rounded = [...resources.requests.keys()].flatMap((resource) => [
-    ...state.nodes.allocatable(resource).rounded,
-  ]);
+  const rounded: number[] = [];
+  for (const resource of resources.requests.keys())
+    for (const node of state.nodes.allocatable(resource).rounded) rounded.push(node);
   if (rounded.length === 0) return;
   const isRounded = new Set(rounded);
   for (const node of feasible.slots.filter((slot) => isRounded.has(slot))) {
@@ -77,8 +79,9 @@ function countShort(slots: Int32Array, needs: Three<Need>, replicas: Float64Arra
 export function shortages(cycle: Cycle): [reason: string, nodes: number][] {
   const { resources, feasible } = cycle;
   const slots = feasible.limitedByResources();
-  const counts = inThrees(needsOf(cycle)).flatMap((three) => countShort(slots, three, feasible.replicas));
-  return Array.from(resources.requests.keys(), (resource, index) => [
+  const counts: number[] = [];
+  for (const three of inThrees(needsOf(cycle))) counts.push(...countShort(slots, three, feasible.replicas));
+  return [...resources.requests.keys()].map((resource, index) => [
     resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
     counts[index]!,
   ]);

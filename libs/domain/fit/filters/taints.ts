@@ -26,8 +26,9 @@ export function toleratedNodes(nodes: NodeSet, tolerations: readonly Toleration[
 }
 
 function dropUntolerated(feasible: FeasibleNodes, nodes: NodeSet, tolerations: readonly Toleration[]): void {
-  const byFlags = new Array<string | undefined>(FLAG_COMBINATIONS).fill(undefined);
-  for (const flags of nodes.distinctFlags) byFlags[flags] = stateReason(flags, tolerations);
+  const byFlags: (string | undefined)[] = [];
+  for (let flags = 0; flags < FLAG_COMBINATIONS; flags++)
+    byFlags.push(nodes.hasFlags(flags) ? stateReason(flags, tolerations) : undefined);
   feasible.dropByCode(nodes.flags, byFlags);
   const { codes, values } = nodes.taints;
   feasible.dropByCode(

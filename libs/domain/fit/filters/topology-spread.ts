@@ -1,13 +1,13 @@
-import { NO_NODE } from '../../cluster/existing-pods.js';
 import type { NodeMask } from '../../cluster/node-set.js';
 import { ceilingOf } from '../counting/domain-limits.js';
 import type { Filter } from './filter.js';
 import { matchingTerms } from './node-affinity.js';
+import { RUNNING, selectedBy } from './pod-queries.js';
 import { toleratedNodes } from './taints.js';
 
 /** Adds a limit for each constraint that the replicas count towards, and applies the others at once. */
 export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits }) => {
-  const { spread, labels, tolerations, nodeTerms } = podSet;
+  const { spread, tolerations, nodeTerms } = podSet;
   if (spread.length === 0) return;
   const { nodes } = state;
   const labelled = nodes.matching(spread.map(({ topologyKey: key }) => ({ key, operator: 'Exists' })));
@@ -16,9 +16,10 @@ export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits 
     (mask) => mask !== undefined,
   );
 
-  for (const { topologyKey, maxSkew, minDomains = 1, selector, ...policies } of spread) {
+  for (const constraint of spread) {
+    const { topologyKey, maxSkew, minDomains = 1, selector, ...policies } = constraint;
     // kube-scheduler counts no pod for an empty selector, so there is never a skew.
-    if (!selector.labels?.rules.length) continue;
+    if (!selector.requirements?.length) continue;
 
     const eligible = labelled.slice();
     for (const mask of [
@@ -30,11 +31,8 @@ export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits 
 
     const { values, codes, distinct } = nodes.label(topologyKey);
     const counts = new Float64Array(values.length);
-    for (const pods of selector.selectFrom(state.pods)) {
-      if (pods.pod.terminating) continue;
-      for (const [node, count] of pods.counts)
-        if (node !== NO_NODE && eligible[node]) counts[codes[node]!]! += count;
-    }
+    for (const [node, count] of state.pods.count(selectedBy(constraint)).under(RUNNING))
+      if (eligible[node]) counts[codes[node]!]! += count;
     const domains = eligibleDomains(eligible, codes, values.length);
     const reason = `didn't match pod topology spread constraints on ${topologyKey}`;
     const limit = {
@@ -45,7 +43,7 @@ export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits 
       counted: domains.length < minDomains ? [] : domains,
       maxSkew,
     };
-    if (selector.labels.matches(labels)) {
+    if (selector.selects(podSet)) {
       limits.push(limit);
       continue;
     }
