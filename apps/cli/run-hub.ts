@@ -24,8 +24,9 @@ export async function runHub(flags: RunFlags): Promise<void> {
   if (choice && settings.role === 'worker')
     throw new Error('contexts need a hub that serves the API, not --role worker');
 
-  // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at one and a half.
-  setFlagsFromString('--heap-growing-percent=50');
+  // With plenty of memory, V8 lets the heap grow to four times its live data. This caps it at one and a half,
+  // and lower for a worker, where no caller waits for a collection.
+  setFlagsFromString(`--heap-growing-percent=${settings.role === 'worker' ? 20 : 50}`);
   // Optimising Prisma's WebAssembly takes 50 MiB and gains nothing. The embedded database's is worth it.
   if (settings.databaseUrl) setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 

@@ -29,7 +29,9 @@ interface Search {
 
 /** The key under which an index files what is no label: a namespace, a port, a term that any pod may match. */
 const OTHER = '';
-/** A term with a longer list is quicker to test at every fit than to file under each value. */
+/** No label can have this value. */
+const ANY_VALUE = '*';
+/** A term with a longer list is filed under ANY_VALUE. */
 const MAX_FILED_VALUES = 100;
 
 /**
@@ -147,7 +149,10 @@ export class ExistingPods {
   mayAvoid(labels: Labels): PodsOnNodes[] {
     const { byAvoidedLabel } = this.index();
     if (byAvoidedLabel.isEmpty) return [];
-    const lists = [...Object.entries(labels), [OTHER, OTHER] as const]
+    const lists = [
+      ...Object.entries(labels),
+      ...[...Object.keys(labels), OTHER].map((key) => [key, ANY_VALUE] as const),
+    ]
       .map(([key, value]) => byAvoidedLabel.find(key, [value]))
       .filter(({ length }) => length > 0);
     return lists.length === 1 ? lists[0]! : [...new Set(lists.flat())];
@@ -190,10 +195,13 @@ export class ExistingPods {
 
 /** A label that every pod which the term selects has, with one of these values. */
 function neededLabel({ labelSelector = {} }: PodAffinityTerm): { key: string; values: string[] } {
-  const { key = OTHER, values = [OTHER] } =
-    requirementsOf(labelSelector).find(
-      ({ key, operator, values = [] }) =>
-        operator === 'In' && values.length <= MAX_FILED_VALUES && !PER_POD_LABELS.has(key),
-    ) ?? {};
-  return { key, values };
+  const needed = requirementsOf(labelSelector).filter(
+    ({ key, operator }) => (operator === 'In' || operator === 'Exists') && !PER_POD_LABELS.has(key),
+  );
+  const listed = needed.find(
+    ({ operator, values = [] }) => operator === 'In' && values.length <= MAX_FILED_VALUES,
+  );
+  return listed
+    ? { key: listed.key, values: listed.values ?? [] }
+    : { key: needed[0]?.key ?? OTHER, values: [ANY_VALUE] };
 }

@@ -17,7 +17,9 @@ it('gives the same verdicts from a prepared filter as from the filter itself', (
   const selector = fc.array(fc.record({ key, operator, values: fc.array(value, { maxLength: 2 }) }), {
     maxLength: 3,
   });
-  const property = fc.property(selector, fc.array(fc.dictionary(key, value)), (labelSelector, fleet) => {
+  const property = fc.property(selector, fc.array(fc.dictionary(key, value)), (requirements, fleet) => {
+    // Only a long selector is prepared.
+    const labelSelector = Array<Requirement[]>(9).fill(requirements).flat();
     const matches = filterMatcher({ labelSelector });
     for (const cluster of fleet.map((labels) => ({ labels }) as Candidate)) {
       expect(matches(cluster, 0)).toBe(passesFilter({ labelSelector }, cluster, 0));
