@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { INestApplication } from '@nestjs/common';
-import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import { z } from 'zod';
 import { problemSchema } from '#contracts/problem.js';
 
@@ -10,21 +10,20 @@ const { version, description } = createRequire(import.meta.url)('fleetgauge/pack
 >;
 
 export function serveOpenApi(app: INestApplication): void {
-  function build(): OpenAPIObject {
-    const base = new DocumentBuilder()
-      .setTitle('fleetgauge')
-      .setDescription(description ?? '')
-      .setVersion(version ?? '')
-      .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: undefined })
-      .build();
-    const schemas = { Problem: z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object };
-    return SwaggerModule.createDocument(
-      app,
-      { ...base, components: { ...base.components, schemas } },
-      { operationIdFactory: (controller, method) => `${controller.replace(/Controller$/, '')}_${method}` },
-    );
-  }
-  SwaggerModule.setup('docs', app, build, {
+  const base = new DocumentBuilder()
+    .setTitle('fleetgauge')
+    .setDescription(description ?? '')
+    .setVersion(version ?? '')
+    .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: undefined })
+    .build();
+  const schemas = { Problem: z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object };
+  // Made at start-up, since it takes too long to make while serving.
+  const document = SwaggerModule.createDocument(
+    app,
+    { ...base, components: { ...base.components, schemas } },
+    { operationIdFactory: (controller, method) => `${controller.replace(/Controller$/, '')}_${method}` },
+  );
+  SwaggerModule.setup('docs', app, document, {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
     customSiteTitle: 'fleetgauge API',
