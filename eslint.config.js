@@ -42,7 +42,14 @@ function importRules(folder, allowed) {
       .map(([owner, packages]) => ({ regex: `^(${packages})$`, message: `Only ${owner} imports this.` })),
   ];
   if (own === 'domain') {
-    patterns.push({ regex: '^(?!\\.|re2js$)', message: 'libs/domain is pure: no I/O, no framework.' });
+    patterns.push(
+      { regex: '^(?!\\.|re2js$|js-yaml$)', message: 'libs/domain is pure: no I/O, no framework.' },
+      {
+        regex: '^js-yaml$',
+        allowTypeImports: true,
+        message: 'Types only: each app passes in its own build.',
+      },
+    );
   }
   if (own === 'dashboard') {
     patterns.push({

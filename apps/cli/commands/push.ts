@@ -16,17 +16,22 @@ function sectionList(value: string, earlier: SectionName[] = []): SectionName[] 
 export function addPushCommand(program: Command): void {
   const command = program
     .command('push')
-    .summary("send one snapshot from kubectl's output")
+    .summary("send one snapshot from kubectl's output or a support bundle")
     .description(
-      "Send one snapshot from kubectl's JSON or YAML, gzipped or not. Only scheduling fields are sent.",
+      "Send one snapshot from kubectl's JSON or YAML, gzipped or not, or from a folder or .tar.gz: a " +
+        'cluster-info dump, support bundle or must-gather. Only scheduling fields are sent.',
     )
     .requiredOption('--cluster <name>', 'a registered cluster')
-    .requiredOption('-f, --filename <files...>', 'files to read; - is standard input')
+    .requiredOption('-f, --filename <files...>', 'files, folders or archives to read; - is standard input')
     .option('--kubernetes-version <version>', "the API server's, such as v1.34.3")
     .option(
       '--allow-empty <kinds>',
       'kinds, such as pods, of which finding none means the cluster has none',
       sectionList,
+    )
+    .option(
+      '--allow-partial',
+      'send what a folder or archive holds, although some of it is damaged or missing',
     )
     .option('--dry-run', 'read and check the files, without a hub');
   addConnectionFlags(command)
@@ -35,6 +40,7 @@ export function addPushCommand(program: Command): void {
       examples({
         'Straight from kubectl': 'kubectl get nodes,pods -A -o json | fleetgauge push --cluster lab -f -',
         'From saved files': 'fleetgauge push --cluster lab -f nodes.yaml -f pods.json.gz',
+        'From a support bundle': 'fleetgauge push --cluster lab -f support-bundle.tar.gz',
       }),
     )
     .action(async (flags: ConnectionFlags & PushOptions & { dryRun?: boolean }) => {

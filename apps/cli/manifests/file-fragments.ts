@@ -1,53 +1,29 @@
-import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-import type { Fragment } from './fragment.js';
+import { DecodeStream } from 'encoding-sniffer';
+import { withoutContainerLogs } from './container-logs.js';
+import type { Content } from './content.js';
+import { type Fragment, MAX_OBJECT_LENGTH } from './fragment.js';
+import { peek } from './peek.js';
 
-export const STANDARD_INPUT = '-';
+/** Two opening braces are a template. A comment before the JSON is left to its parser to name. */
+const JSON_START = /^\s*(\/\/.*\r?\n\s*)*(\[|\{(?!\{))/;
 
-/** Reads JSON or YAML, gzipped or not. The content decides, since standard input has no file name. */
+/** Reads JSON or YAML. The text decides which, since standard input has no file name. */
 export async function* fileFragments(
-  file: string,
-  onBytes?: (count: number) => void,
+  { isTar, bytes }: Content,
+  warn: (message: string) => void,
+  onStart?: (text: string) => void,
 ): AsyncGenerator<Fragment> {
-  const source = file === STANDARD_INPUT ? process.stdin : createReadStream(file);
-  const [first, bytes] = await peek(counted(source, onBytes), (chunk) => chunk.length > 0);
-  // A failure anywhere in the pipeline reaches the reader of its last stream.
-  const plain = first?.[0] === 0x1f ? pipeline(bytes, createGunzip({ chunkSize: 2 ** 16 }), () => {}) : bytes;
-  const [start, text] = await peek(decoded(plain), (chunk) => chunk.trim() !== '');
-  if (/^\s*[{[]/.test(start ?? '')) yield* (await import('./json-fragments.js')).jsonFragments(text);
-  else yield* (await import('./yaml-fragments.js')).yamlFragments(text);
-}
-
-async function* counted(
-  source: AsyncIterable<Buffer>,
-  onBytes?: (count: number) => void,
-): AsyncGenerator<Buffer> {
-  for await (const chunk of source) {
-    onBytes?.(chunk.length);
-    yield chunk;
-  }
-}
-
-async function* decoded(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
-}
-
-/** The first chunk that tells something, and the stream from its start. */
-async function peek<Chunk>(
-  chunks: AsyncGenerator<Chunk>,
-  tells: (chunk: Chunk) => boolean,
-): Promise<[Chunk | undefined, AsyncGenerator<Chunk>]> {
-  const seen: Chunk[] = [];
-  for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
-    seen.push(next.value);
-    if (tells(next.value)) break;
-  }
-  async function* all(): AsyncGenerator<Chunk> {
-    yield* seen;
-    yield* chunks;
-  }
-  return [seen.at(-1), all()];
+  if (isTar) throw new Error('is a tar archive, not JSON or YAML');
+  // A byte order mark overrides the encoding that is named.
+  const decoded = pipeline(bytes, new DecodeStream({ userEncoding: 'utf-8' }), () => {});
+  let length = 0;
+  const [seen, text] = await peek(
+    withoutContainerLogs(decoded),
+    (chunk) => chunk.trim() !== '' || (length += chunk.length) > MAX_OBJECT_LENGTH,
+  );
+  const start = seen.join('');
+  onStart?.(start);
+  if (JSON_START.test(start)) yield* (await import('./json-fragments.js')).jsonFragments(text, warn);
+  else yield* (await import('./yaml-fragments.js')).yamlFragments(text, warn);
 }

@@ -4,13 +4,13 @@ export interface Fragment {
   document: unknown;
   /** The next items, if the document is a list. */
   items?: unknown[];
+  /** The list is a bare array, so no kind will follow its items. */
+  isBare?: boolean;
   /** Whether the document ends here. */
   last: boolean;
   /** Nothing shows that the document is whole: it is YAML, and stops in the middle of a line. */
   unterminated?: boolean;
 }
-
-export const MAX_DEPTH = 100;
 
 /** The most text that is held at once: one object, or a YAML list that is not in block style. */
 export const MAX_OBJECT_LENGTH = 32 * 2 ** 20;
@@ -18,10 +18,4 @@ export const TOO_LARGE = 'an object is larger than 32 MiB';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-/** A number, unless that would change how it was written: `1.10`, `1e3` and big integers stay text. */
-export function numberAsWritten(text: string): number | string {
-  const number = Number(text);
-  return String(number) === text && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : text;
 }

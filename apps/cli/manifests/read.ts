@@ -1,6 +1,9 @@
 import { own } from '#domain/lookup.js';
-import { fileFragments, STANDARD_INPUT } from './file-fragments.js';
-import { isRecord } from './fragment.js';
+import { firstWarnings } from '#domain/manifests/warning-limit.js';
+import { warn } from '../output/terminal.js';
+import { type Content, contentOf, fileBytes, STANDARD_INPUT } from './content.js';
+import { fileFragments } from './file-fragments.js';
+import { type Fragment, isRecord } from './fragment.js';
 
 /** An object from a user's file, not yet validated. */
 export type Manifest = Record<string, unknown>;
@@ -12,7 +15,14 @@ export interface ReadHooks {
   onList?: (list: Manifest, count: number | undefined) => void;
   /** Called at the end of a YAML file that stops in the middle of a line, where nothing shows that it is whole. */
   onUnterminated?: () => void;
+  /** Called with the first text of the file, before it is parsed. */
+  onStart?: (text: string) => void;
+  /** Gives the part to keep of an item that must wait in memory for its list's kind. */
+  whileWaiting?: (item: Manifest) => Manifest;
 }
+
+/** The file parses, but holds something else than objects. */
+export class NotObjects extends Error {}
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'no such file',
@@ -20,11 +30,17 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
   Z_BUF_ERROR: 'the gzip data is cut short',
   Z_DATA_ERROR: 'the gzip data is damaged',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text (Windows PowerShell writes UTF-16): save it as UTF-8',
+  ELOOP: 'is a symbolic link that leads round in a circle',
 };
 
 export function fileLabel(file: string): string {
   return file === STANDARD_INPUT ? 'standard input' : file;
+}
+
+/** What went wrong in reading, in a user's words. */
+export function reasonOf(cause: unknown): string {
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  return own(CAUSES, code) ?? message;
 }
 
 /** Every object in the files, for input that fits in memory. */
@@ -38,35 +54,48 @@ export async function readManifests(files: string[]): Promise<{ file: string; ma
 
 /**
  * The objects in a file ("-" is standard input), with lists opened, one at a time. A fault may come to light
- * only at the end, so act on them after the last. Errors name the file.
+ * only at the end, so act on them after the last. Errors name the file, and so do warnings, which go to standard error.
  */
 export async function* streamManifests(file: string, hooks: ReadHooks = {}): AsyncGenerator<Manifest> {
+  const label = fileLabel(file);
   try {
-    let isEmpty = true;
-    let list = new ListReader(hooks);
-    for await (const { document, items, last, unterminated } of fileFragments(file, hooks.onBytes)) {
-      isEmpty = false;
-      if (items) {
-        yield* list.read(document as Manifest, items, last);
-        if (last) list = new ListReader(hooks);
-      } else {
-        yield* opened(document, hooks);
-      }
-      if (unterminated) hooks.onUnterminated?.();
-    }
-    if (isEmpty) throw new Error('is empty');
+    const content = await contentOf(fileBytes(file, hooks.onBytes));
+    yield* manifestsIn(content, (message) => warn(`${label}: ${message}`), hooks);
   } catch (cause) {
-    const { code = '', message } = cause as NodeJS.ErrnoException;
-    throw new Error(`${fileLabel(file)}: ${own(CAUSES, code) ?? message}`, { cause });
+    throw new Error(`${label}: ${reasonOf(cause)}`, { cause });
   }
+}
+
+/** The same for content that is already open. Its errors and warnings do not name the file. */
+export async function* manifestsIn(
+  content: Content,
+  onWarning: (message: string) => void,
+  hooks: ReadHooks,
+): AsyncGenerator<Manifest> {
+  let isEmpty = true;
+  let list = new ListReader(hooks);
+  for await (const fragment of fileFragments(content, firstWarnings(onWarning), hooks.onStart)) {
+    isEmpty = false;
+    if (fragment.items) {
+      yield* list.read(fragment);
+      if (fragment.last) list = new ListReader(hooks);
+    } else {
+      yield* opened(fragment.document, hooks);
+    }
+    if (fragment.unterminated) hooks.onUnterminated?.();
+  }
+  if (isEmpty) throw new Error('is empty');
 }
 
 function* opened(value: unknown, hooks: ReadHooks): Generator<Manifest> {
   if (!isRecord(value)) {
-    throw new Error(`expected an object in JSON or YAML, but found ${JSON.stringify(value).slice(0, 60)}`);
+    throw new NotObjects(
+      `expected an object in JSON or YAML, but found ${JSON.stringify(value).slice(0, 60)}`,
+    );
   }
   if (!('items' in value && String(value.kind).endsWith('List'))) yield value;
-  else if (Array.isArray(value.items)) yield* new ListReader(hooks).read(value, value.items, true);
+  else if (Array.isArray(value.items))
+    yield* new ListReader(hooks).read({ document: value, items: value.items, last: true });
   else if (value.items === null) hooks.onList?.(value, undefined);
   else throw new Error('items: expected a list');
 }
@@ -79,7 +108,8 @@ class ListReader {
 
   constructor(private readonly hooks: ReadHooks) {}
 
-  *read(list: Manifest, items: unknown[], last: boolean): Generator<Manifest> {
+  *read({ document, items = [], isBare, last }: Fragment): Generator<Manifest> {
+    const list = document as Manifest;
     const kind = (typeof list.kind === 'string' && list.kind.replace(/List$/, '')) || undefined;
     const typed = (item: Manifest): Manifest =>
       kind ? { apiVersion: list.apiVersion, ...item, kind } : item;
@@ -87,9 +117,11 @@ class ListReader {
     for (const item of items) {
       if (!isRecord(item) || item.kind) yield* opened(item, this.hooks);
       else if (kind) yield typed(item);
-      // Pods are too many to wait, and nothing else has containers at this place.
-      else if (isRecord(item.spec) && item.spec.containers) yield { ...item, kind: 'Pod' };
-      else this.waiting.push(item);
+      // Pods are too many to wait, and nothing else in the core group has containers at this place.
+      else if (isRecord(item.spec) && item.spec.containers && (list.apiVersion ?? 'v1') === 'v1') {
+        yield { ...item, kind: 'Pod' };
+      } else if (isBare) yield item;
+      else this.waiting.push(last ? item : (this.hooks.whileWaiting?.(item) ?? item));
     }
     if (!last) return;
     yield* this.waiting.map(typed);

@@ -1,13 +1,13 @@
 // YAML parsers hold a whole document, and kubectl prints a cluster as one. So the text is cut between the
 // entries of a top-level `items:`, which indentation alone marks, and each piece is parsed on its own.
+import { MissingSeparators, SEPARATOR } from '#domain/manifests/repeated-keys.js';
 import { type Fragment, isRecord, MAX_OBJECT_LENGTH, TOO_LARGE } from './fragment.js';
-import { parseYaml } from './yaml-text.js';
+import { yamlParser } from './yaml-text.js';
 
 /** Documents shorter than this are parsed whole, so that their aliases may reach across items. */
 const WHOLE_LENGTH = 2 ** 20;
 const PIECE_LENGTH = 2 ** 16;
 
-const SEPARATOR = /^---(\s|$)/;
 const ITEMS_KEY = /^(["']?)items\1:\s*(#.*\s*)?$/;
 const ENTRY = /^ *-(?=\s|$)/;
 
@@ -19,10 +19,14 @@ class YamlCutter {
   /** What earlier pieces of this document held besides items. */
   private head?: Record<string, unknown>;
   private hasContent = false;
-  private hasApiVersion = false;
   private inItems = false;
   /** What the line of each entry starts with. */
   private entryPrefix?: string;
+  private readonly missingSeparators: MissingSeparators;
+
+  constructor(private readonly warn: (message: string) => void) {
+    this.missingSeparators = new MissingSeparators(warn);
+  }
 
   add(line: string): void {
     this.line++;
@@ -37,7 +41,7 @@ class YamlCutter {
   }
 
   endDocument(unterminated = false): void {
-    for (const parsed of parseYaml(this.text, this.firstLine)) {
+    for (const parsed of this.parse()) {
       if (isRecord(parsed) && 'items' in parsed) {
         const { items, ...fields } = parsed;
         const document = { ...this.head, ...fields };
@@ -54,7 +58,7 @@ class YamlCutter {
           unterminated: isOpen,
         });
       } else if (Array.isArray(parsed)) {
-        this.ready.push({ document: {}, items: parsed, last: true, unterminated });
+        this.ready.push({ document: {}, items: parsed, isBare: true, last: true, unterminated });
       } else if (parsed != null) {
         this.ready.push({ document: parsed, last: true, unterminated });
       }
@@ -62,22 +66,24 @@ class YamlCutter {
     this.text = '';
     this.firstLine = this.line;
     this.head = undefined;
-    this.hasContent = this.hasApiVersion = this.inItems = false;
+    this.hasContent = this.inItems = false;
   }
 
   private noteTopLevel(line: string): void {
-    const isApiVersion = line.startsWith('apiVersion:');
-    // Two kubectl outputs appended to one file have no separator between them.
-    if (SEPARATOR.test(line) ? this.hasContent : isApiVersion && this.hasApiVersion) this.endDocument();
+    const startsObject = this.missingSeparators.isBefore(line, this.line);
+    if (startsObject || (this.hasContent && SEPARATOR.test(line))) this.endDocument();
     this.hasContent = true;
-    this.hasApiVersion ||= isApiVersion;
     if (ENTRY.test(line)) return;
     this.inItems = ITEMS_KEY.test(line);
     this.entryPrefix = undefined;
   }
 
+  private parse(): unknown[] {
+    return yamlParser.documents({ text: this.text, firstLine: this.firstLine, warn: this.warn });
+  }
+
   private cut(): void {
-    const { items, ...fields } = parseYaml(this.text, this.firstLine).at(-1) as { items: unknown[] | null };
+    const { items, ...fields } = this.parse().at(-1) as { items: unknown[] | null };
     this.head = { ...this.head, ...fields };
     this.ready.push({ document: this.head, items: items ?? [], last: false });
     this.text = 'items:\n';
@@ -85,8 +91,11 @@ class YamlCutter {
   }
 }
 
-export async function* yamlFragments(chunks: AsyncIterable<string>): AsyncGenerator<Fragment> {
-  const cutter = new YamlCutter();
+export async function* yamlFragments(
+  chunks: AsyncIterable<string>,
+  warn: (message: string) => void,
+): AsyncGenerator<Fragment> {
+  const cutter = new YamlCutter(warn);
   let partial = '';
   for await (const chunk of chunks) {
     let start = 0;

@@ -1,33 +1,19 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
 import { itemSchema } from '#contracts/snapshot.js';
-import { quoted } from '#domain/invalid-input.js';
 import type { Pod } from '#domain/kubernetes/objects.js';
 import { CutWarnings } from '#domain/snapshot/cut-warnings.js';
 import { PodGrouper } from '#domain/snapshot/identical-pods.js';
-import {
-  descriptorOf,
-  mapSections,
-  type SectionItems,
-  type SectionName,
-  OBJECT_SECTIONS,
-} from '#domain/snapshot/sections.js';
+import { descriptorOf, mapSections, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { isRecord } from '../manifests/fragment.js';
 import type { Manifest } from '../manifests/read.js';
+import { TooLarge } from './dump-file.js';
+import { NamespaceCoverage } from './namespace-coverage.js';
 
-const KIND = /^[A-Za-z][-A-Za-z0-9]*$/;
+const MAX_OBJECTS = 5_000_000;
 const SCHEMAS = mapSections((name) => ({
   written: itemSchema(name),
   stored: itemSchema(name, { isStored: true }),
 }));
-
-/** The API group counts, if one is given: Longhorn and Calico have a Node kind too. */
-export function sectionOf(apiVersion: unknown, kind: string): SectionName | undefined {
-  const group = typeof apiVersion === 'string' ? apiVersion.replace(/\/?[^/]*$/, '') : '';
-  return OBJECT_SECTIONS.find((name) => {
-    const resource = descriptorOf(name).resource!;
-    return resource.kind === kind && (group === '' || group === resource.group);
-  });
-}
 
 /** A cluster's objects, each validated, counted once and cut down to its scheduling fields as it is added. */
 export class Inventory {
@@ -35,27 +21,25 @@ export class Inventory {
   /** How many objects each section has. A section that the input says nothing about is absent. */
   readonly counts = new Map<SectionName, number>();
   readonly passedOver = new Map<string, number>();
+  readonly coverage = new NamespaceCoverage();
+  /** What the tool that made the dump says it could not list. */
+  readonly collectionErrors = new Map<SectionName, string>();
   repeats = 0;
+  filesPassedOver = 0;
+  /** Files of a section that were read only in part, or not at all. */
+  damagedFiles = 0;
+  private size = 0;
   private readonly pods = new PodGrouper();
   private readonly objects = mapSections((): SectionItems[SectionName][] => []);
   private readonly seen = new Set<string>();
 
   /** `position` names an object that has no name. */
-  add(manifest: Manifest, position: number): void {
-    const { kind, apiVersion } = manifest;
+  add(section: SectionName, manifest: Manifest, position: number): void {
+    const { kind } = descriptorOf(section).resource!;
     const name = nameOf(manifest);
     const called = name ?? `number ${position}`;
-    if (typeof kind !== 'string' || !kind) throw new Error(`object ${called} has no kind`);
-    const section = sectionOf(apiVersion, kind);
-    if (!section) {
-      // A misspelt pod must not quietly free its node.
-      if (!KIND.test(kind) || (/^(node|pod)s?$/i.test(kind) && (apiVersion ?? 'v1') === 'v1')) {
-        throw new Error(`object ${called}: ${quoted(kind)} is not a kind (such as Node or Pod)`);
-      }
-      this.passedOver.set(detached(kind), (this.passedOver.get(kind) ?? 0) + 1);
-      return;
-    }
     if (name !== undefined && !this.isNew(`${kind} ${name}`)) return;
+    if (++this.size > MAX_OBJECTS) throw new TooLarge('holds more than 5,000,000 objects to report');
     const { written, stored } = SCHEMAS[section];
     const { data, error } = written.safeParse(manifest);
     // The schema for stored objects is the more lenient, and the other's messages are the clearer.
@@ -66,6 +50,10 @@ export class Inventory {
     const onCut = this.cuts.about(section, object);
     if (section === 'pods') this.pods.add(object as Pod, onCut);
     else this.objects[section].push(descriptorOf(section).trim(object, onCut));
+  }
+
+  passOver(kind: string, count: number): void {
+    this.passedOver.set(kind, (this.passedOver.get(kind) ?? 0) + count);
   }
 
   items<Name extends SectionName>(section: Name): SectionItems[Name][] {
@@ -89,7 +77,7 @@ export function isStored({ metadata }: Manifest): boolean {
   return isRecord(metadata) && 'resourceVersion' in metadata;
 }
 
-function nameOf({ metadata }: Manifest): string | undefined {
+export function nameOf({ metadata }: Manifest): string | undefined {
   if (!isRecord(metadata)) return undefined;
   const [namespace, name] = [metadata.namespace, metadata.name].map((part) =>
     typeof part === 'string' || typeof part === 'number' ? String(part) : '',
@@ -98,6 +86,6 @@ function nameOf({ metadata }: Manifest): string | undefined {
 }
 
 /** A parser's strings are slices of its input, and keeping one would keep that whole stretch of the file. */
-function detached<T>(value: T): T {
+export function detached<T>(value: T): T {
   return JSON.parse(JSON.stringify(value)) as T;
 }

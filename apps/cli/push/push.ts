@@ -2,9 +2,10 @@ import { statSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
-import type { SectionName } from '#domain/snapshot/sections.js';
+import type { Snapshot } from '#contracts/snapshot.js';
+import { OBJECT_SECTIONS, type SectionName } from '#domain/snapshot/sections.js';
 import { NotFound } from '../exit-codes.js';
-import { STANDARD_INPUT } from '../manifests/file-fragments.js';
+import { STANDARD_INPUT } from '../manifests/content.js';
 import { shellWord } from '../output/shell.js';
 import { printable, warn } from '../output/terminal.js';
 import type { Inventory } from './inventory.js';
@@ -17,18 +18,24 @@ export interface PushOptions {
   filename: string[];
   kubernetesVersion?: string;
   allowEmpty?: SectionName[];
+  allowPartial?: boolean;
 }
 
 /** Without a client, the files are only checked. */
 export async function push(client: FleetgaugeClient | undefined, options: PushOptions): Promise<void> {
-  const { cluster, kubernetesVersion, allowEmpty = [] } = options;
+  const { cluster, kubernetesVersion, allowEmpty = [], allowPartial } = options;
   const files = [...new Set(options.filename)];
   const progress = new ReadProgress(totalSize(files));
-  const inventory = await readDumps(files, (bytes) => progress.advance(bytes)).finally(() =>
-    progress.finish(),
-  );
+  const inventory = await readDumps(files, {
+    allowPartial,
+    onBytes: (bytes) => progress.advance(bytes),
+    warn(message) {
+      progress.finish();
+      warn(message);
+    },
+  }).finally(() => progress.finish());
   for (const section of allowEmpty) inventory.markListed(section);
-  const { snapshot, warnings } = snapshotOf(inventory);
+  const { snapshot, warnings } = snapshotOf(inventory, allowPartial);
   warnings.forEach(warn);
 
   try {
@@ -40,22 +47,34 @@ export async function push(client: FleetgaugeClient | undefined, options: PushOp
       { cause },
     );
   }
-  console.log(`cluster/${cluster} ${client ? 'pushed' : 'not pushed (dry run)'}: ${contentsOf(inventory)}`);
+  console.log(
+    `cluster/${cluster} ${client ? 'pushed' : 'not pushed (dry run)'}: ${contentsOf(inventory, snapshot)}`,
+  );
 }
 
-/** Unknown if any input is a pipe. */
+/** Unknown if any input is a pipe or a folder. */
 function totalSize(files: string[]): number | undefined {
-  const sizes = files.map((file) =>
-    file === STANDARD_INPUT ? 0 : statSync(file, { throwIfNoEntry: false })?.size,
-  );
+  const sizes = files.map((file) => {
+    const stats = file === STANDARD_INPUT ? undefined : statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() ? stats.size : undefined;
+  });
   return sizes.every(Boolean) ? sizes.reduce((sum, size) => sum! + size!) : undefined;
 }
 
-function contentsOf({ counts, passedOver }: Inventory): string {
-  const sections = Array.from(
-    counts,
-    ([name, count]) => `${count} ${count === 1 ? name.slice(0, -1) : name}`,
-  );
+function contentsOf(
+  { counts, passedOver, filesPassedOver, coverage }: Inventory,
+  snapshot: Snapshot,
+): string {
+  const counted = (count: number, plural: string): string =>
+    `${count} ${count === 1 ? plural.replace(/(?<=ss)es$|s$/, '') : plural}`;
+  const sections = OBJECT_SECTIONS.filter((name) => counts.has(name)).map((name) => {
+    if ('error' in snapshot[name]!) return `${name} as failed`;
+    const namespaces = name === 'pods' && coverage.count;
+    return (
+      counted(counts.get(name)!, name) + (namespaces ? ` from ${counted(namespaces, 'namespaces')}` : '')
+    );
+  });
   const others = Array.from(passedOver, ([kind, count]) => `${count} ${kind}`);
+  if (filesPassedOver > 0) others.unshift(counted(filesPassedOver, 'files'));
   return sections.join(', ') + (others.length > 0 ? printable(` (passed over: ${others.join(', ')})`) : '');
 }

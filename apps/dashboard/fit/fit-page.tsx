@@ -16,6 +16,8 @@ const KEY = 'fleetgauge.manifest';
 export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
   const [manifest, setManifest] = useState(sessionStorage.getItem(KEY) ?? '');
   const [draft, setDraft] = useState(manifest);
+  // Kept apart from the answer, since a warning often explains why the hub refuses the manifest.
+  const [read, setRead] = useState<{ manifest: string; warnings: string[] }>();
   const scope = {
     namespace: useParam('namespace'),
     labelSelector: useParam('labels'),
@@ -25,7 +27,9 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
     if (!manifest) return undefined;
     // The parser is larger than the rest of the page, so it loads when first needed.
     const { parseManifest } = await import('./manifest.js');
-    const workload = parseManifest(manifest);
+    const warnings: string[] = [];
+    const workload = parseManifest(manifest, (warning) => warnings.push(warning));
+    setRead({ manifest, warnings });
     sessionStorage.setItem(KEY, manifest);
     return hub.fit({ workload, ...scope });
   });
@@ -88,6 +92,12 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
           }
         >
           {error && <Notice tone="bad">{sentence(error)}</Notice>}
+          {read?.manifest === manifest &&
+            read.warnings.map((warning, index) => (
+              <Notice key={index} tone="warn">
+                {sentence(warning)}
+              </Notice>
+            ))}
           {value ? (
             <FitTable fits={value.clusters} />
           ) : (

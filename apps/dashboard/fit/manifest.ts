@@ -1,36 +1,44 @@
 import {
+  constructFromEvents,
   CORE_SCHEMA,
   defineScalarTag,
+  EVENT_ID,
   floatCoreTag,
+  getScalarValue,
   intCoreTag,
-  loadAll,
   mergeTag,
   NOT_RESOLVED,
+  parseEvents,
+  SCALAR_STYLE,
   YAMLException,
 } from 'js-yaml';
+import { MissingSeparators } from '#domain/manifests/repeated-keys.js';
+import { firstWarnings } from '#domain/manifests/warning-limit.js';
+import { YamlParser } from '#domain/manifests/yaml-parser.js';
 
 const MAX_LENGTH = 2 ** 20;
 const PRIVATE_KINDS: unknown[] = ['Secret', 'ConfigMap'];
-const MAX_VALUES = 1_000_000;
 
-// A label of 1.10 is not 1.1, and a large quantity must not be rounded.
-const schema = CORE_SCHEMA.withTags(
+// Named one by one, so that the rest of the library stays out of the page.
+const parser = new YamlParser({
+  constructFromEvents,
+  CORE_SCHEMA,
+  defineScalarTag,
+  EVENT_ID,
+  floatCoreTag,
+  getScalarValue,
+  intCoreTag,
   mergeTag,
-  [intCoreTag, floatCoreTag].map((tag) =>
-    defineScalarTag(tag.tagName, {
-      ...tag,
-      resolve(source, ...rest) {
-        const number = tag.resolve(source, ...rest);
-        return number === NOT_RESOLVED || String(number) === source ? number : source;
-      },
-    }),
-  ),
-);
+  NOT_RESOLVED,
+  parseEvents,
+  SCALAR_STYLE,
+  YAMLException,
+});
 
 /** YAML or JSON as the hub takes it. Secrets and ConfigMaps pasted with the workload never leave the page. */
-export function parseManifest(text: string): object {
+export function parseManifest(text: string, warn: (message: string) => void): object {
   if (text.length > MAX_LENGTH) throw new Error('The manifest is larger than 1 MiB.');
-  const documents = parseYaml(text)
+  const documents = documentsIn(text.replace(/^\ufeff/, ''), firstWarnings(warn))
     .flatMap((value): unknown[] => {
       const items = (value as { items?: unknown } | null)?.items;
       return Array.isArray(items) ? (items as unknown[]) : [value].flat();
@@ -43,21 +51,12 @@ export function parseManifest(text: string): object {
   return documents.length === 1 ? documents[0]! : documents;
 }
 
-function parseYaml(text: string): unknown[] {
-  let documents: unknown[];
-  try {
-    // `json` lets the last of two equal keys win, as kubectl does.
-    documents = loadAll(text, { schema, json: true });
-  } catch (cause) {
-    if (!(cause instanceof YAMLException)) throw cause;
-    const { line = 0, column = 0 } = cause.mark ?? {};
-    throw new Error(`Invalid YAML: ${cause.reason} at line ${line + 1}, column ${column + 1}`, { cause });
+function documentsIn(text: string, warn: (message: string) => void): unknown[] {
+  const separators = new MissingSeparators(warn);
+  const parts = [{ text: '', firstLine: 1, warn }];
+  for (const [index, line] of text.split(/(?<=\n)/).entries()) {
+    if (separators.isBefore(line, index + 1)) parts.push({ text: '', firstLine: index + 1, warn });
+    parts.at(-1)!.text += line;
   }
-  // Aliases let a few lines stand for billions of values.
-  const values = [...documents];
-  for (const value of values) {
-    if (values.length > MAX_VALUES) throw new Error('Invalid YAML: its aliases expand to too much.');
-    if (typeof value === 'object' && value) for (const inner of Object.values(value)) values.push(inner);
-  }
-  return documents;
+  return parts.flatMap((part) => parser.documents(part));
 }
