@@ -138,6 +138,10 @@ test.each([
   ['invalid YAML at line 2: a {{ template }}', 'kind: Pod\nname: {{ .Values.name }}\n'],
   ['invalid YAML at line 1: a shell command', '$ kubectl get pod -o yaml\nkind: Pod\n'],
   ['invalid YAML at line 2: a Git conflict marker', 'a: 1\n<<<<<<< HEAD\nb: 1\n'],
+  [
+    'invalid YAML at line 5, column 2: bad indentation',
+    'a:\n  b: 1\n  run: |\n    kubectl get {{ x }}\n c: 1\n',
+  ],
   ['invalid JSON at line 2: a curly quote', '{\n\t“kind”: “Pod”}'],
   ['invalid JSON at line 2: a no-break space', '{\n\u00a0"kind": "Pod"}'],
   ['invalid JSON at line 1: a // or /* comment', '{"kind": "Pod" // why\n}'],

@@ -21,7 +21,7 @@ export interface ReadHooks {
   whileWaiting?: (item: Manifest) => Manifest;
 }
 
-/** The file parses, but holds something else than objects. */
+/** The file parses, but holds something other than objects. */
 export class NotObjects extends Error {}
 
 const CAUSES: Record<string, string> = {
@@ -93,10 +93,10 @@ function* opened(value: unknown, hooks: ReadHooks): Generator<Manifest> {
       `expected an object in JSON or YAML, but found ${JSON.stringify(value).slice(0, 60)}`,
     );
   }
+  const { items } = value;
   if (!('items' in value && String(value.kind).endsWith('List'))) yield value;
-  else if (Array.isArray(value.items))
-    yield* new ListReader(hooks).read({ document: value, items: value.items, last: true });
-  else if (value.items === null) hooks.onList?.(value, undefined);
+  else if (Array.isArray(items)) yield* new ListReader(hooks).read({ document: value, items, last: true });
+  else if (items === null) hooks.onList?.(value, undefined);
   else throw new Error('items: expected a list');
 }
 

@@ -72,7 +72,7 @@ export class DumpReader {
           'stops in the middle of a line, as if cut short: if it is whole, end it with a line break',
         );
       },
-      whileWaiting: (item) => detached(readablePart(item)),
+      whileWaiting: (item) => detached({ ...readablePart(item), kind: inferredKind(item, this.expected) }),
     });
     for await (const manifest of manifests) this.add(manifest);
     if (this.extent.isClusterInfoOutput && this.lastList !== 'PodList') {
@@ -95,6 +95,13 @@ export class DumpReader {
     const kind = manifest.kind || inferredKind(manifest, this.expected);
     const object = manifest.kind ? manifest : { ...manifest, kind };
     const section = typeof kind === 'string' ? sectionOf(apiVersion, kind) : undefined;
+    if (section && 'api_version' in manifest) {
+      // Without `nodeName`, every pod would count as pending, and every node as free.
+      this.isUsed = true;
+      throw new Error(
+        "has the Python client's field names, such as api_version: save it with sanitize_for_serialization",
+      );
+    }
     const isFound = this.origin === 'found';
     if (section === 'pods' && isFound && isPodManifest(object)) return this.passOver('Pod manifest');
     if (section) {

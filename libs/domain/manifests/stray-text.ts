@@ -40,7 +40,10 @@ const FOREIGN_LINES: [RegExp, string][] = [
 ];
 
 const FAULTS_IN_LINE: [RegExp, string][] = [
-  [/(^|[\s:-])\{\{/, 'a {{ template }} is not filled in: render it first, as with "helm template"'],
+  [
+    /^\s*(- )?([\w./-]+: +)?\{\{/,
+    'a {{ template }} is not filled in: render it first, as with "helm template"',
+  ],
   [/\0/, 'a zero byte: this is not text, or it is UTF-16 without a byte order mark'],
   // eslint-disable-next-line no-control-regex -- The escape character is what is looked for.
   [/\x1b\[/, "a terminal's colour code: save the output without colour"],
@@ -75,7 +78,7 @@ export function foreignLineFault(line: string): string | undefined {
 /** For a line at or near the place where a parser gave up. */
 export function faultInLine(line: string): string | undefined {
   return (
-    foreignLineFault(line.trimStart()) ??
+    foreignLineFault(line.replace(/^\s+(?=\/[/*]|```)/, '')) ??
     FAULTS_IN_LINE.find(([pattern]) => pattern.test(line))?.[1] ??
     firstCharacterFault(MISPLACED_IN_LINE, line.slice(0, 1000))
   );
