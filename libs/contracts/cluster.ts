@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROPERTY_NAME } from '#domain/selection/property-selector.js';
 import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
 import {
   boundedRecord,
@@ -77,6 +78,10 @@ export const clusterListSchema = z.object({
 
 export const clusterParams = z.object({ name: clusterName });
 
+const propertyName = z
+  .string()
+  .regex(PROPERTY_NAME, 'not a property name (such as example.com/cost-per-core)');
+
 export const registrationSchema = z
   .strictObject({
     labels: maybe(boundedRecord(labelKey, labelValue, 256)),
@@ -92,7 +97,7 @@ export const registrationSchema = z
         .max(100),
     ),
     staleAfter: duration.pipe(z.number().positive('must be longer than 0s')).nullable(),
-    properties: maybe(boundedRecord(labelKey, quantity, 100)).describe('Custom properties.'),
+    properties: maybe(boundedRecord(propertyName, quantity, 100)).describe('Custom properties.'),
   })
   .partial()
   .describe('A field that is left out keeps its value.');

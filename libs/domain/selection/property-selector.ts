@@ -31,6 +31,12 @@ const TESTS: Record<PropertyOperator, (value: bigint, bound: bigint) => boolean>
   Le: (value, bound) => value <= bound,
 };
 
+const SEGMENT = '[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
+const DOMAIN = '[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?';
+
+/** A label key that may go on with more segments, such as `kubernetes.azure.com/vm-sizes/Standard_D4s_v3/count`. */
+export const PROPERTY_NAME = new RegExp(`^(?=.{1,400}$)(?:${DOMAIN}/)?${SEGMENT}(?:/${SEGMENT})*$`);
+
 const CLAUSE = /^([^\s<>=!]+)\s*([<>=!]=|[<>=])\s*([^\s<>=!]+)$/;
 
 export function propertyRequirement(
