@@ -3,6 +3,7 @@ import { nodeGroupName, nodeGroupSpecSchema, type ParsedNodeGroupSpec } from '#c
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
 import { text } from '#contracts/scalars.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
+import { isIgnoredByVolcano } from '#domain/node-groups/members.js';
 import { warn } from '../output/terminal.js';
 import { fileLabel, readManifests } from './read.js';
 
@@ -37,6 +38,11 @@ export async function readHyperNodes(
     );
   }
   if (kinds) warn(`only HyperNodes are applied; passed over: ${kinds}`);
+  for (const { metadata, spec } of groups) {
+    const index = spec.members.findIndex(isIgnoredByVolcano);
+    if (index >= 0)
+      warn(`HyperNode ${metadata.name}: members[${index}] counts in the hub, but Volcano would ignore it`);
+  }
   checkHierarchy(groups);
   return groups.sort((a, b) => a.spec.tier - b.spec.tier);
 }

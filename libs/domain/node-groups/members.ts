@@ -1,5 +1,5 @@
 import { InvalidInput, quoted } from '../invalid-input.js';
-import type { HyperNodeMember, Requirement } from '../kubernetes/objects.js';
+import type { HyperNode, HyperNodeMember, Requirement } from '../kubernetes/objects.js';
 import { requirementsOf } from '../kubernetes/label-selector.js';
 import { NamePattern } from './name-pattern.js';
 
@@ -17,6 +17,27 @@ export interface Members {
   nodes: NameChoice;
   selectors: Requirement[][];
   groups: NameChoice;
+}
+
+/** Volcano finds no node by an empty `labelMatch`, and finds a HyperNode only by its exact name. */
+export function isIgnoredByVolcano({
+  type,
+  selector: { exactMatch, regexMatch, labelMatch } = {},
+}: HyperNodeMember): boolean {
+  if (exactMatch) return false;
+  if (type === 'HyperNode') return Boolean(regexMatch ?? labelMatch);
+  return !regexMatch && labelMatch !== undefined && requirementsOf(labelMatch).length === 0;
+}
+
+/** For a cluster's own HyperNode, which must hold the nodes that its Volcano would give a job. */
+export function asVolcanoReadsIt(hyperNode: HyperNode): HyperNode {
+  const { spec } = hyperNode;
+  // NodeGroupCache knows a definition by its identity.
+  if (!spec?.members?.some(isIgnoredByVolcano)) return hyperNode;
+  return {
+    ...hyperNode,
+    spec: { ...spec, members: spec.members.filter((each) => !isIgnoredByVolcano(each)) },
+  };
 }
 
 /** Throws InvalidInput for a bad member or pattern. */
