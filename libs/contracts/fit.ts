@@ -6,7 +6,7 @@ import { namespaceName } from './workload-template.js';
 import { workloadSchema } from './workload.js';
 
 export const fitRequestSchema = z.strictObject({
-  workload: workloadSchema,
+  workload: workloadSchema.transform(({ podSets }) => podSets[0].template),
   namespace: maybe(namespaceName).describe("In place of the manifest's. Its quota and defaults apply."),
   clusters: maybe(z.array(clusterName).max(10_000)).describe('By default, all.'),
   labelSelector: maybe(labelSelectorText).describe("On the clusters' labels."),

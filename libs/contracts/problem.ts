@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SECTIONS } from '#domain/snapshot/sections.js';
+import { pathText } from '#domain/workload/manifest/field.js';
 
 /** RFC 9457. */
 export const problemSchema = z.object({
@@ -14,19 +15,18 @@ export const problemSchema = z.object({
 export type Problem = z.infer<typeof problemSchema>;
 export type FieldError = NonNullable<Problem['errors']>[number];
 
-const MAX_FIELD_ERRORS = 10;
+export const MAX_FIELD_ERRORS = 10;
 
 /** The first few of a failed validation's issues, each with a path such as `nodes.items[3].metadata.name`. */
 export function fieldErrors(error: z.ZodError): FieldError[] {
   return error.issues.slice(0, MAX_FIELD_ERRORS).map((issue) => ({
-    field: issue.path
-      .map((step, index) =>
-        typeof step === 'number' ? `[${step}]` : `${index > 0 ? '.' : ''}${String(step)}`,
-      )
-      .join('')
-      .slice(0, 1024),
-    message: ((issue.code === 'invalid_key' && issue.issues[0]) || issue).message.slice(0, 1024),
+    field: pathText(issue.path).slice(0, 1024),
+    message: messageOf(issue),
   }));
+}
+
+export function messageOf(issue: z.core.$ZodIssue): string {
+  return ((issue.code === 'invalid_key' && issue.issues[0]) || issue).message.slice(0, 1024);
 }
 
 export function describeFieldErrors(errors: FieldError[]): string {

@@ -7,10 +7,12 @@ import { LABEL_KEY, LABEL_VALUE, parseLabelSelector } from '#domain/kubernetes/l
 import { parseQuantity } from '#domain/kubernetes/quantity.js';
 
 /** Makes a zod transform of a domain parser, so that its InvalidInput becomes an issue at the field. */
-export function parsedBy<In, Out>(parse: (input: In) => Out): (input: In, context: z.RefinementCtx) => Out {
+export function parsedBy<In, Out>(
+  parse: (input: In, context: z.RefinementCtx) => Out,
+): (input: In, context: z.RefinementCtx) => Out {
   return (input, context) => {
     try {
-      return parse(input);
+      return parse(input, context);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       context.addIssue({ code: 'custom', message: error.message, path: error.field?.split('.') });

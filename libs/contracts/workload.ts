@@ -1,69 +1,24 @@
 import { z } from 'zod';
-import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { InvalidInput } from '#domain/invalid-input.js';
+import { type Choice, chooseWorkload } from '#domain/workload/manifest/choose.js';
+import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
+import type { Field } from '#domain/workload/manifest/field.js';
+import type { FoundPodSet } from '#domain/workload/manifest/reader.js';
+import { signsIn } from '#domain/workload/manifest/signs.js';
+import { type FoundWorkload, surveyOf } from '#domain/workload/manifest/survey.js';
+import { typingErrorsIn } from '#domain/workload/manifest/typing-errors.js';
+import { requestsNothing } from '#domain/workload/pod-resources.js';
+import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
+import {
+  boundedWarnings,
+  DEFAULT_POD_SET_NAME,
+  type WrittenWorkload,
+} from '#domain/workload/written-workload.js';
+import { MAX_FIELD_ERRORS, messageOf } from './problem.js';
 import { maybe, parsedBy, text } from './scalars.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';
 
 const MAX_DOCUMENTS = 1000;
-
-/** Where manifests keep their pod template: a Pod or a bare template, most controllers, a CronJob, a PodTemplate. */
-const TEMPLATE_PATHS = [[], ['spec', 'template'], ['spec', 'jobTemplate', 'spec', 'template'], ['template']];
-
-/** Kinds that must hold a template, so that a broken one is reported at its field rather than passed over. */
-const KIND_PATHS = new Map<unknown, string[]>([
-  ['Pod', []],
-  ['CronJob', TEMPLATE_PATHS[2]!],
-  ...['Deployment', 'StatefulSet', 'ReplicaSet', 'DaemonSet', 'Job'].map((kind): [string, string[]] => [
-    kind,
-    TEMPLATE_PATHS[1]!,
-  ]),
-]);
-
-type Path = (string | number)[];
-
-function at(value: unknown, path: Path): unknown {
-  return path.reduce((inner, step) => (inner as Record<string, unknown> | null | undefined)?.[step], value);
-}
-
-function titleOf(document: unknown): string {
-  const words = [at(document, ['kind']), at(document, ['metadata', 'name'])].filter(
-    (word) => typeof word === 'string',
-  );
-  return words.join(' ').slice(0, 320) || 'a document with no kind';
-}
-
-function listed(documents: unknown[]): string {
-  return documents.slice(0, 10).map(titleOf).join(', ') + (documents.length > 10 ? ', ...' : '');
-}
-
-/** The one document that holds a pod template, of a manifest, a List or an array of manifests. */
-export function findWorkload(input: unknown): { document: unknown; documentPath: Path; templatePath: Path } {
-  const members = (value: unknown, path: Path): Path[] =>
-    Array.isArray(value) ? value.map((_member, index) => [...path, index]) : [];
-  const paths = (Array.isArray(input) ? members(input, []) : [[]]).flatMap((path) => {
-    const items = at(input, [...path, 'items']);
-    return Array.isArray(items) ? members(items, [...path, 'items']) : [path];
-  });
-  if (paths.length > MAX_DOCUMENTS) throw new InvalidInput(`at most ${MAX_DOCUMENTS} documents`);
-
-  const found = paths.flatMap((documentPath) => {
-    const document = at(input, documentPath);
-    const holds = (path: string[]): boolean => at(document, [...path, 'spec', 'containers']) !== undefined;
-    const kind = at(document, ['kind']);
-    // Some custom kinds, such as Prometheus, list extra containers in a spec that is no pod's.
-    const templatePath = KIND_PATHS.get(kind) ?? TEMPLATE_PATHS.slice(kind ? 1 : 0).find(holds);
-    return templatePath ? [{ document, documentPath, templatePath }] : [];
-  });
-  if (found.length > 1) {
-    const titles = listed(found.map(({ document }) => document));
-    throw new InvalidInput(`${found.length} pod templates (${titles}): give one workload at a time`);
-  }
-  if (found[0]) return found[0];
-  throw new InvalidInput(
-    `no pod template in ${listed(paths.map((path) => at(input, path))) || 'an empty manifest'}: expected ` +
-      '{spec: {containers}}, or a Pod, Deployment, StatefulSet, ReplicaSet, Job or CronJob',
-  );
-}
 
 const namespace = maybe(z.union([z.literal(''), namespaceName], 'not a namespace name'));
 const owner = z.object({ kind: maybe(text), metadata: maybe(z.object({ name: maybe(text), namespace })) });
@@ -75,37 +30,116 @@ const template = z.compile(
   ),
 );
 
-function readWorkload(input: unknown, context: z.RefinementCtx): WorkloadTemplate {
-  const found = parsedBy(findWorkload)(input, context);
-  if (context.issues.length > 0) return z.NEVER;
-  const read = <T>(schema: z.ZodType<T>, inner: Path): T | undefined => {
-    const path = [...found.documentPath, ...inner];
-    const { data, error } = schema.safeParse(at(input, path));
-    for (const issue of error?.issues ?? []) context.addIssue({ ...issue, path: [...path, ...issue.path] });
-    return data;
-  };
-  const pod = read(template, found.templatePath);
-  const manifest = pod && read(owner, []);
-  if (!pod || !manifest) return z.NEVER;
+/** The one workload in a manifest, a List or an array of manifests. Its fields are not validated yet. */
+export function findWorkload(input: unknown): Choice {
+  return chooseWorkload(surveyOf(documentsOf(input, MAX_DOCUMENTS)));
+}
 
-  const claims = (read(claimTemplates, ['spec', 'volumeClaimTemplates']) ?? []).map(({ metadata }) => ({
-    name: metadata?.name ?? '',
-    sources: ['volumeClaimTemplates'],
-  }));
+function onlyPodSet({ document: { title }, podSets }: FoundWorkload): FoundPodSet {
+  const [podSet, ...others] = podSets;
+  if (!podSet) throw new InvalidInput(`no pod template in ${title}`);
+  if (others.length === 0) return podSet;
+  throw new InvalidInput(`${title} has ${podSets.length} pod sets, and only one can be counted`);
+}
+
+/** Validates a value of the document. What is wrong with it becomes issues that name the document. */
+function parseField<T>(
+  schema: z.ZodType<T>,
+  field: Field,
+  { kind, title }: ManifestDocument,
+  context: z.RefinementCtx,
+): T | undefined {
+  const { data, error } = schema.safeParse(field.value);
+  for (const issue of error?.issues.slice(0, MAX_FIELD_ERRORS) ?? []) {
+    const message = messageOf(issue) + (kind ? ` (in ${title})` : '');
+    context.addIssue({ code: 'custom', message, path: [...field.path(), ...issue.path] });
+  }
+  return data;
+}
+
+function readTemplate(
+  { document, parts = [], notEvaluated = [] }: FoundWorkload,
+  podSet: FoundPodSet,
+  context: z.RefinementCtx,
+): WorkloadTemplate | undefined {
+  const { root } = document;
+  const holder = parts[0] ?? document;
+  const pod = parseField(template, podSet.template, holder, context);
+  const manifest = pod && parseField(owner, root, document, context);
+  if (!pod || !manifest) return undefined;
+
+  const part = parts[0] && parseField(owner, holder.root, holder, context);
+  const claims = (
+    parseField(claimTemplates, root.at('spec', 'volumeClaimTemplates'), document, context) ?? []
+  ).map(({ metadata }) => ({ name: metadata?.name ?? '', sources: ['volumeClaimTemplates'] }));
+  const defaulted = (name: 'schedulerName' | 'priorityClassName'): string | undefined =>
+    pod.spec[name] || podSet.defaults?.[name]?.slice(0, 1024);
   return {
     kind: manifest.kind,
     name: manifest.metadata?.name,
-    namespace: manifest.metadata?.namespace || pod.metadata?.namespace || undefined,
+    namespace: [manifest, part, pod].map((each) => each?.metadata?.namespace).find(Boolean),
     labels: pod.metadata?.labels,
-    spec: { ...pod.spec, volumes: [...(pod.spec.volumes ?? []), ...claims] },
+    spec: {
+      ...pod.spec,
+      schedulerName: defaulted('schedulerName'),
+      priorityClassName: defaulted('priorityClassName'),
+      volumes: [...(pod.spec.volumes ?? []), ...claims],
+    },
+    notEvaluated: [...notEvaluated, ...signsIn(root, podSet.template)],
   };
 }
 
-/** Its output is plain JSON, which `prepareWorkload` takes. */
+function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload {
+  const { workload, warnings: leftOut } = findWorkload(input);
+  const { document, parts = [], cohesion } = workload;
+  const reports = [document, ...parts].map(typingErrorsIn);
+  const faults = reports.flatMap((report) => report.faults);
+  for (const { field, message } of faults) context.addIssue({ code: 'custom', message, path: field.path() });
+  if (faults.length > 0) return z.NEVER;
+
+  const podSet = onlyPodSet(workload);
+  const written = readTemplate(workload, podSet, context);
+  if (!written) return z.NEVER;
+
+  const { pods, source, unreadable } = podSet.count;
+  const title = document.kind ? document.title : 'the workload';
+  const name = (podSet.name ?? document.name ?? DEFAULT_POD_SET_NAME).slice(0, 253);
+  const warnings = [
+    ...(requestsNothing(written.spec)
+      ? [`${title} requests no resources, so only pod slots and a LimitRange's defaults limit it`]
+      : []),
+    ...(unreadable ? [`${document.titleOf(unreadable)} is not a count, so 1 is assumed`] : []),
+    ...(workload.warnings ?? []),
+    ...leftOut,
+    ...reports.flatMap((report) => report.warnings),
+  ];
+  return {
+    title,
+    podSets: [{ name, count: pods, template: written }],
+    countSource: source,
+    cohesion,
+    warnings: boundedWarnings(warnings),
+  };
+}
+
+/** Its templates are plain JSON, which `prepareWorkload` takes. */
 export const workloadSchema = z
   .union([z.record(z.string(), z.unknown()), z.array(z.unknown())], 'expected a pod template or a manifest')
-  .transform(readWorkload)
+  .transform(parsedBy(readWorkload))
   .describe(
-    'A pod template ({metadata?, spec}) or a manifest that holds one: Pod, Deployment, StatefulSet, ' +
-      'ReplicaSet, Job, CronJob. In a List or an array, documents without a pod template are passed over.',
+    'A pod template ({metadata?, spec}), {podSets: [{name, count, template}]} with one pod set, or a manifest ' +
+      'that holds one template, such as a Deployment or a Job. A List or an array may hold other documents too; ' +
+      '`warnings` names those that could change the answer.',
   );
+
+export const countedWorkloadSchema = z.object({
+  podSets: z.array(
+    z.object({
+      name: z.string(),
+      count: z.int().describe('The pods that the manifest runs at once.'),
+      requests: z.record(z.string(), z.string()).describe("Of one pod, without a LimitRange's defaults."),
+    }),
+  ),
+});
+
+export type CountedWorkload = z.infer<typeof countedWorkloadSchema>;

@@ -43,14 +43,16 @@ export function contentsOf(
   return { nodes: observed(state.nodes), state: observed(state), errors: {}, ...rest };
 }
 
-/** A pod template labelled `app: web`. */
+/** A pod template labelled `app: web`. A device gets the limit that the API server demands. */
 export function template(requests: object = {}, spec: object = {}, metadata: object = {}) {
+  const devices = Object.entries(requests).filter(([name]) => name.includes('/'));
+  const resources = { requests, ...(devices.length > 0 && { limits: Object.fromEntries(devices) }) };
   return {
     metadata: { labels: { app: 'web' }, ...metadata },
-    spec: { containers: [{ name: 'app', resources: { requests } }], ...spec },
+    spec: { containers: [{ name: 'app', resources }], ...spec },
   };
 }
 
 export function prepared(manifest: unknown, count?: number) {
-  return preparePodSet(workloadSchema.parse(manifest), count);
+  return preparePodSet(workloadSchema.parse(manifest).podSets[0].template, count);
 }

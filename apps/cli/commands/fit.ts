@@ -3,13 +3,14 @@ import type { ClusterFit } from '#contracts/fit.js';
 import { examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { observedCell } from '../output/cells.js';
-import { reasonsCell, warnNotEvaluated } from '../output/fit-notes.js';
+import { reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import type { Cell } from '../output/table.js';
 import { warn } from '../output/terminal.js';
 
 interface FitFlags extends ConnectionFlags, OutputFlags {
   filename: string[];
+  workload?: string[];
   namespace?: string;
   cluster?: string[];
   selector?: string;
@@ -24,6 +25,7 @@ export function addFitCommand(program: Command): void {
       'Count the further replicas that kube-scheduler would bind now, and say what keeps out one more.',
     )
     .requiredOption('-f, --filename <files...>', 'a workload manifest or pod template; - is standard input')
+    .option('--workload <[kind/]name>', 'which workload, where the files hold several', repeated)
     .option('-n, --namespace <name>', "in place of the manifest's; its quota and defaults apply")
     .option('--cluster <name>', 'only this cluster; may be repeated', repeated)
     .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
@@ -34,6 +36,7 @@ export function addFitCommand(program: Command): void {
       examples({
         'Where a Deployment fits': 'fleetgauge fit -f deployment.yaml',
         "Within a team's quota, in production": 'helm template . | fleetgauge fit -f - -n team-a -l env=prod',
+        'One workload of a release': 'helm template . | fleetgauge fit -f - --workload deployment/api',
         'How many workers one rack holds': 'fleetgauge fit -f job.yaml --cluster gpu-1 --node-group rack-3',
       }),
     )
@@ -42,11 +45,13 @@ export function addFitCommand(program: Command): void {
 
 async function run(flags: FitFlags): Promise<void> {
   const { readWorkload } = await import('../manifests/workload.js');
-  const workload = await readWorkload(flags.filename);
+  const { workload, warnings } = await readWorkload(flags.filename, flags.workload);
   const { namespace, cluster: clusters, selector: labelSelector, nodeGroup, output } = flags;
-  const answer = await (
-    await connect(flags)
-  ).fit({ workload, namespace, clusters, labelSelector, nodeGroup });
+  const hub = await connect(flags);
+  const answer = withWarnings(
+    await hub.fit({ workload, namespace, clusters, labelSelector, nodeGroup }),
+    warnings,
+  );
   const items = answer.clusters
     .filter(({ replicas }) => output !== 'name' || replicas)
     .sort((a, b) => (b.replicas ?? -1) - (a.replicas ?? -1));

@@ -4,13 +4,14 @@ import { type Division, DIVISIONS } from '#domain/placement/policy.js';
 import { durationFlag, examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { labelTexts, listCell, observedCell } from '../output/cells.js';
-import { reasonsCell, warnNotEvaluated } from '../output/fit-notes.js';
+import { reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import { type Column, renderTable } from '../output/table.js';
 import { warn } from '../output/terminal.js';
 
 interface PlaceFlags extends ConnectionFlags, OutputFlags {
   filename: string[];
+  workload?: string[];
   namespace?: string;
   replicas?: string;
   division?: Division;
@@ -35,6 +36,7 @@ export function addPlaceCommand(program: Command): void {
       '-f, --filename <files...>',
       'a ClusterResourcePlacement, a workload or both; - is standard input',
     )
+    .option('--workload <[kind/]name>', 'which workload, where the files hold several', repeated)
     .option('-n, --namespace <name>', "in place of the workload's; its quota and defaults apply")
     .option('--replicas <count>', "in place of the workload's")
     .addOption(new Option('--division <how>', 'FreeRoom by default').choices(DIVISIONS))
@@ -78,8 +80,8 @@ function perCluster(value: string, earlier: Record<string, string> = {}): Record
 }
 
 async function run(flags: PlaceFlags): Promise<void> {
-  const { readPlacementRequest, replicasOf } = await import('../manifests/placement.js');
-  const written = await readPlacementRequest(flags.filename);
+  const { readPlacementRequest } = await import('../manifests/placement.js');
+  const { request: written, warnings } = await readPlacementRequest(flags.filename, flags.workload);
   const { namespace, replicas, division, weights, current, nodeGroup, apiKind: apiKinds, maxAge } = flags;
   const reserve = flags.reserve === undefined ? undefined : { ttlSeconds: Math.ceil(flags.reserve / 1000) };
   const given = Object.entries({
@@ -95,11 +97,14 @@ async function run(flags: PlaceFlags): Promise<void> {
     reserve,
   });
   const request = {
-    replicas: replicasOf(written.workload),
     ...written,
     ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
   };
-  const placement = await (await connect(flags)).place(request, { idempotencyKey: flags.idempotencyKey });
+  const hub = await connect(flags);
+  const placement = withWarnings(
+    await hub.place(request, { idempotencyKey: flags.idempotencyKey }),
+    warnings,
+  );
   await print(placement, flags);
 
   const missing = Object.entries(placement.shortfall ?? {}).map(

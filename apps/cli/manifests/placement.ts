@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { policySchema } from '#contracts/placement-policy.js';
 import type { PlacementRequest } from '#contracts/placement.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
-import { findWorkload } from '#contracts/workload.js';
-import { isRecord } from './fragment.js';
+import { workloadSchema } from '#contracts/workload.js';
+import { leftOutWarning } from '#domain/workload/manifest/choose.js';
+import type { ManifestDocument } from '#domain/workload/manifest/documents.js';
+import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
-import { workloadAmong } from './workload.js';
+import { ManifestFiles } from './workload.js';
 
 const KINDS: unknown[] = ['ClusterResourcePlacement', 'ResourcePlacement'];
 
@@ -16,52 +18,70 @@ const whole = z.object({ spec: bare });
  * Finds a policy, a workload or both in the files. A document with `policy` and no kind is a request as the API
  * takes it. Other documents are not sent to the hub.
  */
-export async function readPlacementRequest(files: string[]): Promise<PlacementRequest> {
+export async function readPlacementRequest(
+  files: string[],
+  picks?: string[],
+): Promise<{ request: PlacementRequest; warnings: string[] }> {
   const found = await readManifests(files);
   const where = files.map(fileLabel).join(', ');
   const [first, ...others] = found.filter(
     ({ manifest }) => KINDS.includes(manifest.kind) || isRequest(manifest),
   );
-  const workloads = found.filter(({ manifest }) => holdsTemplate(manifest));
   if (others.length > 0) throw new Error(`${where}: ${others.length + 1} placements: give one at a time`);
-  if (!first && workloads.length === 0) {
+
+  const rest = new ManifestFiles(
+    found.filter((each) => each !== first),
+    files,
+  );
+  const { workloads, unread } = rest.survey;
+  refuseOtherPolicies(rest);
+  if (!first && workloads.length + unread.length === 0) {
     throw new Error(`${where}: expected a ClusterResourcePlacement, a document with "policy", or a workload`);
   }
-  // Without this, a policy in a document that was not recognised would widen to the whole fleet.
-  const stray = found.find(
-    (each) => each !== first && !workloads.includes(each) && resemblesPolicy(each.manifest),
-  );
-  if (stray) {
-    throw new Error(
-      `${stray.file}: a policy belongs under "policy", or in a ClusterResourcePlacement's spec`,
-    );
-  }
+  refuseStrayPolicy(rest);
 
   const request = first ? requestIn(first.file, first.manifest) : {};
-  return workloads.length > 0 ? { ...request, workload: workloadAmong(workloads, files) } : request;
+  // To go on without a workload that cannot be read would pick clusters where it has no room.
+  const hasWorkload = workloads.length > 0 || unread.some(({ holds }) => holds === 'workload');
+  const { workload, warnings } =
+    !first || picks || hasWorkload
+      ? rest.workload(picks)
+      : { workload: request.workload, warnings: boundedWarnings(unread.map(leftOutWarning)) };
+  if (request.workload && workload !== request.workload) {
+    warnings.push(`the workload in ${first?.file}'s request is left out for the one beside it`);
+  }
+  return { request: { replicas: statedReplicas(workload), ...request, workload }, warnings };
 }
 
-/** The number of pods that a manifest asks to run at once, if it says. */
-export function replicasOf(workload: object | undefined): PlacementRequest['replicas'] {
-  type Spec = { replicas?: number; parallelism?: number; jobTemplate?: { spec?: Spec } };
-  const spec = (workload as { spec?: Spec } | undefined)?.spec;
-  return spec?.replicas ?? (spec?.jobTemplate?.spec ?? spec)?.parallelism;
+/** Without a stated count nothing is divided, and every cluster with room for one pod can be picked. */
+function statedReplicas(workload: object | undefined): number | undefined {
+  const { data } = workloadSchema.safeParse(workload);
+  return data?.countSource === 'stated' ? data.podSets[0].count : undefined;
 }
 
 function isRequest(manifest: Manifest): boolean {
   return manifest.kind === undefined && 'policy' in manifest;
 }
 
-function resemblesPolicy({ kind, spec }: Manifest): boolean {
-  return kind === undefined || (isRecord(spec) && 'resourceSelectors' in spec);
+function refuseOtherPolicies(files: ManifestFiles): void {
+  const other = files.survey.unread.find(({ holds }) => holds === 'policy');
+  if (!other) return;
+  const { document, cause } = other;
+  throw new Error(
+    `${files.fileOf(document)}: ${cause} that cannot be read: write it as a KubeFleet ClusterResourcePlacement`,
+  );
 }
 
-function holdsTemplate(manifest: Manifest): boolean {
-  try {
-    return Boolean(findWorkload(manifest));
-  } catch {
-    return false;
-  }
+/** A policy in a document that was not recognised would widen to the whole fleet. */
+function refuseStrayPolicy(files: ManifestFiles): void {
+  const workloads = new Set(files.survey.workloads.map(({ document }) => document));
+  const resemblesPolicy = ({ kind, root }: ManifestDocument): boolean =>
+    kind === undefined || root.at('spec').has('resourceSelectors');
+  const stray = files.survey.documents.find((each) => !workloads.has(each) && resemblesPolicy(each));
+  if (!stray) return;
+  throw new Error(
+    `${files.fileOf(stray)}: a policy belongs under "policy", or in a ClusterResourcePlacement's spec`,
+  );
 }
 
 function requestIn(file: string, manifest: Manifest): PlacementRequest {

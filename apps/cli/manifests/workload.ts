@@ -1,21 +1,58 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
-import { findWorkload, workloadSchema } from '#contracts/workload.js';
+import { workloadSchema } from '#contracts/workload.js';
+import { type Choice, chooseWorkload, SeveralWorkloads } from '#domain/workload/manifest/choose.js';
+import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
+import { type Survey, surveyOf } from '#domain/workload/manifest/survey.js';
+import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
 
-/** The one workload in the files, checked. The documents beside it, Secrets among them, go no further. */
-export async function readWorkload(files: string[]): Promise<Manifest> {
-  return workloadAmong(await readManifests(files), files);
+export interface PickedWorkload {
+  /** Its own documents, checked. Those beside it, Secrets among them, go no further. */
+  workload: object;
+  /** About the documents that are left out. */
+  warnings: string[];
 }
 
-export function workloadAmong(found: { file: string; manifest: Manifest }[], files: string[]): Manifest {
-  let document: unknown;
-  try {
-    ({ document } = findWorkload(found.map(({ manifest }) => manifest)));
-  } catch (cause) {
-    throw new Error(`${files.map(fileLabel).join(', ')}: ${(cause as Error).message}`, { cause });
+export async function readWorkload(files: string[], picks?: string[]): Promise<PickedWorkload> {
+  return new ManifestFiles(await readManifests(files), files).workload(picks);
+}
+
+/** The documents of some files. Its errors name the file. */
+export class ManifestFiles {
+  readonly survey: Survey;
+
+  constructor(
+    private readonly found: { file: string; manifest: Manifest }[],
+    private readonly files: string[],
+  ) {
+    this.survey = surveyOf(documentsOf(found.map(({ manifest }) => manifest)));
   }
-  const { file, manifest } = found.find((each) => each.manifest === document) ?? found[0]!;
-  const { error } = workloadSchema.safeParse(manifest);
-  if (error) throw new Error(`${file}: ${describeFieldErrors(fieldErrors(error))}`);
-  return manifest;
+
+  workload(picks?: string[]): PickedWorkload {
+    const { workload: chosen, warnings } = this.choose(picks);
+    const documents = [chosen.document, ...(chosen.parts ?? [])];
+    const manifests = documents.map(({ root }) => root.value as Manifest);
+    const workload = manifests.length === 1 ? manifests[0]! : manifests;
+    const { error } = workloadSchema.safeParse(workload);
+    if (error) {
+      const files = new Set(documents.map((document) => this.fileOf(document)));
+      throw new Error(`${[...files].join(', ')}: ${describeFieldErrors(fieldErrors(error))}`);
+    }
+    return { workload, warnings: boundedWarnings(warnings) };
+  }
+
+  fileOf({ root }: ManifestDocument): string {
+    return this.found[root.path()[0] as number]!.file;
+  }
+
+  private choose(picks?: string[]): Choice {
+    try {
+      return chooseWorkload(this.survey, picks);
+    } catch (cause) {
+      const advice = cause instanceof SeveralWorkloads ? ', or pick one with --workload KIND/NAME' : '';
+      throw new Error(`${this.files.map(fileLabel).join(', ')}: ${(cause as Error).message}${advice}`, {
+        cause,
+      });
+    }
+  }
 }

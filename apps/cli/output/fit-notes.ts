@@ -19,3 +19,8 @@ export function warnNotEvaluated(fits: { name: string; notEvaluated?: string[] }
     warn(`not evaluated${names.length < fits.length ? ` in ${names.join(', ')}` : ''}: ${note}`);
   }
 }
+
+/** The hub cannot warn of documents that it was not sent, so those warnings join its own here. */
+export function withWarnings<Answer extends { warnings?: string[] }>(answer: Answer, own: string[]): Answer {
+  return own.length > 0 ? { ...answer, warnings: [...own, ...(answer.warnings ?? [])] } : answer;
+}

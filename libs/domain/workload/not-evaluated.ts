@@ -14,7 +14,7 @@ const NODE_LOCAL = new Set([
 ]);
 
 /** What a template asks for that could change the count in any cluster, and is not modelled. */
-export function unmodelledFields({ kind, spec }: WorkloadTemplate): string[] {
+export function unmodelledFields({ kind, spec, notEvaluated = [] }: WorkloadTemplate): string[] {
   const { volumes = [], resourceClaims = [], schedulingGates = [], runtimeClassName, schedulerName } = spec;
   return [
     ...volumes.flatMap(({ name, sources }) =>
@@ -32,5 +32,6 @@ export function unmodelledFields({ kind, spec }: WorkloadTemplate): string[] {
     spec.nodeName &&
       `nodeName: the pod bypasses the scheduler; this is what the kubelet of ${spec.nodeName} has room for`,
     kind === 'DaemonSet' && 'DaemonSet: the tolerations that its controller adds',
+    ...notEvaluated,
   ].filter((note): note is string => Boolean(note));
 }

@@ -3,6 +3,7 @@ import { own } from '../lookup.js';
 import { type Amounts, podRequests } from '../kubernetes/pod-requests.js';
 import { formatAmount, parseQuantity } from '../kubernetes/quantity.js';
 import type { PodResources, Resources, TemplateContainer } from './pod-template.js';
+import { containerResourceFaults, podResourceFaults } from './resource-faults.js';
 
 /** What one replica takes from its node and its namespace. */
 export interface PodRequests {
@@ -28,6 +29,7 @@ export function mapResources(pod: PodResources, change: (resources: Resources) =
     initContainers: pod.initContainers?.map(each),
     resources: pod.resources,
     overhead: pod.overhead,
+    specFaults: pod.specFaults,
   };
 }
 
@@ -49,8 +51,20 @@ export function withDefaultRequests(written: PodResources): PodResources {
   };
 }
 
+/** A limit counts, since it stands in for a missing request. */
+export function requestsNothing(pod: PodResources): boolean {
+  return [pod, ...allContainers(pod)]
+    .flatMap(({ resources }) => [resources?.requests, resources?.limits])
+    .every((list = {}) => Object.values(list).every((amount) => parseQuantity(amount) === 0n));
+}
+
 export function requestsOf(pod: PodResources): PodRequests {
-  return { pod, requests: podRequests({ spec: pod }), limits: podLimits(pod), refusals: contradictions(pod) };
+  return {
+    pod,
+    requests: podRequests({ spec: pod }),
+    limits: podLimits(pod),
+    refusals: [...contradictions(pod), ...(pod.specFaults ?? [])],
+  };
 }
 
 function containerRequests({ containers, initContainers }: PodResources): Amounts {
@@ -64,18 +78,24 @@ function podLimits(pod: PodResources): Amounts {
     resources: { requests: pod.resources?.limits },
   };
   const limited = podRequests({ spec: { ...spec, overhead: undefined } });
+  if (!pod.overhead) return limited;
   return new Map([...podRequests({ spec })].filter(([name]) => limited.has(name)));
 }
 
 function contradictions(pod: PodResources): string[] {
   const total = Object.fromEntries(
-    Array.from(containerRequests(pod), ([name, amount]) => [name, formatAmount(name, amount)]),
+    Array.from(pod.resources?.requests ? containerRequests(pod) : [], ([name, amount]) => [
+      name,
+      formatAmount(name, amount),
+    ]),
   );
   return [
     ...allContainers(pod).flatMap(({ name = '', resources }) => [
+      ...containerResourceFaults(resources).map((fault) => `container ${name}: ${fault}`),
       ...excess(`container ${name}: request`, resources?.requests, 'its limit', resources?.limits),
       ...excess(`container ${name}: limit`, resources?.limits, "the pod's limit", pod.resources?.limits),
     ]),
+    ...podResourceFaults(pod.resources).map((fault) => `pod: ${fault}`),
     ...excess('pod: request', pod.resources?.requests, 'its limit', pod.resources?.limits),
     ...excess('containers: total request', total, "the pod's request", pod.resources?.requests),
   ];
@@ -90,7 +110,7 @@ export function excess(
 ): string[] {
   return Object.entries(bounds).flatMap(([resource, bound]) => {
     const value = own(values, resource);
-    return value !== undefined && parseQuantity(value) > parseQuantity(bound)
+    return value !== undefined && value !== bound && parseQuantity(value) > parseQuantity(bound)
       ? [`${what} of ${value} ${resource} is above ${boundName} of ${bound}`]
       : [];
   });

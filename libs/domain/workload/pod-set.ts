@@ -16,6 +16,7 @@ import { unmodelledFields } from './not-evaluated.js';
 import { type PodRequests, requestsOf, withDefaultRequests } from './pod-resources.js';
 import type { TemplateSpec, WorkloadTemplate } from './pod-template.js';
 import { TermSelector, unknownLabels, withLabelKeys } from './pod-terms.js';
+import { specFaults } from './spec-faults.js';
 
 /** A rule between pods, with its selector made ready. */
 type Selecting<Rule> = Rule & { selector: TermSelector };
@@ -82,7 +83,7 @@ export function preparePodSet(template: WorkloadTemplate, count = 1): PodSet {
     labelSelector: withLabelKeys(rule, labels),
   });
 
-  const resources = requestsOf(withDefaultRequests(spec));
+  const resources = requestsOf(withDefaultRequests({ ...spec, specFaults: specFaults(spec) }));
   const traits = {
     namespace: namespace ?? 'default',
     namespaceGiven: namespace !== undefined,

@@ -26,6 +26,8 @@ export interface PodResources {
   initContainers?: TemplateContainer[];
   resources?: Resources;
   overhead?: ResourceList;
+  /** What the API server refuses in the rest of the spec. A LimitRange changes the amounts, and mends none of it. */
+  specFaults?: string[];
 }
 
 export interface TemplateSpec extends PodResources {
@@ -52,4 +54,6 @@ export interface WorkloadTemplate {
   namespace?: string;
   labels?: Labels;
   spec: TemplateSpec;
+  /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
+  notEvaluated?: string[];
 }
