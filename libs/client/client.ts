@@ -4,7 +4,12 @@ import type { EventList, History } from '#contracts/history.js';
 import type { FitAnswer, FitRequest } from '#contracts/fit.js';
 import type { CountedGroupList, NodeGroup, NodeGroupList, NodeGroupSpec } from '#contracts/node-group.js';
 import type { Placement, PlacementRequest } from '#contracts/placement.js';
-import type { Reservation, ReservationList, ReservationRequest } from '#contracts/reservation.js';
+import type {
+  GrantedReservation,
+  Reservation,
+  ReservationList,
+  ReservationRequest,
+} from '#contracts/reservation.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
 import { HubError } from './errors.js';
@@ -121,7 +126,7 @@ export class FleetgaugeClient {
   }
 
   /** Throws a HubError with status 409 if the cluster has no room or is not eligible. */
-  reserve(request: ReservationRequest, options: ReserveOptions = {}): Promise<Reservation> {
+  reserve(request: ReservationRequest, options: ReserveOptions = {}): Promise<GrantedReservation> {
     return this.http.json('POST', 'v1/reservations', { body: request, headers: keyed(options) });
   }
 

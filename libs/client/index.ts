@@ -29,7 +29,13 @@ export type {
 } from '#contracts/node-group.js';
 export type { Placement, PlacementRequest } from '#contracts/placement.js';
 export type { PlacementPolicy } from '#contracts/placement-policy.js';
-export type { Reservation, ReservationList, ReservationRequest } from '#contracts/reservation.js';
+export type {
+  GrantedReservation,
+  Reservation,
+  ReservationList,
+  ReservationRequest,
+} from '#contracts/reservation.js';
+export type { CountedWorkload } from '#contracts/workload.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
 export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';

@@ -3,10 +3,10 @@ import { age } from './cluster.js';
 import { nodeGroupName } from './node-group.js';
 import { clusterName, labelSelectorText, maybe } from './scalars.js';
 import { namespaceName } from './workload-template.js';
-import { workloadSchema } from './workload.js';
+import { countedWorkloadSchema, workloadSchema } from './workload.js';
 
 export const fitRequestSchema = z.strictObject({
-  workload: workloadSchema.transform(({ podSets }) => podSets[0].template),
+  workload: workloadSchema,
   namespace: maybe(namespaceName).describe("In place of the manifest's. Its quota and defaults apply."),
   clusters: maybe(z.array(clusterName).max(10_000)).describe('By default, all.'),
   labelSelector: maybe(labelSelectorText).describe("On the clusters' labels."),
@@ -20,6 +20,10 @@ const requirements = z
 export const clusterFitSchema = z.object({
   name: z.string(),
   replicas: z.int().optional().describe('Absent while the cluster has no figures.'),
+  copies: z
+    .int()
+    .optional()
+    .describe("`replicas` over the pod set's count, rounded down. Absent for a count of 0."),
   reasons: z.array(z.string()).describe('What keeps one more replica out.'),
   notEvaluated: z.array(z.string()).describe('What could change the count and is not modelled.'),
   orderDependent: z.boolean().optional().describe('Another order of binding may give another count.'),
@@ -38,7 +42,8 @@ export const clusterFitSchema = z.object({
 
 export const fitAnswerSchema = z.object({
   clusters: z.array(clusterFitSchema),
-  warnings: z.array(z.string()).optional(),
+  workload: countedWorkloadSchema.describe('What was counted.'),
+  warnings: z.array(z.string()).optional().describe('What was given and not used.'),
 });
 
 export type FitRequest = Omit<z.input<typeof fitRequestSchema>, 'workload'> & { workload: object };

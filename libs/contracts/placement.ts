@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { DIVISIONS } from '#domain/placement/policy.js';
 import { apiKind } from './cluster-query.js';
-import { clusterFitSchema, fitRequestSchema } from './fit.js';
+import { clusterFitSchema, fitAnswerSchema, fitRequestSchema } from './fit.js';
 import { policySchema } from './placement-policy.js';
 import { maxAge, replicaCount, reservationSchema, reservationTerms } from './reservation.js';
 import { boundedRecord, clusterName, integer, maybe, parsedBy, timestamp } from './scalars.js';
@@ -17,7 +17,9 @@ const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true }).exte
   maxAge,
   apiKinds: maybe(z.array(apiKind).max(32)).describe('Kinds that a cluster must serve.'),
   workload: maybe(fitRequestSchema.shape.workload),
-  replicas: maybe(replicaCount),
+  replicas: maybe(replicaCount).describe(
+    "With `division`, `weights` or `reserve`, the workload's count by default.",
+  ),
   division: maybe(z.enum(DIVISIONS)).describe('FreeRoom by default, or StaticWeight if there are weights.'),
   weights: perCluster.describe('For StaticWeight. A cluster that is left out gets nothing.'),
   current: perCluster.describe('The replicas that each cluster has now. As few as possible are moved.'),
@@ -37,8 +39,30 @@ const NEEDS = [
   ['reserve', 'replicas'],
 ] as const;
 
+type Written = z.output<typeof written>;
+
+/** A request that has no use for a count asks only which clusters have room, and nothing is divided. */
+function defaultReplicas({ workload, division, weights, reserve }: Written): number | undefined {
+  if (!workload || workload.countSource === 'unknown' || !(division ?? weights ?? reserve)) return undefined;
+  const [{ count }] = workload.podSets;
+  if (!replicaCount.safeParse(count).success) {
+    throw new InvalidInput(`${count} replicas are too many to place`, 'workload');
+  }
+  return count;
+}
+
+function refuseToSplitGang({ workload, replicas = 0, division, policy }: Written): void {
+  const clusters = policy.numberOfClusters ?? policy.clusterNames?.size ?? Infinity;
+  if (workload?.cohesion !== 'gang' || replicas <= 1 || clusters <= 1 || division === 'Duplicated') return;
+  throw new InvalidInput(
+    `${workload.title} is a gang, which cannot be split: pick one cluster, as PickN does with numberOfClusters: 1`,
+    'policy',
+  );
+}
+
 export const placementRequestSchema = written.transform(
-  parsedBy((request: z.output<typeof written>) => {
+  parsedBy((given: Written) => {
+    const request = { ...given, replicas: given.replicas ?? defaultReplicas(given) };
     for (const [field, needed] of NEEDS) {
       if (request[field] !== undefined && request[needed] === undefined) {
         throw new InvalidInput(`needs ${needed} too`, field);
@@ -47,6 +71,7 @@ export const placementRequestSchema = written.transform(
     const { weights, division = weights ? 'StaticWeight' : 'FreeRoom' } = request;
     if (weights && division !== 'StaticWeight')
       throw new InvalidInput(`do not apply to ${division}`, 'weights');
+    refuseToSplitGang(request);
     return {
       ...request,
       division,
@@ -87,6 +112,7 @@ export const placementSchema = z.object({
     .optional()
     .describe('How many were asked for and not found. Absent if there were enough.'),
   reserved: z.boolean().optional().describe('Present if `reserve` was given.'),
+  workload: fitAnswerSchema.shape.workload.optional().describe('What was counted, if there is a workload.'),
   warnings: z.array(z.string()).optional(),
 });
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { pageQuery } from './cluster.js';
-import { fitRequestSchema } from './fit.js';
+import { fitAnswerSchema, fitRequestSchema } from './fit.js';
 import { clusterName, duration, integer, maybe, timestamp } from './scalars.js';
+import { countedWorkloadSchema } from './workload.js';
 
 const DEFAULT_TTL_SECONDS = 300;
 
@@ -44,7 +45,9 @@ export const reservationListQuery = pageQuery
 export const reservationSchema = z.object({
   id: z.string(),
   cluster: z.string(),
-  workload: z.object({ kind: z.string(), name: z.string(), namespace: z.string() }).partial(),
+  workload: z
+    .object({ kind: z.string(), name: z.string(), namespace: z.string(), ...countedWorkloadSchema.shape })
+    .partial(),
   nodeGroup: z.string().optional(),
   replicas: z.int(),
   remaining: z.int().describe('The replicas not yet seen bound, for which room is still held.'),
@@ -52,6 +55,10 @@ export const reservationSchema = z.object({
   ttlSeconds: z.int(),
   createdAt: timestamp,
   expiresAt: timestamp,
+});
+
+export const grantedReservationSchema = reservationSchema.extend({
+  warnings: fitAnswerSchema.shape.warnings,
 });
 
 export const reservationListSchema = z.object({
@@ -65,4 +72,5 @@ export type ReservationRequest = Omit<z.input<typeof reservationRequestSchema>, 
 };
 export type ParsedReservationRequest = z.output<typeof reservationRequestSchema>;
 export type Reservation = z.infer<typeof reservationSchema>;
+export type GrantedReservation = z.infer<typeof grantedReservationSchema>;
 export type ReservationList = z.infer<typeof reservationListSchema>;

@@ -106,7 +106,9 @@ describe('a scheduling field', () => {
 
   it("is only warned of in a custom kind's own spec, which may have any field", () => {
     const top = { apiVersion: 'apps.kruise.io/v1beta1', kind: 'StatefulSet' };
-    expect(warningsOf(deployment({ top, spec: { reserveOrdinals: [1], replicaz: 1 } }))).toEqual([]);
+    expect(warningsOf(deployment({ top, spec: { reserveOrdinals: [1], ports: [], replicaz: 1 } }))).toEqual(
+      [],
+    );
     expect(warningsOf(deployment({ top, spec: { nodeSelector } }))).toEqual([
       'StatefulSet web: spec.nodeSelector is not applied; only the pod template is read',
     ]);

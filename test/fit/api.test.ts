@@ -9,6 +9,7 @@ import { node, pod } from '../builders/objects.js';
 import { RECORDED_CASES, recordedCase } from '../support/recorded-cases.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { template } from '../builders/workloads.js';
+import { manifests } from './manifests.js';
 
 const FAILED = { error: { reason: 'Forbidden', message: 'not allowed' } };
 const NONE = { items: [] };
@@ -94,6 +95,8 @@ describeHub(
         expect(answer.json).toMatchObject({ status, detail: expect.stringContaining(detail) });
       });
     });
+
+    describe('manifests', () => manifests(box));
 
     describe('node groups', () => {
       beforeAll(async () => {

@@ -3,9 +3,9 @@ import type { ClusterFit } from '#contracts/fit.js';
 import { examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { observedCell } from '../output/cells.js';
-import { reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
+import { printCounted, reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
-import type { Cell } from '../output/table.js';
+import type { Cell, Column } from '../output/table.js';
 import { warn } from '../output/terminal.js';
 
 interface FitFlags extends ConnectionFlags, OutputFlags {
@@ -55,6 +55,12 @@ async function run(flags: FitFlags): Promise<void> {
   const items = answer.clusters
     .filter(({ replicas }) => output !== 'name' || replicas)
     .sort((a, b) => (b.replicas ?? -1) - (a.replicas ?? -1));
+  const copies: Column<ClusterFit>[] = items.some(
+    (each) => each.copies !== undefined && each.copies !== each.replicas,
+  )
+    ? [{ header: 'COPIES', cell: (each) => each.copies?.toString() }]
+    : [];
+  if (!output || output === 'wide') printCounted(answer.workload);
   await printView(
     {
       data: answer,
@@ -64,6 +70,7 @@ async function run(flags: FitFlags): Promise<void> {
       columns: [
         { header: 'CLUSTER', cell: ({ name }) => name },
         { header: 'FITS', cell: replicasCell },
+        ...copies,
         { header: 'OBSERVED', cell: observedCell },
         { header: 'LIMITED BY', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
       ],

@@ -4,7 +4,7 @@ import { type Division, DIVISIONS } from '#domain/placement/policy.js';
 import { durationFlag, examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { labelTexts, listCell, observedCell } from '../output/cells.js';
-import { reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
+import { printCounted, reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import { type Column, renderTable } from '../output/table.js';
 import { warn } from '../output/terminal.js';
@@ -136,6 +136,7 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
     });
   }
   const nameOf = ({ name }: { name: string }): string => `cluster/${name}`;
+  if (!output || output === 'wide') printCounted(placement.workload);
   await printView(
     { data: placement, items: selected, columns, nameOf, whenEmpty: 'No cluster is selected.' },
     flags,

@@ -1,6 +1,9 @@
+import type { CountedWorkload } from '#contracts/workload.js';
+import { parseFormatted } from '#domain/kubernetes/quantity.js';
+import { readableAmount } from '#domain/kubernetes/readable.js';
 import { NONE } from './cells.js';
 import type { Cell } from './table.js';
-import { warn } from './terminal.js';
+import { printable, warn } from './terminal.js';
 
 const SHORT_REASONS = 3;
 
@@ -10,6 +13,17 @@ export function reasonsCell(reasons: string[], all: boolean): Cell {
     (hidden > 0 ? [...reasons.slice(0, SHORT_REASONS), `${hidden} more with -o wide`] : reasons).join('; ') ||
     NONE
   );
+}
+
+/** On standard error, so that scripts still get only the table. A hub of an earlier release does not say. */
+export function printCounted(workload: CountedWorkload | undefined): void {
+  for (const { name, count, requests } of workload?.podSets ?? []) {
+    const amounts = Object.entries(requests).map(
+      ([resource, amount]) => `${resource}=${readableAmount(resource, parseFormatted(amount))}`,
+    );
+    const pods = count === 1 ? '1 pod' : `${count} pods, each`;
+    console.error(printable(`Workload ${name}: ${pods} requesting ${amounts.join(', ') || 'nothing'}`));
+  }
 }
 
 /** Each note once, with the clusters that it concerns. */

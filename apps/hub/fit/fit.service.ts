@@ -5,6 +5,7 @@ import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { Steps } from '#domain/steps.js';
 import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
+import { copiesIn, countedWorkload, templateOf } from '#domain/workload/written-workload.js';
 import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
@@ -30,7 +31,7 @@ export class FitService {
   ) {}
 
   inFleet({
-    workload: template,
+    workload: written,
     namespace,
     clusters,
     labelSelector = [],
@@ -41,7 +42,7 @@ export class FitService {
       ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
       : this.fleet.list();
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
-    const workload = prepareWorkload({ ...template, namespace: namespace ?? template.namespace });
+    const workload = prepareWorkload(templateOf(written, namespace));
     const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
     const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
     const fitIn = (cluster: CachedCluster): Steps<Fit> =>
@@ -50,8 +51,10 @@ export class FitService {
       field: 'clusters',
       items: selected,
       *json(cluster) {
-        return JSON.stringify({ name: cluster.name, ...affinities.apply(yield* fitIn(cluster)) });
+        const { replicas, ...fit } = affinities.apply(yield* fitIn(cluster));
+        return JSON.stringify({ name: cluster.name, replicas, copies: copiesIn(written, replicas), ...fit });
       },
+      rest: () => ({ workload: countedWorkload(written), warnings: written.warnings }),
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
     });
   }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { ParsedPlacementRequest, Placement } from '#contracts/placement.js';
-import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { prepareWorkload } from '#domain/workload/workload.js';
+import { countedWorkload, storedTemplateOf, templateOf } from '#domain/workload/written-workload.js';
 import { own } from '#domain/lookup.js';
 import { place } from '#domain/placement/place.js';
+import { splitWarnings } from '#domain/placement/split-warnings.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { Fit } from '#domain/fit/fit.js';
 import type { Steps } from '#domain/steps.js';
@@ -30,7 +31,7 @@ export class PlacementsService {
   ) {}
 
   place(request: ParsedPlacementRequest): Promise<Placement> {
-    const [template, now] = [templateOf(request), Date.now()];
+    const [template, now] = [request.workload && templateOf(request.workload, request.namespace), Date.now()];
     const asked = template && { workload: prepareWorkload(template), nodeGroup: request.nodeGroup };
     return new TimeSlice().run(
       this.decide(request, now, asked && ((cluster) => this.fits.inCluster(cluster, asked, now))),
@@ -49,7 +50,7 @@ export class PlacementsService {
 
   private *plan(request: ParsedPlacementRequest, ttlSeconds: number, now: number): Steps<Plan<Placement>> {
     const { current, nodeGroup } = request;
-    const workload = templateOf(request)!;
+    const workload = storedTemplateOf(request.workload!, request.namespace);
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     const asked = { workload: reservedWorkload(workload, randomUUID()), nodeGroup };
     const placement = yield* this.decide(request, now, (cluster) => this.grants.fitIn(cluster, asked, now));
@@ -80,10 +81,19 @@ export class PlacementsService {
     const candidates = clusters.map((cluster) => cluster.candidate(now));
     const decision = yield* place(candidates, request, now, fitIn && ((index) => fitIn(clusters[index]!)));
     const affinities = new AffinityBudget();
-    return { ...decision, selected: decision.selected.map((each) => affinities.apply(each)) };
+    const selected = decision.selected.map((each) => affinities.apply(each));
+    const { workload, division } = request;
+    if (!workload) return { ...decision, selected };
+    const warnings = [
+      ...workload.warnings,
+      ...splitWarnings(workload, division, selected),
+      ...(decision.warnings ?? []),
+    ];
+    return {
+      ...decision,
+      selected,
+      workload: countedWorkload(workload),
+      warnings: warnings.length > 0 ? warnings : undefined,
+    };
   }
-}
-
-function templateOf({ workload, namespace }: ParsedPlacementRequest): WorkloadTemplate | undefined {
-  return workload && { ...workload, namespace: namespace ?? workload.namespace };
 }

@@ -5,11 +5,11 @@ import type { ReservationRecord } from '#store/repositories/reservations.js';
 /** A reservation as the API shows it. */
 export function reservationDocument(record: ReservationRecord): Reservation {
   const { id, cluster, nodeGroup, replicas, bound, ttlSeconds } = record;
-  const { kind, name, namespace } = record.workload;
+  const { kind, name, namespace, podSets } = record.workload;
   return {
     id,
     cluster,
-    workload: { kind, name, namespace },
+    workload: { kind, name, namespace, podSets },
     nodeGroup: nodeGroup ?? undefined,
     replicas,
     remaining: replicas - bound,

@@ -1,6 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import {
+  type GrantedReservation,
+  grantedReservationSchema,
   type ParsedReservationRequest,
   renewalSchema,
   type Reservation,
@@ -27,12 +29,12 @@ export class ReservationsController {
     permission: 'reserve',
     summary: 'Hold room in a cluster, or get 409',
     status: 201,
-    answer: reservationSchema,
+    answer: grantedReservationSchema,
   })
   reserve(
     @Body({ schema: reservationRequestSchema }) body: ParsedReservationRequest,
     @Req() request: FastifyRequest,
-  ): Promise<Reservation> {
+  ): Promise<GrantedReservation> {
     return this.reservations.reserve(body, requesterOf(request));
   }
 

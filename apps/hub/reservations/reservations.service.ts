@@ -1,11 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { ParsedReservationRequest, Reservation, reservationListQuery } from '#contracts/reservation.js';
+import type {
+  GrantedReservation,
+  ParsedReservationRequest,
+  Reservation,
+  reservationListQuery,
+} from '#contracts/reservation.js';
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { Steps } from '#domain/steps.js';
+import { storedTemplateOf } from '#domain/workload/written-workload.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
@@ -48,7 +54,7 @@ export class ReservationsService {
     private readonly grants: Grants,
   ) {}
 
-  async reserve(request: ParsedReservationRequest, requester: Requester): Promise<Reservation> {
+  async reserve(request: ParsedReservationRequest, requester: Requester): Promise<GrantedReservation> {
     // Before joining the line, where others would wait for it.
     const cluster = this.fleet.clusters.get(request.cluster);
     if (cluster) await new TimeSlice().run(this.fits.prepare([cluster], request.nodeGroup));
@@ -93,8 +99,8 @@ export class ReservationsService {
     await this.sync.catchUp();
   }
 
-  private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<Reservation>> {
-    const { maxAge, namespace = request.workload.namespace, ...spec } = request;
+  private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<GrantedReservation>> {
+    const { maxAge, namespace, ...spec } = request;
     const { cluster, replicas, nodeGroup } = spec;
     const cached = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
@@ -106,7 +112,7 @@ export class ReservationsService {
 
     const objections = ineligibility(cached.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
-    const workload = { ...spec.workload, namespace };
+    const workload = storedTemplateOf(spec.workload, namespace);
     // The pods will carry the reservation's id as a label. It has none yet, so fit counts with a made-up one.
     const counted = reservedWorkload(workload, randomUUID());
     const fit = yield* this.grants.fitIn(cached, { workload: counted, nodeGroup }, now);
@@ -114,7 +120,11 @@ export class ReservationsService {
     if (fit.replicas < replicas)
       return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
     const record = yield* this.grants.draft({ ...spec, workload }, now);
-    return { reservations: [record], answer: reservationDocument(record) };
+    const { warnings } = spec.workload;
+    return {
+      reservations: [record],
+      answer: { ...reservationDocument(record), ...(warnings.length > 0 && { warnings }) },
+    };
   }
 
   private find(id: string): ReservationRecord | undefined {

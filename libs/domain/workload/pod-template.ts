@@ -47,6 +47,14 @@ export interface TemplateSpec extends PodResources {
   volumes?: { name: string; sources: string[] }[];
 }
 
+/** A pod set as an answer shows it. */
+export interface CountedPodSet {
+  name: string;
+  count: number;
+  /** Of one pod, before any cluster's LimitRanges have added their defaults. */
+  requests: ResourceList;
+}
+
 /** A pod template with what its manifest adds. Plain JSON, so it can be stored. */
 export interface WorkloadTemplate {
   kind?: string;
@@ -56,4 +64,6 @@ export interface WorkloadTemplate {
   spec: TemplateSpec;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];
+  /** What a reservation shows of its workload. Those that an earlier release stored lack it. */
+  podSets?: CountedPodSet[];
 }

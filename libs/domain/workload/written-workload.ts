@@ -1,10 +1,9 @@
 import { podRequests } from '../kubernetes/pod-requests.js';
-import type { ResourceList } from '../kubernetes/objects.js';
 import { formatAmount } from '../kubernetes/quantity.js';
 import { sortedEntries } from '../ordering.js';
 import type { Count, Reading } from './manifest/reader.js';
 import { withDefaultRequests } from './pod-resources.js';
-import type { WorkloadTemplate } from './pod-template.js';
+import type { CountedPodSet, WorkloadTemplate } from './pod-template.js';
 
 const MAX_WARNINGS = 20;
 const MAX_WARNING_LENGTH = 500;
@@ -28,22 +27,34 @@ export interface WrittenWorkload extends Pick<Reading, 'cohesion'> {
   warnings: string[];
 }
 
-/** A pod set as an answer shows it. */
-export interface CountedPodSet {
-  name: string;
-  count: number;
-  /** Of one pod, before any cluster's LimitRanges have added their defaults. */
-  requests: ResourceList;
+/** What an answer says was counted. */
+export function countedWorkload({ podSets }: WrittenWorkload): { podSets: CountedPodSet[] } {
+  return {
+    podSets: podSets.map(({ name, count, template }) => {
+      const amounts = sortedEntries(podRequests({ spec: withDefaultRequests(template.spec) }))
+        .filter(([resource]) => resource !== 'pods')
+        .map(([resource, amount]): [string, string] => [resource, formatAmount(resource, amount)]);
+      return { name, count, requests: Object.fromEntries(amounts) };
+    }),
+  };
 }
 
-export function countedPodSet({ name, count, template }: WrittenPodSet): CountedPodSet {
-  const amounts = podRequests({ spec: withDefaultRequests(template.spec) });
-  amounts.delete('pods');
-  const entries = sortedEntries(amounts).map(([resource, amount]): [string, string] => [
-    resource,
-    formatAmount(resource, amount),
-  ]);
-  return { name, count, requests: Object.fromEntries(entries) };
+/** `namespace` is the request's, which comes before the manifest's. */
+export function templateOf(
+  { podSets: [{ template }] }: WrittenWorkload,
+  namespace?: string,
+): WorkloadTemplate {
+  return { ...template, namespace: namespace ?? template.namespace };
+}
+
+/** What a reservation keeps. */
+export function storedTemplateOf(workload: WrittenWorkload, namespace?: string): WorkloadTemplate {
+  return { ...templateOf(workload, namespace), ...countedWorkload(workload) };
+}
+
+/** Undefined where the replicas are not known, and for a workload of no pods, which fits any number of times. */
+export function copiesIn({ podSets: [{ count }] }: WrittenWorkload, replicas?: number): number | undefined {
+  return replicas === undefined || count === 0 ? undefined : Math.floor(replicas / count);
 }
 
 /** Keeps an answer small whatever the input holds. */

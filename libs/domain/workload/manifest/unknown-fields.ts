@@ -10,8 +10,8 @@ import { nearestName } from './spelling.js';
 /** Each is compared with every known name. */
 const MAX_UNKNOWN_NAMES = 100;
 
-/** No list of containers, ports or rules may be as long, so the schema is left to refuse it. */
-const MAX_ITEMS = 1000;
+/** No list of containers, ports or rules may be longer, so the schema is left to refuse it. */
+const MAX_ITEMS = 256;
 
 /** They repeat a pod's field names, and scheduling does not read them. */
 const UNCHECKED = new Set(['status', 'ephemeralContainers']);
@@ -48,6 +48,19 @@ const HOMES = new Map([
     "in a StatefulSet's spec": 'volumeClaimTemplates',
   }),
 ]);
+
+/** Outside its template, a custom kind may have these for its controller to pass on to the pods. */
+const PASSED_ON = [
+  'affinity',
+  'nodeName',
+  'nodeSelector',
+  'priorityClassName',
+  'resources',
+  'runtimeClassName',
+  'schedulerName',
+  'tolerations',
+  'topologySpreadConstraints',
+];
 
 export interface FieldFault {
   field: Field;
@@ -103,8 +116,8 @@ class Search {
       );
       if (schedules && wrong) this.refuse(object.at(wrong), wrong, `did you mean ${quoted(name)}?`);
     }
-    for (const name of HOMES.keys()) {
-      if (fields.has(name) || !object.has(name)) continue;
+    for (const name of PASSED_ON) {
+      if (!object.has(name)) continue;
       const title = this.document.titleOf(object.at(name));
       this.report.warnings.push(`${title} is not applied; only the pod template is read`);
     }

@@ -1,0 +1,20 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: w
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      app: w
+  template:
+    metadata:
+      labels:
+        app: w
+    spec:
+      containers:
+        - name: c
+          image: x
+          resources: null
+          requests:
+            cpu: '2'
