@@ -150,7 +150,11 @@ export function placements(box: BlackBox) {
       /In needs at least one/,
     ],
     [{ replicas: 3 }, /^replicas: needs workload/],
-    [{ workload, reserve: {} }, /^reserve: needs replicas/],
+    [{ reserve: {} }, /^reserve: needs replicas/],
+    [
+      { workload: { podSets: [{ count: 2e6, template: workload }] }, reserve: {} },
+      /^workload: 2000000 replicas/,
+    ],
     [{ workload, replicas: 1, division: 'Aggregated', weights: { a: 1 } }, /^weights: do not apply/],
     [{ workload, replicas: 1, weights: { a: -1 } }, /^weights.a: /],
     [{ maxAge: 'soon' }, /^maxAge: "soon" is not a duration/],

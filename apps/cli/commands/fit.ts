@@ -55,11 +55,8 @@ async function run(flags: FitFlags): Promise<void> {
   const items = answer.clusters
     .filter(({ replicas }) => output !== 'name' || replicas)
     .sort((a, b) => (b.replicas ?? -1) - (a.replicas ?? -1));
-  const copies: Column<ClusterFit>[] = items.some(
-    (each) => each.copies !== undefined && each.copies !== each.replicas,
-  )
-    ? [{ header: 'COPIES', cell: (each) => each.copies?.toString() }]
-    : [];
+  const copies: Column<ClusterFit> = { header: 'COPIES', cell: (each) => each.copies?.toString() };
+  const hasCopies = answer.workload?.podSets.some(({ count }) => count > 1);
   if (!output || output === 'wide') printCounted(answer.workload);
   await printView(
     {
@@ -70,7 +67,7 @@ async function run(flags: FitFlags): Promise<void> {
       columns: [
         { header: 'CLUSTER', cell: ({ name }) => name },
         { header: 'FITS', cell: replicasCell },
-        ...copies,
+        ...(hasCopies ? [copies] : []),
         { header: 'OBSERVED', cell: observedCell },
         { header: 'LIMITED BY', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
       ],
