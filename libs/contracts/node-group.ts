@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
-import { checkMembers } from '#domain/node-groups/members.js';
 import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
 import { age } from './cluster.js';
 import { objectName } from './kubernetes.js';
-import { clusterName, integer, labelKey, maybe, parsedBy } from './scalars.js';
+import { clusterName, integer, labelKey, maybe } from './scalars.js';
 import { strictLabelSelector } from './workload-selectors.js';
 
 export const nodeGroupName = z
@@ -25,14 +24,9 @@ const member = z.strictObject({
   }),
 }) satisfies z.ZodType<HyperNodeMember>;
 
+/** Leaves the members to `checkMembers`, which can be slow. */
 export const nodeGroupSpecSchema = z
   .object({ tier: integer.pipe(z.number().min(0).max(1000)), members: z.array(member) })
-  .transform(
-    parsedBy((spec) => {
-      checkMembers(spec.members);
-      return spec;
-    }),
-  )
   .describe('The spec of a Volcano HyperNode.');
 
 export const nodeGroupSchema = z.object({

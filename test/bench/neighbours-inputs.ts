@@ -1,5 +1,5 @@
 // The worst inputs that we know of within the limits.
-import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
+import type { HyperNodeMember, PodSpec } from '#domain/kubernetes/objects.js';
 import { node, pod } from '../builders/objects.js';
 
 export const times = <T>(length: number, make: (index: number) => T) =>
@@ -18,7 +18,7 @@ const nodesOf = (length: number) =>
     node(nodeName(index), { cpu: '64', memory: '256Gi' }, { labels: { zone: `zone-${index % 3}` } }),
   );
 
-const avoidingAllBut = (job: string) => ({
+const avoidingAllBut = (job: string): PodSpec => ({
   affinity: {
     podAntiAffinity: {
       requiredDuringSchedulingIgnoredDuringExecution: [

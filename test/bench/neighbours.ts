@@ -220,6 +220,15 @@ async function largeFleet(trials: Trials, scaled: Scaled) {
   await trials.measure('There: placement that rejects every cluster for 100 long reasons', () =>
     trials.send('POST /v1/placements', { policy: worst.wordiestPolicy }),
   );
+  await trials.measure('There: placement that reserves in every cluster with room', () =>
+    trials.send('POST /v1/placements', {
+      workload: worst.plainWorkload(),
+      replicas: 1,
+      division: 'Duplicated',
+      maxAge: '1h',
+      reserve: {},
+    }),
+  );
 
   const { token } = await trials.hub.admin.createToken({ role: 'reader' });
   const opened: Awaited<ReturnType<Trials['open']>>[] = [];

@@ -143,6 +143,14 @@ describeHub(
         });
       });
 
+      it("finds no node by the empty labelMatch of a cluster's own HyperNode", async () => {
+        const cluster = await box.register();
+        const spec = { tier: 1, members: [{ type: 'Node', selector: { labelMatch: {} } }] };
+        const hyperNodes = { items: [{ metadata: { name: 'empty' }, spec }] };
+        await box.push(cluster, { nodes: racks(2), pods: NONE, hyperNodes });
+        expect((await fitIn(cluster, { nodeGroup: 'empty' }))?.replicas).toBe(0);
+      });
+
       it.each([
         [holding('spine'), 'cycle: rack-0 -> spine -> rack-0'],
         [like('r0-('), 'members[0].selector.regexMatch.pattern: "r0-(" is not an RE2 pattern'],

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { racks, wideAffinityWorkload, times } from '../bench/neighbours-inputs.js';
+import { antiAffinityWorkload, racks, wideAffinityWorkload, times } from '../bench/neighbours-inputs.js';
 import { node, pod, sizedCluster } from '../builders/objects.js';
 import { describeHub, NODE_COUNT } from '../support/black-box.js';
 import { startServerHub } from '../support/hub.js';
@@ -167,6 +167,33 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
     expect(probes).toBeGreaterThan(5);
     const { clusters } = await box.admin.fit({ workload: { spec }, clusters: [name], nodeGroup: 'all' });
     expect(clusters[0]?.replicas).toBe(5000 * 64);
+  });
+
+  it('limits what large reserved workloads take together, and lets ordinary ones in', async () => {
+    const clusterNames = [];
+    for (let index = 0; index < 40; index++) {
+      clusterNames.push(await box.register());
+      await box.push(clusterNames[index]!, sizedCluster(1));
+    }
+    const reserveIn = (names: string[], workload: object = antiAffinityWorkload) =>
+      box.send('POST', '/v1/placements', {
+        policy: { placementType: 'PickFixed', clusterNames: names },
+        workload,
+        replicas: 1,
+        division: 'Duplicated',
+        reserve: {},
+      });
+    expect((await reserveIn(clusterNames)).json).toMatchObject({
+      status: 413,
+      detail: expect.stringContaining('32 MiB') as string,
+    });
+    const first = await reserveIn(clusterNames.slice(0, 20));
+    expect(first.json.reserved).toBe(true);
+    expect((await reserveIn(clusterNames.slice(20))).status).toBe(429);
+    expect((await reserveIn(clusterNames, { spec })).json.reserved).toBe(true);
+
+    for (const cluster of clusterNames.slice(0, 20)) await box.admin.deleteCluster(cluster);
+    expect((await reserveIn(clusterNames.slice(20))).json.reserved).toBe(true);
   });
 
   it('gives the same answers from a thread as at once, and ends idle threads', async () => {

@@ -1,15 +1,21 @@
 import { z } from 'zod';
 import { nodeGroupName, nodeGroupSpecSchema, type ParsedNodeGroupSpec } from '#contracts/node-group.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
-import { text } from '#contracts/scalars.js';
+import { parsedBy, text } from '#contracts/scalars.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
-import { isIgnoredByVolcano } from '#domain/node-groups/members.js';
+import { checkMembers, isIgnoredByVolcano } from '#domain/node-groups/members.js';
+import { finish } from '#domain/steps.js';
 import { warn } from '../output/terminal.js';
 import { fileLabel, readManifests } from './read.js';
 
 const hyperNode = z.object({
   metadata: z.object({ name: text.pipe(nodeGroupName) }),
-  spec: nodeGroupSpecSchema,
+  spec: nodeGroupSpecSchema.transform(
+    parsedBy((spec) => {
+      finish(checkMembers(spec.members));
+      return spec;
+    }),
+  ),
 });
 
 /** Every HyperNode in the files, lowest tier first. All are checked before any is returned. */

@@ -98,6 +98,11 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
                 {sentence(warning)}
               </Notice>
             ))}
+          {value?.warnings?.map((warning, index) => (
+            <Notice key={index} tone="warn">
+              {warning}
+            </Notice>
+          ))}
           {value ? (
             <FitTable fits={value.clusters} />
           ) : (

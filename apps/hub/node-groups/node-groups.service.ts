@@ -5,6 +5,7 @@ import { InvalidInput } from '#domain/invalid-input.js';
 import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { listByLabel, type ListedGroup, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
+import { checkMembers } from '#domain/node-groups/members.js';
 import { NodeGroupCache } from '#domain/node-groups/node-group.js';
 import { sortedBy } from '#domain/ordering.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
@@ -66,6 +67,7 @@ export class NodeGroupsService {
   }
 
   async put(name: string, spec: ParsedNodeGroupSpec): Promise<JsonAnswer> {
+    await new TimeSlice().run(checkMembers(spec.members));
     const outcome = await this.store.nodeGroups.put({ name, spec }, (others) => {
       if (others.length >= MAX_GROUPS)
         throw new InvalidInput(`a hub holds at most ${MAX_GROUPS} node groups`);

@@ -9,7 +9,6 @@ import { splitWarnings } from '#domain/placement/split-warnings.js';
 import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { Fit } from '#domain/fit/fit.js';
 import type { Steps } from '#domain/steps.js';
-import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
 import { FitService } from '../fit/fit.service.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
@@ -56,18 +55,20 @@ export class PlacementsService {
     const placement = yield* this.decide(request, now, (cluster) => this.grants.fitIn(cluster, asked, now));
     if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
 
-    const reservations: ReservationRecord[] = [];
-    for (const share of placement.selected) {
-      const replicas = share.replicas! - (own(current, share.name) ?? 0);
-      if (replicas <= 0) continue;
-      const record = yield* this.grants.draft(
-        { cluster: share.name, workload, nodeGroup, replicas, ttlSeconds },
-        now,
-      );
-      share.reservation = reservationDocument(record);
-      reservations.push(record);
-      yield;
-    }
+    const growing = placement.selected
+      .map((share) => ({ share, replicas: share.replicas! - (own(current, share.name) ?? 0) }))
+      .filter(({ replicas }) => replicas > 0);
+    const reservations = yield* this.grants.draft(
+      growing.map(({ share, replicas }) => ({
+        cluster: share.name,
+        workload,
+        nodeGroup,
+        replicas,
+        ttlSeconds,
+      })),
+      now,
+    );
+    growing.forEach(({ share }, index) => (share.reservation = reservationDocument(reservations[index]!)));
     return { reservations, answer: { ...placement, reserved: true } };
   }
 

@@ -13,6 +13,7 @@ import { FleetCache } from '../fleet/fleet-cache.js';
 import { HttpProblem } from '../http/problem.js';
 import { GrantQueue } from './grant-queue.js';
 import { ReservedRoom } from './reserved-room.js';
+import { WorkloadBudget } from './workload-budget.js';
 
 /** Every fit in a cluster goes through them all. */
 const MAX_RESERVATIONS = 1000;
@@ -25,6 +26,8 @@ export type ReservationSpec = Pick<ReservationRecord, 'cluster' | 'workload' | '
 /** The hub's one GrantQueue, and the reservations that plans give to it. */
 @Injectable()
 export class Grants extends GrantQueue {
+  private readonly budget = new WorkloadBudget();
+
   constructor(
     store: Store,
     sync: CacheSync,
@@ -40,8 +43,20 @@ export class Grants extends GrantQueue {
     return this.fits.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
   }
 
-  /** A reservation for a plan to return, once fit has found room for it. Its pods' nodes are chosen here, once. */
-  *draft({ nodeGroup, ...spec }: ReservationSpec, now: number): Steps<ReservationRecord> {
+  /** Reservations of one workload for a plan to return, once fit has found room for them. */
+  *draft(specs: readonly ReservationSpec[], now: number): Steps<ReservationRecord[]> {
+    if (specs[0])
+      yield* this.budget.check(specs[0].workload, specs.length, this.fleet.reservations.values(), now);
+    const records: ReservationRecord[] = [];
+    for (const spec of specs) {
+      records.push(yield* this.draftOne(spec, now));
+      yield;
+    }
+    return records;
+  }
+
+  /** Its pods' nodes are chosen here, once. */
+  private *draftOne({ nodeGroup, ...spec }: ReservationSpec, now: number): Steps<ReservationRecord> {
     const earlier = this.reserved.reservationsIn(spec.cluster, now);
     if (earlier.length >= MAX_RESERVATIONS) {
       const detail = `"${spec.cluster}" has ${MAX_RESERVATIONS} reservations that hold room, which is the limit`;

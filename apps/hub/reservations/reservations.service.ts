@@ -119,11 +119,11 @@ export class ReservationsService {
     if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (fit.replicas < replicas)
       return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
-    const record = yield* this.grants.draft({ ...spec, workload }, now);
+    const reservations = yield* this.grants.draft([{ ...spec, workload }], now);
     const { warnings } = spec.workload;
     return {
-      reservations: [record],
-      answer: { ...reservationDocument(record), ...(warnings.length > 0 && { warnings }) },
+      reservations,
+      answer: { ...reservationDocument(reservations[0]!), ...(warnings.length > 0 && { warnings }) },
     };
   }
 

@@ -4,6 +4,7 @@ import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import type { Steps } from '../steps.js';
 import { Hierarchy } from './hierarchy.js';
+import { asVolcanoReadsIt } from './members.js';
 import type { NodeGroupCache } from './node-group.js';
 import { scopeOf } from './scope.js';
 
@@ -19,7 +20,8 @@ export class ClusterGroups {
   ) {}
 
   get hierarchy(): Hierarchy {
-    return (this.built ??= new Hierarchy([...(this.reported ?? []), ...this.defined], this.cache));
+    const { reported = [], defined, cache } = this;
+    return (this.built ??= new Hierarchy([...reported.map(asVolcanoReadsIt), ...defined], cache));
   }
 
   /** Does the slow part of `resolve` ahead of time, in short steps. */

@@ -1,6 +1,7 @@
 import { InvalidInput, quoted } from '../invalid-input.js';
 import type { HyperNode, HyperNodeMember, Requirement } from '../kubernetes/objects.js';
 import { requirementsOf } from '../kubernetes/label-selector.js';
+import type { Steps } from '../steps.js';
 import { NamePattern } from './name-pattern.js';
 
 const MAX_MEMBERS = 5000;
@@ -41,8 +42,8 @@ export function asVolcanoReadsIt(hyperNode: HyperNode): HyperNode {
 }
 
 /** Throws InvalidInput for a bad member or pattern. */
-export function checkMembers(members: readonly HyperNodeMember[]): void {
-  for (const pattern of patternsOf(readMembers(members))) pattern.check();
+export function* checkMembers(members: readonly HyperNodeMember[]): Steps {
+  for (const pattern of patternsOf(readMembers(members))) yield pattern.check();
 }
 
 export function patternsOf({ nodes, groups }: Members): NamePattern[] {
