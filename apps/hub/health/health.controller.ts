@@ -1,6 +1,7 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
+import { SendsResult } from '../http/sends-result.js';
 import { HubSettings } from '../settings.js';
 import { HealthChecks } from './health-checks.js';
 
@@ -13,6 +14,7 @@ export class HealthController {
 
   @Get('livez')
   @ApiOperation({ summary: 'Whether the process answers' })
+  @SendsResult
   live(): { status: string } {
     return { status: 'ok' };
   }

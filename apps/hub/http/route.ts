@@ -5,6 +5,7 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
 import { z } from 'zod';
 import { type Permission, rolesWith } from '#domain/roles.js';
+import { SendsResult } from './sends-result.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -25,7 +26,10 @@ interface RouteOptions {
   mediaType?: string;
 }
 
-/** Declares who may call a handler and what it answers, to the access check and the OpenAPI document alike. */
+/**
+ * Declares who may call a handler and what it answers, to the access check and the OpenAPI document alike. It goes
+ * below the handler's other decorators.
+ */
 export function Route({ permission, summary, answer, mediaType, status }: RouteOptions): MethodDecorator {
   status ??= answer || mediaType ? 200 : 204;
   const body = mediaType ? { content: { [mediaType]: {} } } : { standardSchema: answer };
@@ -35,6 +39,8 @@ export function Route({ permission, summary, answer, mediaType, status }: RouteO
     RouteConfig({ permission, queryParameters, hasWarnings })(controller, method, descriptor);
   };
   return applyDecorators(
+    // A stream's handler writes to the reply itself.
+    ...(mediaType === 'text/event-stream' ? [] : [SendsResult]),
     configure,
     HttpCode(status),
     ApiOperation({ summary }),

@@ -17,16 +17,6 @@ import { ValidationPipe } from './validation.pipe.js';
 /** Requests with longer selectors take turns, as those with large bodies do. */
 const MAX_URL_AT_ONCE = 1024;
 
-/** Hands what a handler returns to the AnswerSender. An interceptor would add RxJS's cost to every read. */
-class HubAdapter extends FastifyAdapter {
-  private readonly answers = new AnswerSender();
-
-  override reply(reply: FastifyReply, result: unknown): FastifyReply {
-    // Nest only awaits the result.
-    return this.answers.send(reply, result) as unknown as FastifyReply;
-  }
-}
-
 /**
  * Every request takes these steps, and each limit belongs to one of them:
  *
@@ -44,7 +34,7 @@ export async function createServer(
   log: Log,
 ): Promise<NestFastifyApplication> {
   const problems = new ProblemFilter(log);
-  const adapter = new HubAdapter({
+  const adapter = new FastifyAdapter({
     ...(settings.tls && { https: settings.tls }),
     skipMiddie: true,
     requestTimeout: 120_000,
@@ -59,6 +49,7 @@ export async function createServer(
   });
   const fastify = adapter.getInstance<FastifyInstance>();
 
+  fastify.decorate('answers', new AnswerSender());
   const access = app.get(Access);
   fastify.addHook('onRequest', (request, _reply, done) => access.check(request, done));
   // Fastify leaves bodies unread: its parsers cannot see the reply, whose end frees a caller's share.
