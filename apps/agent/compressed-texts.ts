@@ -1,6 +1,8 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
 const BLOCK_LENGTH = 64 * 1024;
+/** Enough for a large cluster of like pods, where reading a text would otherwise be much of a change's work. */
+const PLAIN_BLOCKS = 64;
 
 /** Something that has a text. Only CompressedTexts sets these two. */
 export interface TextOwner {
@@ -9,7 +11,7 @@ export interface TextOwner {
 }
 
 interface Block<Owner> {
-  /** The texts while the block is being filled. After that, their deflated bytes as a Latin-1 string. */
+  /** The texts as they are, or their deflated bytes as a Latin-1 string. */
   content: string[] | string;
   /** By position. A deleted text leaves a gap. */
   owners: (Owner | undefined)[];
@@ -25,6 +27,9 @@ export class CompressedTexts<Owner extends TextOwner> {
   private openLength = 0;
   private readonly blocks = new Set([this.open]);
 
+  /** Blocks are deflated only while there are more than `plainBlocks`. */
+  constructor(private readonly plainBlocks = PLAIN_BLOCKS) {}
+
   add(owner: Owner, text: string): void {
     const { open } = this;
     const texts = open.content as string[];
@@ -33,7 +38,8 @@ export class CompressedTexts<Owner extends TextOwner> {
     texts.push(text);
     this.openLength += text.length;
     if (this.openLength < BLOCK_LENGTH) return;
-    open.content = deflateRawSync(texts.join('\n'), { level: 1 }).toString('latin1');
+    if (this.blocks.size > this.plainBlocks)
+      open.content = deflateRawSync(texts.join('\n'), { level: 1 }).toString('latin1');
     this.open = { content: [], owners: [], gaps: 0 };
     this.openLength = 0;
     this.blocks.add(this.open);
