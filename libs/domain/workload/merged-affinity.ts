@@ -69,7 +69,7 @@ export function intersectTerms(
   return terms.size > 0 ? sortedEntries(terms).map(([, term]) => term) : [{}];
 }
 
-/** Sorts terms as their JSON would: the brackets come after the digits and the comma. */
+/** Orders terms as their JSON would, but is short. A list comes after one that it begins, since "]" sorts last. */
 function sortKey(expressions: number[], fields: number[]): string {
   const list = (ranks: number[]): string => ranks.map((rank) => `${rank}`.padStart(8, '0')).join();
   return `${list(expressions)}]${list(fields)}]`;
