@@ -75,7 +75,7 @@ export const longHistoryFigures = {
   resources: recordOf(256, (index) => [longKey(index), times(6, () => '1')]),
 };
 
-const like = (pattern: string, type = 'Node') => ({ type, selector: { regexMatch: { pattern } } });
+const like = (pattern: string) => ({ type: 'Node', selector: { regexMatch: { pattern } } });
 const hyperNode = (name: string, members: HyperNodeMember[]) => ({
   metadata: { name },
   spec: { tier: 1, members },
@@ -86,10 +86,14 @@ export function racks(nodes: number, count: number) {
   const items = times(count, (rack) =>
     hyperNode(`rack-${rack}`, [like(`^pool-[0-9]+-rack-${rack}-node-.*`)]),
   );
+  const all = items.map(({ metadata: { name } }) => ({
+    type: 'HyperNode',
+    selector: { exactMatch: { name } },
+  }));
   return {
     nodes: { items: nodesOf(nodes) },
     pods: NO_PODS,
-    hyperNodes: { items: [hyperNode('all', [like('^rack-', 'HyperNode')]), ...items] },
+    hyperNodes: { items: [hyperNode('all', all), ...items] },
   };
 }
 

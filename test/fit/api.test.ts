@@ -149,6 +149,9 @@ describeHub(
         const hyperNodes = { items: [{ metadata: { name: 'empty' }, spec }] };
         await box.push(cluster, { nodes: racks(2), pods: NONE, hyperNodes });
         expect((await fitIn(cluster, { nodeGroup: 'empty' }))?.replicas).toBe(0);
+        expect((await box.admin.countNodeGroups(cluster)).warnings).toContain(
+          'HyperNode empty has members that Volcano ignores, so they are not counted',
+        );
       });
 
       it.each([

@@ -100,7 +100,8 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
     const labels = { test: 'affinity' };
     for (let index = 0; index < 10; index++) await box.push(await box.register({ labels }), sizedCluster(1));
     const fit = { workload: wideAffinityWorkload, labelSelector: 'test=affinity' };
-    const { clusters } = await box.admin.fit(fit);
+    const answer = await box.admin.fit(fit);
+    const { clusters } = answer;
     expect(clusters.map(({ replicas }) => replicas)).toEqual(times(10, () => 0));
     const given = Math.ceil((8 * MEBIBYTE) / JSON.stringify(clusters[0]!.nodeAffinity).length);
     expect(clusters.map(({ nodeAffinity }) => !!nodeAffinity)).toEqual(times(10, (index) => index < given));
@@ -116,10 +117,10 @@ describeHub('one caller beside others', !lacks('neighbours', 'initdb', 'redis-se
       await request.response;
       unread.push(request);
     }
-    const fitting = Math.floor((128 * MEBIBYTE) / JSON.stringify({ clusters }).length);
+    const fitting = Math.floor((128 * MEBIBYTE) / JSON.stringify(answer).length);
     expect([countOf(unread, 200), countOf(unread, 429)]).toEqual([fitting, 20 - fitting]);
     expect((await box.admin.fit(fit)).clusters).toHaveLength(10);
-    expect(JSON.parse(await unread[0]!.text())).toEqual({ clusters });
+    expect(JSON.parse(await unread[0]!.text())).toEqual(answer);
     await expect.poll(() => statusWith(token, '/v1/fit', fit)).toBe(200);
   });
 

@@ -8,6 +8,7 @@ import { sortedBy } from '../ordering.js';
 import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
 import type { Steps } from '../steps.js';
 import { ClusterGroups } from './cluster-groups.js';
+import { isIgnoredByVolcano } from './members.js';
 import type { NodeGroup, NodeGroupCache } from './node-group.js';
 
 /** Stands for the nodes without the label. No label can have it as its value. */
@@ -52,6 +53,11 @@ export function listGroups(
     .map(
       ({ metadata }) => `the hub's node group ${metadata.name} hides the cluster's HyperNode of that name`,
     );
+
+  for (const { metadata, spec } of contents.hyperNodes?.value.items ?? []) {
+    if (!fromHub.has(metadata.name) && spec?.members?.some(isIgnoredByVolcano))
+      warnings.push(`HyperNode ${metadata.name} has members that Volcano ignores, so they are not counted`);
+  }
 
   const failure = contents.hyperNodes && contents.errors.hyperNodes;
   if (failure) warnings.push(`HyperNodes are not being collected: ${failure.reason}: ${failure.message}`);
