@@ -1,10 +1,6 @@
 import { describeObject } from '#domain/snapshot/cut-warnings.js';
-import {
-  SECTION_DESCRIPTORS,
-  type SectionDescriptor,
-  type SectionItems,
-  type SectionName,
-} from '#domain/snapshot/sections.js';
+import type { SectionDescriptor } from '#domain/snapshot/section-descriptor.js';
+import { SECTION_DESCRIPTORS, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { SectionStore } from './section-store.js';
 
 /** A section with one item for each object. Items are kept as JSON, which is compact and easy to compare. */

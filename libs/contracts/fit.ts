@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { EXTRAS } from '#domain/fit/fit-options.js';
 import { age } from './cluster.js';
 import { nodeGroupName } from './node-group.js';
-import { clusterName, labelSelectorText, maybe } from './scalars.js';
+import { clusterName, labelKey, labelSelectorText, maybe } from './scalars.js';
 import { namespaceName } from './workload-template.js';
 import { countedWorkloadSchema, workloadSchema } from './workload.js';
 
@@ -11,28 +12,58 @@ export const fitRequestSchema = z.strictObject({
   clusters: maybe(z.array(clusterName).max(10_000)).describe('By default, all.'),
   labelSelector: maybe(labelSelectorText).describe("On the clusters' labels."),
   nodeGroup: maybe(nodeGroupName).describe('Counts only the nodes of this group.'),
+  topologyKey: maybe(labelKey).describe('A node label: each copy lies within one of its values.'),
+  include: maybe(z.array(z.enum(EXTRAS)).max(10)).describe('What to work out beside the count.'),
 });
 
 const requirements = z
   .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).optional() }))
   .optional();
 
+const nodeAffinity = z.object({
+  requiredDuringSchedulingIgnoredDuringExecution: z.object({
+    nodeSelectorTerms: z.array(z.object({ matchExpressions: requirements, matchFields: requirements })),
+  }),
+});
+
+const withPreemption = z.object({
+  replicas: z.int().optional().describe('Absent with several pod sets.'),
+  copies: z.int().optional(),
+  victims: z
+    .array(z.object({ namespace: z.string(), priority: z.int(), pods: z.int() }))
+    .describe('The pods that would be evicted to make all that room.'),
+});
+
 export const clusterFitSchema = z.object({
   name: z.string(),
-  replicas: z.int().optional().describe('Absent while the cluster has no figures.'),
-  copies: z
+  replicas: z
     .int()
     .optional()
-    .describe("`replicas` over the pod set's count, rounded down. Absent for a count of 0."),
+    .describe('Absent with several pod sets, and while the cluster has no figures.'),
+  copies: z.int().optional().describe('How many times the whole workload fits. Absent if it has no pods.'),
   reasons: z.array(z.string()).describe('What keeps one more replica out.'),
   notEvaluated: z.array(z.string()).describe('What could change the count and is not modelled.'),
   orderDependent: z.boolean().optional().describe('Another order of binding may give another count.'),
-  nodeAffinity: z
-    .object({
-      requiredDuringSchedulingIgnoredDuringExecution: z.object({
-        nodeSelectorTerms: z.array(z.object({ matchExpressions: requirements, matchFields: requirements })),
+  withPreemption: withPreemption
+    .optional()
+    .describe("If included: the total, today's room with it, once pods of lower priority have given way."),
+  assignment: z
+    .array(z.object({ podSet: z.string(), nodeAffinity }))
+    .optional()
+    .describe("If included: give one copy's pods these, and kube-scheduler binds them all, in any order."),
+  topology: z
+    .array(
+      z.object({
+        podSets: z.array(z.string()),
+        key: z.string(),
+        domains: z.array(z.object({ name: z.string(), copies: z.int() })),
       }),
-    })
+    )
+    .optional()
+    .describe(
+      'For each rule that keeps pod sets together: the label values or HyperNodes that hold the copies.',
+    ),
+  nodeAffinity: nodeAffinity
     .optional()
     .describe(
       'Pins the workload to the nodes that were counted. Absent when nothing constrains it, or as `notEvaluated` says.',

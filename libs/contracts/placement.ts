@@ -44,7 +44,7 @@ type Written = z.output<typeof written>;
 /** A request that has no use for a count asks only which clusters have room, and nothing is divided. */
 function defaultReplicas({ workload, division, weights, reserve }: Written): number | undefined {
   if (!workload || workload.countSource === 'unknown' || !(division ?? weights ?? reserve)) return undefined;
-  const [{ count }] = workload.podSets;
+  const { count } = workload.podSets[0]!;
   if (!replicaCount.safeParse(count).success) {
     throw new InvalidInput(`${count} replicas are too many to place`, 'workload');
   }

@@ -3,7 +3,9 @@ import { z } from 'zod';
 import type { TemplateSpec } from '#domain/workload/pod-template.js';
 import { quoted } from '#domain/invalid-input.js';
 import { boundedRecord, flag, integer, labelKey, labelValue, maybe, quantity, text } from './scalars.js';
+import { podResourceClaims } from './workload-devices.js';
 import { nodeSelectorTerm, strictLabelSelector } from './workload-selectors.js';
+import { podVolumes } from './workload-volumes.js';
 
 const MAX_CONTAINERS = 100;
 const MAX_NODE_TERMS = 64;
@@ -113,16 +115,6 @@ const spreadConstraint = z.object({
   nodeTaintsPolicy: oneOf('Honor', 'Ignore'),
 });
 
-const names = maybe(z.array(z.object({ name: text })).max(100));
-
-const volume = z.looseObject({ name: text }).transform(({ name, ...sources }) => ({
-  name,
-  sources: Object.keys(sources)
-    .filter((source) => sources[source] != null)
-    .slice(0, 1)
-    .map((source) => source.slice(0, 64)),
-}));
-
 export const templateLabels = boundedRecord(labelKey, labelValue, 256);
 
 export const templateSpec = z.object({
@@ -146,7 +138,7 @@ export const templateSpec = z.object({
   priorityClassName: maybe(text),
   runtimeClassName: maybe(text),
   schedulerName: maybe(text),
-  schedulingGates: names,
-  resourceClaims: names,
-  volumes: maybe(z.array(volume).max(256)),
+  schedulingGates: maybe(z.array(z.object({ name: text })).max(100)),
+  resourceClaims: podResourceClaims,
+  volumes: podVolumes,
 }) satisfies z.ZodType<TemplateSpec>;

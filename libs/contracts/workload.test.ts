@@ -22,7 +22,7 @@ it.each([
   ['a file with a kind that only looks like a pod', [{ kind: 'Prometheus', spec: pod.spec }, deployment]],
   ['an array with other documents', [null, deployment, service]],
 ])('finds the template and the namespace in %s', (_what, manifest) => {
-  expect(workloadSchema.parse(manifest).podSets[0].template).toMatchObject({
+  expect(workloadSchema.parse(manifest).podSets[0]!.template).toMatchObject({
     namespace: 'shop',
     labels: { app: 'web' },
     spec: pod.spec,

@@ -9,20 +9,19 @@ import { type FoundWorkload, surveyOf } from '#domain/workload/manifest/survey.j
 import { typingErrorsIn } from '#domain/workload/manifest/typing-errors.js';
 import { requestsNothing } from '#domain/workload/pod-resources.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
-import {
-  boundedWarnings,
-  DEFAULT_POD_SET_NAME,
-  type WrittenWorkload,
-} from '#domain/workload/written-workload.js';
+import { DEFAULT_POD_SET_NAME } from '#domain/workload/pod-set.js';
+import { boundedWarnings, type WrittenWorkload } from '#domain/workload/written-workload.js';
 import { MAX_FIELD_ERRORS, messageOf } from './problem.js';
 import { maybe, parsedBy, text } from './scalars.js';
+import type { TemplateSource } from './template-source.js';
+import { withDeviceClaims } from './workload-devices.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';
+import { withVolumeClaims } from './workload-volumes.js';
 
 const MAX_DOCUMENTS = 1000;
 
 const namespace = maybe(z.union([z.literal(''), namespaceName], 'not a namespace name'));
 const owner = z.object({ kind: maybe(text), metadata: maybe(z.object({ name: maybe(text), namespace })) });
-const claimTemplates = maybe(z.array(owner).max(100));
 const template = z.compile(
   z.object(
     { metadata: maybe(z.object({ namespace, labels: maybe(templateLabels) })), spec: templateSpec },
@@ -69,9 +68,6 @@ function readTemplate(
   if (!pod || !manifest) return undefined;
 
   const part = parts[0] && parseField(owner, holder.root, holder, context);
-  const claims = (
-    parseField(claimTemplates, root.at('spec', 'volumeClaimTemplates'), document, context) ?? []
-  ).map(({ metadata }) => ({ name: metadata?.name ?? '', sources: ['volumeClaimTemplates'] }));
   const defaulted = (name: 'schedulerName' | 'priorityClassName'): string | undefined =>
     pod.spec[name] || podSet.defaults?.[name]?.slice(0, 1024);
   return {
@@ -83,7 +79,6 @@ function readTemplate(
       ...pod.spec,
       schedulerName: defaulted('schedulerName'),
       priorityClassName: defaulted('priorityClassName'),
-      volumes: [...(pod.spec.volumes ?? []), ...claims],
     },
     notEvaluated: [...notEvaluated, ...signsIn(root, podSet.template)],
   };
@@ -98,8 +93,16 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
   if (faults.length > 0) return z.NEVER;
 
   const podSet = onlyPodSet(workload);
-  const written = readTemplate(workload, podSet, context);
-  if (!written) return z.NEVER;
+  const bare = readTemplate(workload, podSet, context);
+  if (!bare) return z.NEVER;
+  const unused: string[] = [];
+  const origin: TemplateSource = {
+    document,
+    documents: documentsOf(input, MAX_DOCUMENTS),
+    parse: (schema, field, holder) => parseField(schema, field, holder, context),
+    warn: (warning) => void unused.push(warning),
+  };
+  const written = withDeviceClaims(withVolumeClaims(bare, origin), origin);
 
   const { pods, source, unreadable } = podSet.count;
   const title = document.kind ? document.title : 'the workload';
@@ -111,6 +114,7 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
     ...(unreadable ? [`${document.titleOf(unreadable)} is not a count, so 1 is assumed`] : []),
     ...(workload.warnings ?? []),
     ...leftOut,
+    ...unused,
     ...reports.flatMap((report) => report.warnings),
   ];
   return {

@@ -1,9 +1,5 @@
-import {
-  descriptorOf,
-  type KubernetesResource,
-  type SectionItems,
-  type SectionName,
-} from '#domain/snapshot/sections.js';
+import type { KubernetesResource } from '#domain/snapshot/section-descriptor.js';
+import { descriptorOf, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { objectDecoder, podDecoder, type Stored, type StoredPod } from './core-messages.js';
 
 /** A collection that can be listed and watched across all namespaces. */

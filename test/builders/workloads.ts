@@ -54,5 +54,5 @@ export function template(requests: object = {}, spec: object = {}, metadata: obj
 }
 
 export function prepared(manifest: unknown, count?: number) {
-  return preparePodSet(workloadSchema.parse(manifest).podSets[0].template, count);
+  return preparePodSet(workloadSchema.parse(manifest).podSets[0]!.template, count);
 }

@@ -10,6 +10,9 @@ import { freePort, Service, until } from './service.js';
 export interface ControlPlaneOptions {
   /** Also starts kube-scheduler. */
   scheduler?: boolean;
+  /** Also starts kube-controller-manager, with these controllers alone. */
+  controllers?: string[];
+  schedulerArgs?: string[];
   /** Where etcd's folder is made. A RAM disk suits large clusters. */
   parentFolder?: string;
   apiServerArgs?: string[];
@@ -43,7 +46,7 @@ async function startEtcd(folder: string) {
   return { url, service };
 }
 
-/** A real etcd and kube-apiserver on loopback, with RBAC, and without kubelets or controllers. */
+/** A real etcd and kube-apiserver on loopback, with RBAC, and without kubelets. */
 export async function startControlPlane(options: ControlPlaneOptions = {}) {
   const folder = mkdtempSync(join(options.parentFolder ?? tmpdir(), 'fleetgauge-control-plane-'));
   const write = (name: string, text: string | Buffer) => {
@@ -153,10 +156,25 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
       )}`,
       '--secure-port=0',
       '--vmodule=server=3',
+      ...(options.schedulerArgs ?? []),
     ],
     ({ output }) => output.includes('Handlers synced'),
   );
   if (options.scheduler) await scheduler.start();
+  const controllerManager =
+    options.controllers &&
+    (await new Service(
+      program('kube-controller-manager'),
+      [
+        `--kubeconfig=${kubeconfig}`,
+        `--controllers=${options.controllers.join()}`,
+        '--leader-elect=false',
+        '--secure-port=0',
+        '--kube-api-qps=1000',
+        '--kube-api-burst=1000',
+      ],
+      ({ output }) => output.includes('Started controller'),
+    ).start());
 
   return {
     url,
@@ -178,7 +196,13 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
     serviceAccountKubeconfig: async (namespace: string, name: string) =>
       kubeconfigFor({ token: await serviceAccountToken(namespace, name) }),
     async close() {
-      await Promise.all([scheduler.stop(), apiServer.stop(), etcd.service.stop(), dispatcher?.destroy()]);
+      await Promise.all([
+        controllerManager?.stop(),
+        scheduler.stop(),
+        apiServer.stop(),
+        etcd.service.stop(),
+        dispatcher?.destroy(),
+      ]);
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };

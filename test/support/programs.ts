@@ -16,6 +16,7 @@ export const PROGRAMS = {
   etcd: 'etcd',
   'kube-apiserver': 'kubernetes-server=1.34',
   'kube-scheduler': 'kubernetes-server=1.34',
+  'kube-controller-manager': 'kubernetes-server=1.34',
   kubectl: 'kubernetes-client=1.34',
   helm: 'kubernetes-helm',
   openssl: 'openssl',

@@ -12,6 +12,21 @@ interface SchedulerAnswers {
   workloads: { name: string; template: Record<string, unknown>; replicasBound: number }[];
 }
 
+/** A generated cluster with classes, volumes and devices, and kube-scheduler's answers for workloads that use them. */
+export function recordedObjects() {
+  const folder = join(REPOSITORY, 'test/cases/objects-18');
+  const dump = gunzipSync(readFileSync(join(folder, 'cluster.json.gz'))).toString();
+  const { workloads } = JSON.parse(readFileSync(join(folder, 'scheduler.json'), 'utf8')) as {
+    workloads: {
+      name: string;
+      manifests: object[];
+      replicasBound: number;
+      replicasBoundWithPreemption?: number;
+    }[];
+  };
+  return { folder, objects: (JSON.parse(dump) as { items: object[] }).items, workloads };
+}
+
 /** A generated cluster as kubectl printed it, with kube-scheduler's own answers. */
 export function recordedCase(name: string) {
   const folder = join(REPOSITORY, 'test/cases', name);

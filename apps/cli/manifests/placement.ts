@@ -56,7 +56,7 @@ export async function readPlacementRequest(
 /** Without a stated count nothing is divided, and every cluster with room for one pod can be picked. */
 function statedReplicas(workload: object | undefined): number | undefined {
   const { data } = workloadSchema.safeParse(workload);
-  return data?.countSource === 'stated' ? data.podSets[0].count : undefined;
+  return data?.countSource === 'stated' ? data.podSets[0]!.count : undefined;
 }
 
 function isRequest(manifest: Manifest): boolean {

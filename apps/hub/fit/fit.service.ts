@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { ParsedFitRequest } from '#contracts/fit.js';
-import type { Fit } from '#domain/fit/fit.js';
+import type { WorkloadFit } from '#domain/fit/copies.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { Steps } from '#domain/steps.js';
-import { prepareWorkload, type Workload } from '#domain/workload/workload.js';
-import { copiesIn, countedWorkload, templateOf } from '#domain/workload/written-workload.js';
+import { type Workload, workloadOf } from '#domain/workload/workload.js';
+import { countedWorkload } from '#domain/workload/written-workload.js';
 import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
@@ -36,23 +36,25 @@ export class FitService {
     clusters,
     labelSelector = [],
     nodeGroup,
+    topologyKey,
+    include,
   }: ParsedFitRequest): LongAnswer {
     const now = Date.now();
     const named = clusters
       ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
       : this.fleet.list();
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
-    const workload = prepareWorkload(templateOf(written, namespace));
+    const workload = workloadOf(written, { namespace, topologyKey });
     const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
     const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
-    const fitIn = (cluster: CachedCluster): Steps<Fit> =>
-      this.inCluster(cluster, { workload, nodeGroup }, Date.now());
+    const fitIn = (cluster: CachedCluster): Steps<WorkloadFit> =>
+      this.inCluster(cluster, { workload, nodeGroup, include }, Date.now());
     return listAnswer({
       field: 'clusters',
       items: selected,
       *json(cluster) {
-        const { replicas, ...fit } = affinities.apply(yield* fitIn(cluster));
-        return JSON.stringify({ name: cluster.name, replicas, copies: copiesIn(written, replicas), ...fit });
+        const { replicas, copies, ...fit } = affinities.apply(yield* fitIn(cluster));
+        return JSON.stringify({ name: cluster.name, replicas, copies, ...fit });
       },
       rest: () => ({ workload: countedWorkload(written), warnings: written.warnings }),
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
@@ -65,7 +67,7 @@ export class FitService {
     request: GroupRequest,
     now: number,
     patternBudgetMs = PATTERN_BUDGET_MS,
-  ): Steps<Fit> {
+  ): Steps<WorkloadFit> {
     const { nodeGroup, workload } = request;
     if (nodeGroup !== undefined && !(yield* this.matchPatterns(cluster, nodeGroup, patternBudgetMs))) {
       return {

@@ -19,6 +19,7 @@ export interface PodInfo {
   readonly requests: Amounts;
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
+  readonly nominatedNodeName?: string;
   readonly priority?: number;
   /** Its controller, or null if it has none. */
   readonly owner?: OwnerReference | null;
@@ -52,6 +53,7 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       requests: podRequests(pod, rule),
       hostPorts: hostPorts.length > 0 ? hostPorts : NONE,
       antiAffinity: shared.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
+      nominatedNodeName: pod.status?.nominatedNodeName,
       priority: capabilities.includes('podPriority') ? priority : undefined,
       owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
       constraints: capabilities.includes('podConstraints') ? shared : undefined,

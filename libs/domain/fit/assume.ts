@@ -1,7 +1,7 @@
 // Pods that are not bound yet, counted as bound on the nodes that kube-scheduler would most likely give them.
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { PodInfo } from '../cluster/pod-info.js';
-import type { Admitted } from './admission/quota.js';
+import type { Admitted } from './admission/admitted.js';
 import { BindingRun } from './counting/binding-run.js';
 import { foldLimits } from './counting/domain-limits.js';
 import type { FeasibleNodes } from './feasible-nodes.js';

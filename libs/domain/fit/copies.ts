@@ -1,7 +1,8 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { Workload } from '../workload/workload.js';
-import { type Fit, fit, type FitOptions } from './fit.js';
+import type { FitOptions } from './fit-options.js';
+import { type Fit, fit } from './fit.js';
 
 /** With one pod set, `replicas` counts its pods. With several there are only whole `copies`. */
 export type WorkloadFit = Fit & { copies?: number };
@@ -11,7 +12,13 @@ export function fitWorkload(
   { podSets }: Workload,
   options: FitOptions = {},
 ): WorkloadFit {
-  if (podSets.length === 1) return fit(contents, podSets[0]!, options);
+  if (podSets.length === 1) {
+    const [answer, { count }] = [fit(contents, podSets[0]!, options), podSets[0]!];
+    return {
+      ...answer,
+      copies: answer.replicas === undefined || count === 0 ? undefined : Math.floor(answer.replicas / count),
+    };
+  }
   const alone = podSets.map((podSet) => ({ podSet, answer: fit(contents, podSet, options) }));
   const unknown = alone.find(({ answer }) => answer.replicas === undefined);
   if (unknown) return unknown.answer;

@@ -1,12 +1,11 @@
 import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
-import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
-import { type Admission, AssumedPods } from '../reservations/assumed-pods.js';
-import type { Assumption } from '../reservations/displaced-pods.js';
 import { type AssumedNodes, countOwn, type ReservedPods } from '../reservations/reserved-pods.js';
 import { intersectTerms } from '../workload/merged-affinity.js';
 import type { PodSet } from '../workload/pod-set.js';
-import { admit, namespaceSources, quotasOf } from './admission/namespace-rules.js';
+import { admit } from './admission/admit.js';
+import { ClusterObjects } from './admission/cluster-objects.js';
+import { inNamespaceOf } from './admission/namespace-rules.js';
 import { quotaCaps } from './admission/quota.js';
 import { chooseNodes } from './assume.js';
 import { countReplicas } from './counting/count.js';
@@ -14,26 +13,24 @@ import { Scratch } from './feasible-nodes.js';
 import type { NodeScope } from './filters/filter.js';
 import { runFilters } from './filters/filters.js';
 import { labelTestsOf, MAX_LABEL_TESTS } from './filters/pod-queries.js';
+import type { FitOptions } from './fit-options.js';
 import { MAX_REASONS, nodeReasons, plural } from './reasons.js';
+import { withReserved } from './reserved-state.js';
 
 const MAX_MERGED_TERMS = 10_000;
 
-export interface FitOptions {
-  scope?: NodeScope;
-  /** In order of creation. */
-  reserved?: readonly ReservedPods[];
-  /** Finds the node groups that reservations name. */
-  scopeOf?: (nodeGroup: string) => NodeScope | undefined;
-  /** Another value whenever the node groups' definitions change. */
-  groupsVersion?: unknown;
-  // A caller that keeps these two from one fit to the next saves their work.
-  assumed?: AssumedPods;
-  scratch?: Scratch;
+/** The pods of one namespace and priority that preemption would evict. */
+export interface Victims {
+  namespace: string;
+  priority: number;
+  pods: number;
 }
 
 export interface Fit {
   /** Absent while the cluster has no figures. */
   replicas?: number;
+  /** The total, today's room included. */
+  withPreemption?: { replicas?: number; victims: Victims[] };
   /** What keeps one more replica out. */
   reasons: string[];
   notEvaluated: string[];
@@ -58,7 +55,10 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   }
 
   const notEvaluated = new Set([...podSet.notEvaluated, ...(contents.warnings ?? [])]);
-  const age = oldestAge(contents.state, ...namespaceSources(contents, podSet, notEvaluated));
+  const objects = new ClusterObjects(contents, notEvaluated);
+  const quotas = inNamespaceOf(podSet, 'resourceQuotas', objects);
+  const asked = admit(podSet, objects);
+  const age = oldestAge(contents.state, ...objects.used);
   const unknown = (reason: string): Fit => ({ reasons: [reason], notEvaluated: [...notEvaluated], ...age });
   if (labelTestsOf(podSet, contents.state.value.pods) > MAX_LABEL_TESTS) {
     return unknown(
@@ -70,10 +70,9 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   const { state, assumptions } = withReserved(contents, options, own, scratch);
   if (!state) return unknown('too many reservations have lost their nodes to work out the room that is left');
 
-  const asked = admit(contents, podSet);
   const caps = [
     ...asked.resources.refusals.map((reason) => ({ replicas: 0, reason })),
-    ...quotaCaps(quotasOf(contents, podSet), asked, assumptions, notEvaluated),
+    ...quotaCaps(quotas, asked, assumptions, notEvaluated),
   ];
   const cycle = runFilters(state, { ...asked, scope }, scratch);
   const { replicas: counted, orderDependent } = countReplicas(cycle);
@@ -113,36 +112,11 @@ export function nodesToAssume(
   const { scope, scratch = new Scratch() } = options;
   const state = contents.state && withReserved(contents, options, 0, scratch).state;
   if (!state) return [];
-  const counts = chooseNodes(runFilters(state, { ...admit(contents, podSet), scope }, scratch), count);
+  const counts = chooseNodes(
+    runFilters(state, { ...admit(podSet, new ClusterObjects(contents)), scope }, scratch),
+    count,
+  );
   return Array.from(counts, ([slot, replicas]) => [state.nodes.names[slot]!, replicas]);
-}
-
-/** The cluster's state with the reserved pods assumed, but for those of the last few reservations. */
-function withReserved(
-  contents: ClusterContents,
-  options: FitOptions,
-  except: number,
-  scratch: Scratch,
-): { state: ClusterState | undefined; assumptions: Assumption[] } {
-  const real = contents.state!.value;
-  const { reserved = [] } = options;
-  if (reserved.length === 0) return { state: real, assumptions: [] };
-  const assumed = options.assumed ?? new AssumedPods(real);
-  assumed.update(reserved, admissionIn(contents, options), scratch);
-  const assumptions = assumed.assumptionsOf(reserved);
-  return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
-}
-
-export function admissionIn(contents: ClusterContents, { scopeOf, groupsVersion }: FitOptions): Admission {
-  const limitRanges = contents.limitRanges?.value;
-  return {
-    inputs: [groupsVersion, limitRanges, limitRanges?.version],
-    // Room reserved in a group that has since gone is still reserved, anywhere in the cluster.
-    requestOf: ({ podSet, nodeGroup }) => ({
-      ...admit(contents, podSet),
-      scope: nodeGroup === undefined ? undefined : scopeOf?.(nodeGroup),
-    }),
-  };
 }
 
 function totalOf(reserved: readonly ReservedPods[]): number {

@@ -1,4 +1,4 @@
-// Every field that is read from the kinds other than Pod.
+// Every field that is read from nodes, quotas and node groups. The other *-fields.ts files have the other kinds.
 import {
   conditionStatus,
   flag,
@@ -15,9 +15,9 @@ import {
 import type * as k8s from './objects.js';
 import { LABEL_SELECTOR } from './selector-fields.js';
 
-const NAME = { number: 1, type: name, required: true } as const;
-const NAMED = object<{ name: string }>({ name: NAME });
-const NAMESPACED = object<{ name: string; namespace?: string }>({
+export const NAME = { number: 1, type: name, required: true } as const;
+export const NAMED = object<{ name: string }>({ name: NAME });
+export const NAMESPACED = object<{ name: string; namespace?: string }>({
   name: NAME,
   namespace: { number: 3, type: text },
 });

@@ -136,6 +136,11 @@ export interface Pod {
     conditions?: { type?: string; reason?: string }[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
+    /** Where an unbound pod has preempted others, and waits for them to go. */
+    nominatedNodeName?: string;
+    // These two are of the pod-level resources.
+    allocatedResources?: ResourceList;
+    resources?: { requests?: ResourceList };
   };
 }
 

@@ -102,7 +102,7 @@ const AFFINITY = object<k8s.Affinity>({
   podAntiAffinity: { number: 3, type: POD_AFFINITY },
 });
 
-const TOLERATION = object<k8s.Toleration>({
+export const TOLERATION = object<k8s.Toleration>({
   key: { number: 1, type: text },
   operator: { number: 2, type: text, keep: unless('Equal') },
   value: { number: 3, type: text },
@@ -156,6 +156,9 @@ const STATUS = object<Status>({
   conditions: { number: 2, type: list(CONDITION) },
   containerStatuses: { number: 8, type: list(CONTAINER_STATUS) },
   initContainerStatuses: { number: 10, type: list(CONTAINER_STATUS) },
+  nominatedNodeName: { number: 11, type: text, forgiving: true },
+  allocatedResources: { number: 19, type: resourceList, forgiving: true },
+  resources: { number: 20, type: object<Resources>(REQUESTS), forgiving: true },
 });
 
 export const POD = object<k8s.Pod>({

@@ -19,7 +19,15 @@ export const trimNode = (node: Node): Node => trimNodeFields(node);
 /** What a pod shares with its replicas. Its node and phase are left out: read them first. */
 export function trimPod(pod: Pod, onCut?: OnCut): Pod {
   const status = resizeStatus(pod);
-  const trimmed = trimPodFields({ metadata: pod.metadata, spec: pod.spec, status }, onCut);
+  const nominatedNodeName = pod.spec?.nodeName ? undefined : pod.status?.nominatedNodeName;
+  const trimmed = trimPodFields(
+    {
+      metadata: pod.metadata,
+      spec: pod.spec,
+      status: nominatedNodeName ? { ...status, nominatedNodeName } : status,
+    },
+    onCut,
+  );
   if (!status) {
     // Names serve only to pair containers with their statuses.
     for (const container of trimmed.spec?.containers ?? []) container.name = undefined;

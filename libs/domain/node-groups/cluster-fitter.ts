@@ -1,7 +1,9 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
 import { Scratch } from '../fit/feasible-nodes.js';
-import { admissionIn, type FitOptions, nodesToAssume } from '../fit/fit.js';
+import type { Extra, FitOptions } from '../fit/fit-options.js';
+import { nodesToAssume } from '../fit/fit.js';
+import { admissionIn } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
@@ -15,6 +17,7 @@ import type { NodeGroupCache } from './node-group.js';
 export interface GroupRequest {
   workload: Workload;
   nodeGroup?: string;
+  include?: readonly Extra[];
 }
 
 /** What the hub knows that bears on a fit in one cluster. */
@@ -36,11 +39,11 @@ export class ClusterFitter {
     private readonly groupCache?: NodeGroupCache,
   ) {}
 
-  fit(surroundings: Surroundings, { workload, nodeGroup }: GroupRequest): WorkloadFit {
+  fit(surroundings: Surroundings, { workload, nodeGroup, include }: GroupRequest): WorkloadFit {
     const { contents, defined } = surroundings;
     const { state, hyperNodes, errors } = contents;
     if (!state) return fitWorkload(contents, workload);
-    const options = this.optionsFor(surroundings);
+    const options = { ...this.optionsFor(surroundings), include };
     if (nodeGroup === undefined) return fitWorkload(contents, workload, options);
 
     const scope = this.groupsIn(surroundings).resolve(nodeGroup, state.value.nodes);
@@ -52,7 +55,8 @@ export class ClusterFitter {
         return { reasons: [`its HyperNodes are not known: ${error.reason}: ${error.message}`], notEvaluated };
       const { stale, observationTime } = state;
       return {
-        replicas: 0,
+        replicas: workload.podSets.length === 1 ? 0 : undefined,
+        copies: 0,
         reasons: [`the cluster has no node group ${nodeGroup}`],
         notEvaluated,
         stale,

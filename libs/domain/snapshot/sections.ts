@@ -1,7 +1,6 @@
 // To add a section: describe its fields in kubernetes/object-fields.ts, and name it in SectionItems and
 // SECTION_DESCRIPTORS. The wire schema, the hub, the agent and `fleetgauge push` follow from that, and a test asks
 // for its permission in deploy/.
-import type { Describing, ObjectType } from '../kubernetes/field-types.js';
 import {
   API_ENABLEMENT,
   HYPER_NODE,
@@ -11,11 +10,21 @@ import {
 } from '../kubernetes/object-fields.js';
 import type { ApiEnablement, HyperNode, LimitRange, Node, ResourceQuota } from '../kubernetes/objects.js';
 import { POD } from '../kubernetes/pod-fields.js';
-import { type OnCut, trimmerOf } from '../kubernetes/trim-fields.js';
+import { CLASS_SECTIONS, type ClassItems } from './class-sections.js';
+import { DEVICE_SECTIONS, type DeviceItems } from './device-sections.js';
 import { type IdenticalPods, mergeCounts, trimIdenticalPods } from './identical-pods.js';
+import {
+  objectKey,
+  objects,
+  replacedWhole,
+  type SectionDescriptor,
+  type SectionDescriptors,
+  v1,
+} from './section-descriptor.js';
+import { STORAGE_SECTIONS, type StorageItems } from './storage-sections.js';
 
 /** The sections of a snapshot, and what each one lists. */
-export interface SectionItems {
+export interface SectionItems extends ClassItems, StorageItems, DeviceItems {
   nodes: Node;
   pods: IdenticalPods;
   apiEnablements: ApiEnablement;
@@ -29,61 +38,10 @@ export type SectionName = keyof SectionItems;
 /** These fail and recover each on its own, and never affect the main figures. */
 export type OptionalSectionName = Exclude<SectionName, 'nodes' | 'pods'>;
 
-/** A collection in the API server. The agent needs the permission to list and watch it. */
-export interface KubernetesResource {
-  /** Empty for the core group. */
-  group: string;
-  version: string;
-  kind: string;
-  plural: string;
-  /** Not every cluster serves it. Where discovery does not show it, the section is empty. */
-  mayBeAbsent?: boolean;
-}
-
-export interface SectionDescriptor<Item> {
-  /** Absent for a section that is not read by list and watch. */
-  resource?: KubernetesResource;
-  /** The wire schema and the protobuf decoder are derived from these. */
-  fields: ObjectType;
-  maxItems: number;
-  /** What tells an item from the others in its section, and the field to name when two share it. */
-  key(this: void, item: Item): string | undefined;
-  keyField: string;
-  trim(this: void, item: Item, onCut?: OnCut): Item;
-  /** The item that results when a delta lists one whose key the section already has. */
-  merge(this: void, before: Item, changed: Item): Item;
-}
-
-const MAX_ITEMS = 100_000;
-
-const core = (kind: string, plural: string): KubernetesResource => ({
-  group: '',
-  version: 'v1',
-  kind,
-  plural,
-});
-
-/** A section with one item for each object, which a change replaces whole. */
-function objects<Item extends SectionItems[SectionName]>(
-  fields: Describing<Item, ObjectType>,
-  resource?: KubernetesResource,
-): SectionDescriptor<Item> {
-  const trim = trimmerOf(fields);
-  return {
-    resource,
-    fields,
-    maxItems: MAX_ITEMS,
-    key: itemKey,
-    keyField: 'metadata.name',
-    trim,
-    merge: (_, changed) => changed,
-  };
-}
-
-export const SECTION_DESCRIPTORS: { [Name in SectionName]: SectionDescriptor<SectionItems[Name]> } = {
-  nodes: { ...objects(NODE, core('Node', 'nodes')), maxItems: 50_000 },
+export const SECTION_DESCRIPTORS: SectionDescriptors<SectionItems> = {
+  nodes: { ...objects(NODE, v1('', 'Node', 'nodes')), maxItems: 50_000 },
   pods: {
-    resource: core('Pod', 'pods'),
+    resource: v1('', 'Pod', 'pods'),
     fields: POD,
     maxItems: 1_000_000,
     key: itemKey,
@@ -91,9 +49,9 @@ export const SECTION_DESCRIPTORS: { [Name in SectionName]: SectionDescriptor<Sec
     trim: trimIdenticalPods,
     merge: mergeCounts,
   },
-  apiEnablements: { ...objects(API_ENABLEMENT), keyField: 'groupVersion' },
-  resourceQuotas: objects(RESOURCE_QUOTA, core('ResourceQuota', 'resourcequotas')),
-  limitRanges: objects(LIMIT_RANGE, core('LimitRange', 'limitranges')),
+  apiEnablements: { ...replacedWhole(API_ENABLEMENT), key: itemKey, keyField: 'groupVersion' },
+  resourceQuotas: objects(RESOURCE_QUOTA, v1('', 'ResourceQuota', 'resourcequotas')),
+  limitRanges: objects(LIMIT_RANGE, v1('', 'LimitRange', 'limitranges')),
   hyperNodes: objects(HYPER_NODE, {
     group: 'topology.volcano.sh',
     version: 'v1alpha1',
@@ -101,6 +59,9 @@ export const SECTION_DESCRIPTORS: { [Name in SectionName]: SectionDescriptor<Sec
     plural: 'hypernodes',
     mayBeAbsent: true,
   }),
+  ...CLASS_SECTIONS,
+  ...STORAGE_SECTIONS,
+  ...DEVICE_SECTIONS,
 };
 
 export const SECTIONS = Object.keys(SECTION_DESCRIPTORS) as readonly SectionName[];
@@ -137,6 +98,5 @@ export interface SectionDelta<Item> {
 export function itemKey(item: SectionItems[SectionName]): string | undefined {
   if ('groupVersion' in item) return item.groupVersion;
   if ('counts' in item) return item.id;
-  const { name, namespace }: { name: string; namespace?: string } = item.metadata;
-  return namespace ? `${namespace}/${name}` : name;
+  return objectKey(item);
 }

@@ -1,28 +1,14 @@
+import { unmodelledDevices } from './device-claims.js';
 import type { WorkloadTemplate } from './pod-template.js';
-
-/** Volume sources that no scheduler plugin looks at. */
-const NODE_LOCAL = new Set([
-  'configMap',
-  'downwardAPI',
-  'emptyDir',
-  'gitRepo',
-  'hostPath',
-  'image',
-  'nfs',
-  'projected',
-  'secret',
-]);
+import { unmodelledVolumes } from './volumes.js';
 
 /** What a template asks for that could change the count in any cluster, and is not modelled. */
-export function unmodelledFields({ kind, spec, notEvaluated = [] }: WorkloadTemplate): string[] {
-  const { volumes = [], resourceClaims = [], schedulingGates = [], runtimeClassName, schedulerName } = spec;
+export function unmodelledFields(template: WorkloadTemplate): string[] {
+  const { kind, spec, notEvaluated = [] } = template;
+  const { schedulingGates = [], runtimeClassName, schedulerName } = spec;
   return [
-    ...volumes.flatMap(({ name, sources }) =>
-      sources
-        .filter((source) => !NODE_LOCAL.has(source))
-        .map((source) => `volume ${name} (${source}): its topology, capacity and attach limits`),
-    ),
-    ...resourceClaims.map(({ name }) => `resourceClaims: the devices of DRA claim ${name}`),
+    ...unmodelledVolumes(template),
+    ...unmodelledDevices(template),
     ...schedulingGates.map(({ name }) => `schedulingGates: nothing is bound until ${name} is removed`),
     runtimeClassName &&
       `runtimeClassName: the overhead, nodes and tolerations of RuntimeClass ${runtimeClassName}`,

@@ -11,18 +11,24 @@ import { NOT_READY_KEY, UNREACHABLE_KEY } from '../kubernetes/taints.js';
 import { own } from '../lookup.js';
 import { canonicalJson } from '../ordering.js';
 import { isSidecar } from '../kubernetes/pod-requests.js';
+import { deviceClaimsOf, type PodResourceClaim } from './device-claims.js';
 import { requiredTerms } from './merged-affinity.js';
 import { unmodelledFields } from './not-evaluated.js';
 import { type PodRequests, requestsOf, withDefaultRequests } from './pod-resources.js';
 import type { TemplateSpec, WorkloadTemplate } from './pod-template.js';
 import { TermSelector, unknownLabels, withLabelKeys } from './pod-terms.js';
 import { specFaults } from './spec-faults.js';
+import { type TemplateVolume, volumesOf } from './volumes.js';
+
+/** The name of a pod set whose manifest gives it none, as in Kueue. */
+export const DEFAULT_POD_SET_NAME = 'main';
 
 /** A rule between pods, with its selector made ready. */
 type Selecting<Rule> = Rule & { selector: TermSelector };
 
 /** Pods of one template, with everything worked out that is the same in every cluster. */
 export interface PodSet {
+  name: string;
   /** How many of them one copy of the workload has. */
   count: number;
   /** Equal for pod sets that schedule alike. */
@@ -43,6 +49,9 @@ export interface PodSet {
   bypassesScheduler: boolean;
   isDaemon: boolean;
   priorityClassName?: string;
+  runtimeClassName?: string;
+  volumes: TemplateVolume[];
+  deviceClaims: PodResourceClaim[];
   hasDeadline: boolean;
   crossesNamespaces: boolean;
   notEvaluated: string[];
@@ -59,7 +68,11 @@ const REVISION_LABELS = [
   'batch.kubernetes.io/job-name',
 ];
 
-export function preparePodSet(template: WorkloadTemplate, count = 1): PodSet {
+export function preparePodSet(
+  template: WorkloadTemplate,
+  count = 1,
+  podSetName = DEFAULT_POD_SET_NAME,
+): PodSet {
   const { kind, name, namespace, spec } = template;
   const { podAffinity, podAntiAffinity } = spec.affinity ?? {};
   const scheduled = <T>(rules: T[] = []): T[] => (spec.nodeName ? [] : rules);
@@ -97,6 +110,9 @@ export function preparePodSet(template: WorkloadTemplate, count = 1): PodSet {
     bypassesScheduler: Boolean(spec.nodeName),
     isDaemon: kind === 'DaemonSet',
     priorityClassName: spec.priorityClassName || undefined,
+    runtimeClassName: spec.runtimeClassName || undefined,
+    volumes: volumesOf(template),
+    deviceClaims: deviceClaimsOf(template),
     hasDeadline: spec.activeDeadlineSeconds !== undefined,
     crossesNamespaces: crossesNamespaces(spec),
   };
@@ -111,6 +127,7 @@ export function preparePodSet(template: WorkloadTemplate, count = 1): PodSet {
   let key: string | undefined;
   return {
     ...traits,
+    name: podSetName,
     count,
     affinity: selecting(traits.affinity, false),
     antiAffinity: selecting(traits.antiAffinity, true),

@@ -7,6 +7,8 @@ import type {
   SpreadConstraint,
   Toleration,
 } from '../kubernetes/objects.js';
+import type { PodResourceClaim } from './device-claims.js';
+import type { TemplateVolume } from './volumes.js';
 
 export interface Resources {
   requests?: ResourceList;
@@ -42,9 +44,8 @@ export interface TemplateSpec extends PodResources {
   runtimeClassName?: string;
   schedulerName?: string;
   schedulingGates?: { name: string }[];
-  resourceClaims?: { name: string }[];
-  /** `sources` are the volume's other keys, such as `emptyDir`. */
-  volumes?: { name: string; sources: string[] }[];
+  resourceClaims?: PodResourceClaim[];
+  volumes?: TemplateVolume[];
 }
 
 /** A pod set as an answer shows it. */

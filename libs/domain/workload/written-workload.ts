@@ -4,12 +4,10 @@ import { sortedEntries } from '../ordering.js';
 import type { Count, Reading } from './manifest/reader.js';
 import { withDefaultRequests } from './pod-resources.js';
 import type { CountedPodSet, WorkloadTemplate } from './pod-template.js';
+import type { TopologyGroup } from './topology.js';
 
 const MAX_WARNINGS = 20;
 const MAX_WARNING_LENGTH = 500;
-
-/** The name of a pod set whose manifest gives it none, as in Kueue. */
-export const DEFAULT_POD_SET_NAME = 'main';
 
 export interface WrittenPodSet {
   name: string;
@@ -21,7 +19,9 @@ export interface WrittenPodSet {
 export interface WrittenWorkload extends Pick<Reading, 'cohesion'> {
   /** Such as `Deployment web`. */
   title: string;
-  podSets: [WrittenPodSet];
+  /** One at least, each with a name of its own. */
+  podSets: WrittenPodSet[];
+  together?: TopologyGroup[];
   countSource: Count['source'];
   /** What was given and not used. */
   warnings: string[];
@@ -40,21 +40,14 @@ export function countedWorkload({ podSets }: WrittenWorkload): { podSets: Counte
 }
 
 /** `namespace` is the request's, which comes before the manifest's. */
-export function templateOf(
-  { podSets: [{ template }] }: WrittenWorkload,
-  namespace?: string,
-): WorkloadTemplate {
+export function templateOf({ podSets }: WrittenWorkload, namespace?: string): WorkloadTemplate {
+  const { template } = podSets[0]!;
   return { ...template, namespace: namespace ?? template.namespace };
 }
 
 /** What a reservation keeps. */
 export function storedTemplateOf(workload: WrittenWorkload, namespace?: string): WorkloadTemplate {
   return { ...templateOf(workload, namespace), ...countedWorkload(workload) };
-}
-
-/** Undefined where the replicas are not known, and for a workload of no pods, which fits any number of times. */
-export function copiesIn({ podSets: [{ count }] }: WrittenWorkload, replicas?: number): number | undefined {
-  return replicas === undefined || count === 0 ? undefined : Math.floor(replicas / count);
 }
 
 /** Keeps an answer small whatever the input holds. */

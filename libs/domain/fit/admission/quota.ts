@@ -3,13 +3,7 @@ import { satisfies } from '../../kubernetes/label-selector.js';
 import { own } from '../../lookup.js';
 import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
-import type { PodSet } from '../../workload/pod-set.js';
-
-/** A pod set, with what each replica requests once one cluster's admission has applied its defaults. */
-export interface Admitted {
-  podSet: PodSet;
-  resources: PodRequests;
-}
+import type { Admitted } from './admitted.js';
 
 export interface QuotaCap {
   replicas: number;

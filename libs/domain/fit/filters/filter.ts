@@ -1,7 +1,7 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import type { NodeMask } from '../../cluster/node-set.js';
 import type { NodeSelectorTerm } from '../../kubernetes/objects.js';
-import type { Admitted } from '../admission/quota.js';
+import type { Admitted } from '../admission/admitted.js';
 import type { DomainLimit } from '../counting/domain-limits.js';
 import type { FeasibleNodes } from '../feasible-nodes.js';
 

@@ -25,15 +25,13 @@ const FILTERS: readonly Filter[] = [
 /** Runs every filter, on all nodes or on those in `slots`. The result is valid until `scratch` is used again. */
 export function runFilters(
   state: ClusterState,
-  { podSet, resources, scope }: PodSetRequest,
+  request: PodSetRequest,
   scratch: Scratch,
   slots: ArrayLike<number> = state.nodes.order,
 ): Cycle {
   const cycle: Cycle = {
+    ...request,
     state,
-    podSet,
-    resources,
-    scope,
     feasible: new FeasibleNodes(slots, state.nodes.slotCount, scratch),
     limits: [],
     firstReplicaChose: false,

@@ -43,7 +43,8 @@ export function avoiding(podSet: PodSet): PodQuery {
   // Unlike pods of one workload share their terms, which are then tested once.
   let latest: (Pick<PodInfo, 'antiAffinity' | 'namespace'> & { headings: string[] }) | undefined;
   return {
-    identity: podSet,
+    // Admission may copy the pod set, and leaves it its labels.
+    identity: podSet.labels,
     candidatesIn: (layer) => layer.mayAvoid(podSet.labels),
     headingsOf({ antiAffinity, namespace }) {
       if (latest?.antiAffinity !== antiAffinity || latest.namespace !== namespace) {

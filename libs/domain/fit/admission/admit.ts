@@ -1,0 +1,26 @@
+import type { ClusterContents } from '../../cluster/cluster-contents.js';
+import { OPTIONAL_SECTIONS } from '../../snapshot/sections.js';
+import type { PodSet } from '../../workload/pod-set.js';
+import type { AdmissionStep, Admitted } from './admitted.js';
+import type { ClusterObjects } from './cluster-objects.js';
+import { limitRanges } from './namespace-rules.js';
+
+/** In the order of the API server's admission plugins. */
+const STEPS: readonly AdmissionStep[] = [limitRanges];
+
+/** Quota is charged after admission, and the other two have no part in it. */
+const NOT_READ_BY_STEPS: readonly string[] = ['resourceQuotas', 'apiEnablements', 'hyperNodes'];
+const READ_BY_STEPS = OPTIONAL_SECTIONS.filter((name) => !NOT_READ_BY_STEPS.includes(name));
+
+export function admit(podSet: PodSet, objects: ClusterObjects): Admitted {
+  let admitted: Admitted = { podSet, resources: podSet.resources };
+  for (const step of STEPS) admitted = step(admitted, objects);
+  return admitted;
+}
+
+/** While these stay the same, so does what `admit` gives. */
+export function admissionInputs(contents: ClusterContents): unknown[] {
+  const inputs: unknown[] = [];
+  for (const name of READ_BY_STEPS) inputs.push(contents[name]?.value, contents[name]?.value.version);
+  return inputs;
+}

@@ -1,0 +1,22 @@
+import type { AssumedPods } from '../reservations/assumed-pods.js';
+import type { ReservedPods } from '../reservations/reserved-pods.js';
+import type { Scratch } from './feasible-nodes.js';
+import type { NodeScope } from './filters/filter.js';
+
+/** What an answer has only when asked. */
+export const EXTRAS = ['preemption', 'assignment'] as const;
+export type Extra = (typeof EXTRAS)[number];
+
+export interface FitOptions {
+  scope?: NodeScope;
+  include?: readonly Extra[];
+  /** In order of creation. */
+  reserved?: readonly ReservedPods[];
+  /** Finds the node groups that reservations name. */
+  scopeOf?: (nodeGroup: string) => NodeScope | undefined;
+  /** Another value whenever the node groups' definitions change. */
+  groupsVersion?: unknown;
+  // A caller that keeps these two from one fit to the next saves their work.
+  assumed?: AssumedPods;
+  scratch?: Scratch;
+}

@@ -1,0 +1,35 @@
+import type { ClusterContents } from '../cluster/cluster-contents.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
+import { type Admission, AssumedPods } from '../reservations/assumed-pods.js';
+import type { Assumption } from '../reservations/displaced-pods.js';
+import { admissionInputs, admit } from './admission/admit.js';
+import { ClusterObjects } from './admission/cluster-objects.js';
+import type { Scratch } from './feasible-nodes.js';
+import type { FitOptions } from './fit-options.js';
+
+/** The cluster's state with the reserved pods assumed, but for those of the last few reservations. */
+export function withReserved(
+  contents: ClusterContents,
+  options: FitOptions,
+  except: number,
+  scratch: Scratch,
+): { state: ClusterState | undefined; assumptions: Assumption[] } {
+  const real = contents.state!.value;
+  const { reserved = [] } = options;
+  if (reserved.length === 0) return { state: real, assumptions: [] };
+  const assumed = options.assumed ?? new AssumedPods(real);
+  assumed.update(reserved, admissionIn(contents, options), scratch);
+  const assumptions = assumed.assumptionsOf(reserved);
+  return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
+}
+
+export function admissionIn(contents: ClusterContents, { scopeOf, groupsVersion }: FitOptions): Admission {
+  return {
+    inputs: [groupsVersion, ...admissionInputs(contents)],
+    // Room reserved in a group that has since gone is still reserved, anywhere in the cluster.
+    requestOf: ({ podSet, nodeGroup }) => ({
+      ...admit(podSet, new ClusterObjects(contents)),
+      scope: nodeGroup === undefined ? undefined : scopeOf?.(nodeGroup),
+    }),
+  };
+}
