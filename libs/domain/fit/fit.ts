@@ -1,20 +1,18 @@
-import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
+import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
-import { type AssumedNodes, countOwn, type ReservedPods } from '../reservations/reserved-pods.js';
+import { type AssumedNodes, countOwn } from '../reservations/reserved-pods.js';
 import { intersectTerms } from '../workload/merged-affinity.js';
 import type { PodSet } from '../workload/pod-set.js';
 import { admit } from './admission/admit.js';
 import { ClusterObjects } from './admission/cluster-objects.js';
-import { inNamespaceOf } from './admission/namespace-rules.js';
-import { quotaCaps } from './admission/quota.js';
 import { chooseNodes } from './assume.js';
 import { countReplicas } from './counting/count.js';
 import { Scratch } from './feasible-nodes.js';
 import type { NodeScope } from './filters/filter.js';
 import { runFilters } from './filters/filters.js';
-import { labelTestsOf, MAX_LABEL_TESTS } from './filters/pod-queries.js';
 import type { FitOptions } from './fit-options.js';
-import { MAX_REASONS, nodeReasons, plural } from './reasons.js';
+import { capsOn, heldRoom, prepare, stateFor, totalOf } from './prepare.js';
+import { MAX_REASONS, nodeReasons } from './reasons.js';
 import { withReserved } from './reserved-state.js';
 
 const MAX_MERGED_TERMS = 10_000;
@@ -45,36 +43,17 @@ export interface Fit {
 
 /** The number of further replicas of a pod set that kube-scheduler would bind now, without preemption. */
 export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptions = {}): Fit {
-  const { scope, reserved = [], scratch = new Scratch() } = options;
-  if (!contents.state) {
-    const error = contents.errors.nodes ?? contents.errors.pods;
-    const cause = error
-      ? `${error.reason}: ${error.message}`
-      : 'the cluster has not reported its nodes and pods';
-    return { reasons: [`no figures yet: ${cause}`], notEvaluated: podSet.notEvaluated };
-  }
-
-  const notEvaluated = new Set([...podSet.notEvaluated, ...(contents.warnings ?? [])]);
-  const objects = new ClusterObjects(contents, notEvaluated);
-  const quotas = inNamespaceOf(podSet, 'resourceQuotas', objects);
-  const asked = admit(podSet, objects);
-  const age = oldestAge(contents.state, ...objects.used);
-  const unknown = (reason: string): Fit => ({ reasons: [reason], notEvaluated: [...notEvaluated], ...age });
-  if (labelTestsOf(podSet, contents.state.value.pods) > MAX_LABEL_TESTS) {
-    return unknown(
-      `its selectors would test more than ${MAX_LABEL_TESTS} pod labels here: narrow them with matchLabels or In`,
-    );
-  }
+  const { scope, reserved = [] } = options;
   // Replicas of the very pod set asked about are subtracted, which is exact in whatever order they bind.
   const own = countOwn(reserved, podSet, scope?.name);
-  const { state, assumptions } = withReserved(contents, options, own, scratch);
-  if (!state) return unknown('too many reservations have lost their nodes to work out the room that is left');
+  const prepared = prepare(contents, [podSet], options, own);
+  if ('reasons' in prepared) return prepared;
+  const { podSets, notEvaluated, age, scratch } = prepared;
+  const { admitted } = podSets[0]!;
+  const state = stateFor(prepared.state, admitted);
 
-  const caps = [
-    ...asked.resources.refusals.map((reason) => ({ replicas: 0, reason })),
-    ...quotaCaps(quotas, asked, assumptions, notEvaluated),
-  ];
-  const cycle = runFilters(state, { ...asked, scope }, scratch);
+  const caps = capsOn(podSets[0]!, prepared);
+  const cycle = runFilters(state, { ...admitted, scope }, scratch);
   const { replicas: counted, orderDependent } = countReplicas(cycle);
   const onNodes = Math.max(0, counted - totalOf(reserved.slice(reserved.length - own)));
   const replicas = caps.reduce((least, cap) => Math.min(least, cap.replicas), onNodes);
@@ -82,7 +61,6 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   for (const note of cycle.notEvaluated) notEvaluated.add(note);
   if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
   const nodeSelectorTerms = pinningTerms(podSet, scope, notEvaluated);
-  const promised = totalOf(reserved);
   return {
     replicas,
     reasons: [
@@ -91,7 +69,7 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
         .slice(0, MAX_REASONS)
         .map(({ reason }) => reason),
       ...(replicas === onNodes ? nodeReasons(cycle) : []),
-      ...(promised > 0 ? [`reservations hold room for ${plural(promised, 'replica')}`] : []),
+      ...heldRoom(state, admitted, reserved),
     ],
     notEvaluated: [...notEvaluated],
     ...(orderDependent && { orderDependent }),
@@ -112,15 +90,9 @@ export function nodesToAssume(
   const { scope, scratch = new Scratch() } = options;
   const state = contents.state && withReserved(contents, options, 0, scratch).state;
   if (!state) return [];
-  const counts = chooseNodes(
-    runFilters(state, { ...admit(podSet, new ClusterObjects(contents)), scope }, scratch),
-    count,
-  );
+  const admitted = admit(podSet, new ClusterObjects(contents));
+  const counts = chooseNodes(runFilters(stateFor(state, admitted), { ...admitted, scope }, scratch), count);
   return Array.from(counts, ([slot, replicas]) => [state.nodes.names[slot]!, replicas]);
-}
-
-function totalOf(reserved: readonly ReservedPods[]): number {
-  return reserved.reduce((sum, { count }) => sum + count, 0);
 }
 
 function pinningTerms(

@@ -1,0 +1,129 @@
+// What comes before any counting, for one pod set or for the several of a gang.
+import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
+import type { ResourceQuota } from '../kubernetes/objects.js';
+import type { Assumption } from '../reservations/displaced-pods.js';
+import type { ReservedPods } from '../reservations/reserved-pods.js';
+import type { PodSet } from '../workload/pod-set.js';
+import { admit } from './admission/admit.js';
+import type { Admitted } from './admission/admitted.js';
+import { ClusterObjects } from './admission/cluster-objects.js';
+import { inNamespaceOf } from './admission/namespace-rules.js';
+import { dependOnPriority } from './admission/priority.js';
+import { isScopedByPriority, type QuotaCap, quotaCaps } from './admission/quota.js';
+import { Scratch } from './feasible-nodes.js';
+import { labelTestsOf, MAX_LABEL_TESTS } from './filters/pod-queries.js';
+import type { FitOptions } from './fit-options.js';
+import { nominationsAgainst, withNominatedPods } from './nominated-pods.js';
+import { plural } from './reasons.js';
+import { withReserved } from './reserved-state.js';
+
+export { withNominatedPods };
+
+interface Age {
+  stale: boolean;
+  observationTime: string;
+}
+
+/** A pod set as the cluster would create it, with the quotas of its namespace. */
+export interface AdmittedPodSet {
+  admitted: Admitted;
+  quotas: readonly ResourceQuota[];
+}
+
+export interface Prepared {
+  /** With the reserved pods assumed. Nominated pods are not in it, since they depend on the pod set: see `stateFor`. */
+  state: ClusterState;
+  assumptions: Assumption[];
+  /** In the order given. */
+  podSets: AdmittedPodSet[];
+  notEvaluated: Set<string>;
+  age: Age;
+  scratch: Scratch;
+}
+
+/** The answer where nothing can be counted. */
+export interface Uncounted extends Partial<Age> {
+  reasons: string[];
+  notEvaluated: string[];
+}
+
+/** Admits the pod sets, and assumes the reserved pods but for those of the last `except` reservations. */
+export function prepare(
+  contents: ClusterContents,
+  asked: readonly PodSet[],
+  options: FitOptions,
+  except = 0,
+): Prepared | Uncounted {
+  const notEvaluated = new Set<string>();
+  for (const podSet of asked) for (const note of podSet.notEvaluated) notEvaluated.add(note);
+  if (!contents.state) {
+    const error = contents.errors.nodes ?? contents.errors.pods;
+    const cause = error
+      ? `${error.reason}: ${error.message}`
+      : 'the cluster has not reported its nodes and pods';
+    return { reasons: [`no figures yet: ${cause}`], notEvaluated: [...notEvaluated] };
+  }
+
+  for (const warning of contents.warnings ?? []) notEvaluated.add(warning);
+  const real = contents.state.value;
+  const objects = new ClusterObjects(contents, notEvaluated);
+  const priorityMatters = options.include?.includes('preemption') || nominationsAgainst(real).length > 0;
+  const podSets = asked.map((podSet): AdmittedPodSet => {
+    const quotas = inNamespaceOf(podSet, 'resourceQuotas', objects);
+    const admitted = admit(podSet, objects);
+    if (priorityMatters || quotas.some(isScopedByPriority)) dependOnPriority(admitted, objects);
+    return { admitted, quotas };
+  });
+  const age = oldestAge(contents.state, ...objects.used);
+  const uncounted = (reason: string): Uncounted => ({
+    reasons: [reason],
+    notEvaluated: [...notEvaluated],
+    ...age,
+  });
+  if (asked.reduce((tests, podSet) => tests + labelTestsOf(podSet, real.pods), 0) > MAX_LABEL_TESTS) {
+    return uncounted(
+      `its selectors would test more than ${MAX_LABEL_TESTS} pod labels here: narrow them with matchLabels or In`,
+    );
+  }
+
+  const { scratch = new Scratch() } = options;
+  const { state, assumptions } = withReserved(contents, options, except, scratch);
+  if (!state)
+    return uncounted('too many reservations have lost their nodes to work out the room that is left');
+  return { state, assumptions, podSets, notEvaluated, age, scratch };
+}
+
+/** The state as the scheduler sees it for these pods. The kubelet knows nothing of nominated pods. */
+export function stateFor(state: ClusterState, { podSet, priority }: Admitted): ClusterState {
+  return podSet.bypassesScheduler ? state : withNominatedPods(state, priority);
+}
+
+/** What limits a pod set whatever the nodes hold: the API server's refusals, and each quota key by itself. */
+export function capsOn(
+  { admitted, quotas }: AdmittedPodSet,
+  { assumptions, notEvaluated }: Prepared,
+): QuotaCap[] {
+  return [
+    ...admitted.resources.refusals.map((reason) => ({ replicas: 0, reason })),
+    ...quotaCaps(quotas, admitted, assumptions, notEvaluated),
+  ];
+}
+
+/** The reasons that name room which is free and yet not to be had. */
+export function heldRoom(
+  state: ClusterState,
+  { podSet, priority }: Admitted,
+  reserved: readonly ReservedPods[],
+): string[] {
+  const reasons: string[] = [];
+  const promised = totalOf(reserved);
+  if (promised > 0) reasons.push(`reservations hold room for ${plural(promised, 'replica')}`);
+  const nominated = podSet.bypassesScheduler ? 0 : totalOf(nominationsAgainst(state, priority));
+  if (nominated > 0) reasons.push(`room is held for ${plural(nominated, 'nominated pod')}`);
+  return reasons;
+}
+
+export function totalOf(pods: readonly { count: number }[]): number {
+  return pods.reduce((sum, { count }) => sum + count, 0);
+}
