@@ -115,6 +115,8 @@ const spreadConstraint = z.object({
   nodeTaintsPolicy: oneOf('Honor', 'Ignore'),
 });
 
+export const preemptionPolicy = oneOf('PreemptLowerPriority', 'Never');
+
 export const templateLabels = boundedRecord(labelKey, labelValue, 256);
 
 export const templateSpec = z.object({
@@ -135,6 +137,8 @@ export const templateSpec = z.object({
   topologySpreadConstraints: maybe(z.array(spreadConstraint).max(MAX_POD_TERMS)),
   hostNetwork: maybe(flag),
   activeDeadlineSeconds: maybe(integer),
+  priority: maybe(integer),
+  preemptionPolicy,
   priorityClassName: maybe(text),
   runtimeClassName: maybe(text),
   schedulerName: maybe(text),

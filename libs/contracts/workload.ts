@@ -15,6 +15,7 @@ import { MAX_FIELD_ERRORS, messageOf } from './problem.js';
 import { maybe, parsedBy, text } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
 import { withDeviceClaims } from './workload-devices.js';
+import { withPriorityClass } from './workload-priority.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';
 import { withVolumeClaims } from './workload-volumes.js';
 
@@ -102,7 +103,7 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
     parse: (schema, field, holder) => parseField(schema, field, holder, context),
     warn: (warning) => void unused.push(warning),
   };
-  const written = withDeviceClaims(withVolumeClaims(bare, origin), origin);
+  const written = withDeviceClaims(withVolumeClaims(withPriorityClass(bare, origin), origin), origin);
 
   const { pods, source, unreadable } = podSet.count;
   const title = document.kind ? document.title : 'the workload';

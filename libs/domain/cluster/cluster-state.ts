@@ -4,6 +4,7 @@ import type { NodeInfo } from './node-info.js';
 import { NodeSet } from './node-set.js';
 import { PodCounts } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
+import { PodPriorities } from './pod-priorities.js';
 import { RequestedAmounts } from './requested-amounts.js';
 
 const MAX_CACHED_RESOURCES = 300;
@@ -17,6 +18,8 @@ const MAX_CACHED_RESOURCES = 300;
  */
 export class ClusterState {
   readonly pods: ExistingPods;
+  /** A fork shares its parent's. */
+  readonly priorities: PodPriorities;
   private ownNodes?: NodeSet;
   private changes = 0;
   /** This layer's first, then its ancestors'. */
@@ -26,6 +29,7 @@ export class ClusterState {
   constructor(private readonly parent?: ClusterState) {
     this.ownNodes = parent ? undefined : new NodeSet();
     this.pods = new ExistingPods(parent?.pods);
+    this.priorities = parent?.priorities ?? new PodPriorities(this.pods);
     this.requested = [new RequestedAmounts(), ...(parent?.requested ?? [])];
   }
 
@@ -65,6 +69,7 @@ export class ClusterState {
   assume(pod: PodInfo, node: number, count = 1): void {
     this.pods.add(pod, node, count);
     this.requested[0]!.add([node], pod.requests, [count]);
+    if (!this.parent) this.priorities.record(pod, [node], [count]);
     this.changes++;
   }
 
@@ -72,6 +77,7 @@ export class ClusterState {
   assumeNew(pod: PodInfo, nodes: readonly number[], counts: readonly number[]): void {
     this.pods.addNew(pod, PodCounts.of(nodes, counts));
     this.requested[0]!.add(nodes, pod.requests, counts);
+    if (!this.parent) this.priorities.record(pod, nodes, counts);
     this.changes++;
   }
 

@@ -1,3 +1,4 @@
+import type { PriorityClass } from '../kubernetes/class-objects.js';
 import type {
   ContainerPort,
   Labels,
@@ -48,6 +49,8 @@ export interface PodSet {
   /** With `nodeName` only the kubelet's checks apply. */
   bypassesScheduler: boolean;
   isDaemon: boolean;
+  /** What the template says that its class must agree with, and the class if it was given beside the workload. */
+  writtenPriority: { value?: number; preemptionPolicy?: string; given?: PriorityClass };
   priorityClassName?: string;
   runtimeClassName?: string;
   volumes: TemplateVolume[];
@@ -109,6 +112,11 @@ export function preparePodSet(
     spread: spread.map(resolved),
     bypassesScheduler: Boolean(spec.nodeName),
     isDaemon: kind === 'DaemonSet',
+    writtenPriority: {
+      value: spec.priority,
+      preemptionPolicy: spec.preemptionPolicy || undefined,
+      given: template.priorityClass,
+    },
     priorityClassName: spec.priorityClassName || undefined,
     runtimeClassName: spec.runtimeClassName || undefined,
     volumes: volumesOf(template),

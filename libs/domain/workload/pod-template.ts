@@ -1,4 +1,5 @@
 // A pod as its author wrote it, before an API server has applied any default.
+import type { PriorityClass } from '../kubernetes/class-objects.js';
 import type {
   Affinity,
   ContainerPort,
@@ -40,6 +41,8 @@ export interface TemplateSpec extends PodResources {
   topologySpreadConstraints?: SpreadConstraint[];
   hostNetwork?: boolean;
   activeDeadlineSeconds?: number;
+  priority?: number;
+  preemptionPolicy?: string;
   priorityClassName?: string;
   runtimeClassName?: string;
   schedulerName?: string;
@@ -63,6 +66,8 @@ export interface WorkloadTemplate {
   namespace?: string;
   labels?: Labels;
   spec: TemplateSpec;
+  /** The pod's class, if it was given beside the workload. */
+  priorityClass?: PriorityClass;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];
   /** What a reservation shows of its workload. Those that an earlier release stored lack it. */

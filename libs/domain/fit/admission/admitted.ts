@@ -5,6 +5,12 @@ import type { ClusterObjects } from './cluster-objects.js';
 /** A pod set as one cluster would create its pods, with what its classes and claims come to there. */
 export interface Admitted {
   podSet: PodSet;
+  /** The class that the pods name, or else the cluster's default. */
+  priorityClassName?: string;
+  /** Absent if it is not known, since the cluster does not report its PriorityClasses. */
+  priority?: number;
+  /** False under `preemptionPolicy: Never`. */
+  mayPreempt?: boolean;
   resources: PodRequests;
 }
 

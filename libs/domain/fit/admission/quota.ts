@@ -19,9 +19,6 @@ export function quotaCaps(
 ): QuotaCap[] {
   return quotas.flatMap((quota) => {
     const { name, namespace = 'default' } = quota.metadata;
-    if (!asked.podSet.priorityClassName && scopesOf(quota).some((s) => s.scopeName === 'PriorityClass')) {
-      notEvaluated.add(`ResourceQuota ${name}: the cluster may give the pod a default PriorityClass`);
-    }
     if (!inScope(quota, asked)) return [];
     const sharing = reserved.filter(
       ({ request }) => request.podSet.namespace === namespace && inScope(quota, request),
@@ -68,7 +65,12 @@ function scopesOf({ spec }: ResourceQuota): { scopeName: string; operator: strin
   ];
 }
 
-function inScope(quota: ResourceQuota, { podSet, resources }: Admitted): boolean {
+export function isScopedByPriority(quota: ResourceQuota): boolean {
+  return scopesOf(quota).some(({ scopeName }) => scopeName === 'PriorityClass');
+}
+
+function inScope(quota: ResourceQuota, admitted: Admitted): boolean {
+  const { podSet, resources, priorityClassName = podSet.priorityClassName } = admitted;
   return scopesOf(quota).every(({ scopeName, operator, values }) => {
     switch (scopeName) {
       case 'Terminating':
@@ -78,7 +80,7 @@ function inScope(quota: ResourceQuota, { podSet, resources }: Admitted): boolean
       case 'NotBestEffort':
         return isBestEffort(resources) === (scopeName === 'BestEffort');
       case 'PriorityClass':
-        return satisfies({ key: scopeName, operator: operator as 'In', values }, podSet.priorityClassName);
+        return satisfies({ key: scopeName, operator: operator as 'In', values }, priorityClassName);
       case 'CrossNamespacePodAffinity':
         return podSet.crossesNamespaces;
       default:
