@@ -4,7 +4,8 @@ import type { WorkloadFit } from '#domain/fit/copies.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { Steps } from '#domain/steps.js';
-import { type Workload, workloadOf } from '#domain/workload/workload.js';
+import type { TierLevel } from '#domain/workload/topology.js';
+import { tiersOf, type Workload, workloadOf } from '#domain/workload/workload.js';
 import { countedWorkload } from '#domain/workload/written-workload.js';
 import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
@@ -69,11 +70,9 @@ export class FitService {
     patternBudgetMs = PATTERN_BUDGET_MS,
   ): Steps<WorkloadFit> {
     const { nodeGroup, workload } = request;
-    if (nodeGroup !== undefined && !(yield* this.matchPatterns(cluster, nodeGroup, patternBudgetMs))) {
-      return {
-        reasons: [`the patterns of node group ${nodeGroup} are still being matched; ask again`],
-        notEvaluated: [],
-      };
+    if (!(yield* this.matchPatterns(cluster, nodeGroup, tiersOf(workload), patternBudgetMs))) {
+      const groups = nodeGroup === undefined ? 'its HyperNodes' : `node group ${nodeGroup}`;
+      return { reasons: [`the patterns of ${groups} are still being matched; ask again`], notEvaluated: [] };
     }
     return yield* this.whenReady(cluster, workload, now, (fitter, surroundings) =>
       fitter.fit(surroundings, request),
@@ -95,7 +94,7 @@ export class FitService {
   /** Does the work that later fits keep, for a caller that is going to fit while others wait for it. */
   *prepare(clusters: readonly CachedCluster[], nodeGroup: string | undefined): Steps {
     for (const cluster of clusters) {
-      if (nodeGroup !== undefined) yield* this.matchPatterns(cluster, nodeGroup, PATTERN_BUDGET_MS);
+      yield* this.matchPatterns(cluster, nodeGroup, [], PATTERN_BUDGET_MS);
       if (this.reserved.hasAny(cluster.name)) yield* this.assumeReserved(cluster, Date.now());
       yield;
     }
@@ -118,12 +117,15 @@ export class FitService {
   }
 
   /** False if the time ran out. What was found until then is kept for the next request. */
-  private *matchPatterns(cluster: CachedCluster, nodeGroup: string, budgetMs: number): Steps<boolean> {
+  private *matchPatterns(cluster: CachedCluster, nodeGroup: string | undefined, tiers: readonly TierLevel[], budgetMs: number): Steps<boolean> {
+    if (nodeGroup === undefined && tiers.length === 0) return true;
     const latest = this.fleet.latest(cluster);
     const contents = latest.contents(Date.now());
     if (!contents.state) return true;
     const groups = this.fitterOf(latest).groupsIn({ contents, defined: this.nodeGroups.definitions });
-    return yield* until(performance.now() + budgetMs, groups.prepare(nodeGroup, contents.state.value.nodes));
+    const [{ nodes }, deadline] = [contents.state.value, performance.now() + budgetMs];
+    for (const level of tiers) if (!(yield* until(deadline, groups.prepareTier(level, nodes)))) return false;
+    return nodeGroup === undefined || (yield* until(deadline, groups.prepare(nodeGroup, nodes)));
   }
 
   private *assumeReserved(cluster: CachedCluster, now: number): Steps {

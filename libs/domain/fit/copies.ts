@@ -1,54 +1,48 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
-import type { ReservedPods } from '../reservations/reserved-pods.js';
+import type { AssumedNodes } from '../reservations/reserved-pods.js';
 import type { Workload } from '../workload/workload.js';
 import type { FitOptions } from './fit-options.js';
-import { type Fit, fit } from './fit.js';
+import { fit, nodesToAssume } from './fit.js';
+import { fitGang, type GangFit, nodesForGang } from './gangs/fit-gang.js';
 
 /** With one pod set, `replicas` counts its pods. With several there are only whole `copies`. */
-export type WorkloadFit = Fit & { copies?: number };
+export type WorkloadFit = GangFit;
+
+const needsPacking = ({ podSets, together = [] }: Workload): boolean =>
+  podSets.length > 1 || together.length > 0;
 
 export function fitWorkload(
   contents: ClusterContents,
-  { podSets }: Workload,
+  workload: Workload,
   options: FitOptions = {},
 ): WorkloadFit {
-  if (podSets.length === 1) {
-    const [answer, { count }] = [fit(contents, podSets[0]!, options), podSets[0]!];
-    return {
-      ...answer,
-      copies: answer.replicas === undefined || count === 0 ? undefined : Math.floor(answer.replicas / count),
-    };
-  }
-  const alone = podSets.map((podSet) => ({ podSet, answer: fit(contents, podSet, options) }));
-  const unknown = alone.find(({ answer }) => answer.replicas === undefined);
-  if (unknown) return unknown.answer;
+  if (workload.podSets.length > 1) return fitGang(contents, workload, options);
+  const podSet = workload.podSets[0]!;
+  const answer: WorkloadFit = fit(contents, podSet, options);
+  if (answer.replicas === undefined || podSet.count === 0) return answer;
+  const copiesIn = (replicas: number): number => Math.floor(replicas / podSet.count);
+  answer.copies = copiesIn(answer.replicas);
+  if (answer.withPreemption) answer.withPreemption.copies = copiesIn(answer.withPreemption.replicas!);
 
-  // The pod set with the fewest places goes first, so that small pods do not take the only nodes that it fits.
-  const copiesAlone = ({ podSet, answer }: (typeof alone)[number]): number =>
-    Math.floor(answer.replicas! / podSet.count);
-  alone.sort((a, b) => copiesAlone(a) - copiesAlone(b));
-
-  /** Assumes the copies' pod sets one after another, and gives the answer for the first that does not fit. */
-  const obstacleTo = (copies: number): Fit | undefined => {
-    const reserved: ReservedPods[] = [...(options.reserved ?? [])];
-    for (const { podSet } of alone) {
-      const answer = fit(contents, podSet, { ...options, reserved });
-      if ((answer.replicas ?? 0) < copies * podSet.count) return answer;
-      reserved.push({ podSet, count: copies * podSet.count, nodeGroup: options.scope?.name });
-    }
-    return undefined;
+  const wantsAssignment = answer.copies > 0 && options.include?.includes('assignment');
+  if (!needsPacking(workload) && !wantsAssignment) return answer;
+  const gang = fitGang(contents, workload, options);
+  const notEvaluated = [...new Set([...answer.notEvaluated, ...gang.notEvaluated])];
+  if (!needsPacking(workload)) return { ...answer, notEvaluated, assignment: gang.assignment };
+  const withPreemption = gang.withPreemption && {
+    replicas: answer.withPreemption?.replicas,
+    ...gang.withPreemption,
   };
+  return { ...answer, ...gang, copies: gang.copies, notEvaluated, withPreemption };
+}
 
-  let [copies, tooMany] = [0, copiesAlone(alone[0]!) + 1];
-  while (tooMany - copies > 1) {
-    const middle = Math.floor((copies + tooMany) / 2);
-    if (obstacleTo(middle)) tooMany = middle;
-    else copies = middle;
-  }
-  const { reasons, stale, observationTime } = obstacleTo(tooMany)!;
-  const notEvaluated = [
-    ...new Set(alone.flatMap(({ answer }) => answer.notEvaluated)),
-    'another packing of the pod sets may hold more copies; this count can be reached',
-  ];
-  return { copies, reasons, notEvaluated, orderDependent: true, stale, observationTime };
+/** For each pod set, the nodes on which to assume its share of copies that `fitWorkload` has found room for. */
+export function nodesForCopies(
+  contents: ClusterContents,
+  workload: Workload,
+  copies: number,
+  options: FitOptions,
+): AssumedNodes[] {
+  if (needsPacking(workload)) return nodesForGang(contents, workload, copies, options);
+  return workload.podSets.map((podSet) => nodesToAssume(contents, podSet, copies * podSet.count, options));
 }

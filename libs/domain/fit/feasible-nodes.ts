@@ -109,6 +109,14 @@ export class FeasibleNodes {
     return total;
   }
 
+  /** `replicas` in an array of its own, with 0 for every node that was dropped. */
+  copyOfReplicas(): Float64Array {
+    const { slots, replicas } = this;
+    const copy = new Float64Array(replicas.length);
+    for (let index = 0; index < slots.length; index++) copy[slots[index]!] = replicas[slots[index]!]!;
+    return copy;
+  }
+
   /** The nodes that can take a replica. */
   open(): Int32Array {
     return this.where(this.replicas, false);

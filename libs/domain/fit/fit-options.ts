@@ -1,7 +1,9 @@
 import type { AssumedPods } from '../reservations/assumed-pods.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
+import type { TierLevel } from '../workload/topology.js';
 import type { Scratch } from './feasible-nodes.js';
 import type { NodeScope } from './filters/filter.js';
+import type { Domains } from './gangs/domains.js';
 
 /** What an answer has only when asked. */
 export const EXTRAS = ['preemption', 'assignment'] as const;
@@ -14,6 +16,8 @@ export interface FitOptions {
   reserved?: readonly ReservedPods[];
   /** Finds the node groups that reservations name. */
   scopeOf?: (nodeGroup: string) => NodeScope | undefined;
+  /** Finds the HyperNodes of a level, or the reason why they are not known. */
+  tierDomains?: (level: TierLevel) => Domains | string;
   /** Another value whenever the node groups' definitions change. */
   groupsVersion?: unknown;
   // A caller that keeps these two from one fit to the next saves their work.

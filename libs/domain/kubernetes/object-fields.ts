@@ -118,6 +118,7 @@ export const HYPER_NODE = object<k8s.HyperNode>({
   spec: {
     type: object<NonNullable<k8s.HyperNode['spec']>>({
       tier: { type: integer, forgiving: true },
+      tierName: { type: text, forgiving: true },
       members: { type: list(HYPER_NODE_MEMBER), forgiving: true },
     }),
   },

@@ -181,7 +181,7 @@ export interface HyperNodeMember {
 /** Volcano's topology.volcano.sh/v1alpha1 HyperNode. */
 export interface HyperNode {
   metadata: { name: string };
-  spec?: { tier?: number; members?: HyperNodeMember[] };
+  spec?: { tier?: number; tierName?: string; members?: HyperNodeMember[] };
 }
 
 /** The kinds that an API server serves in one group and version, as in Karmada's cluster status. */

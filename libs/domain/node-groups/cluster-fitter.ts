@@ -1,15 +1,14 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
-import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
+import { fitWorkload, nodesForCopies, type WorkloadFit } from '../fit/copies.js';
 import { Scratch } from '../fit/feasible-nodes.js';
 import type { Extra, FitOptions } from '../fit/fit-options.js';
-import { nodesToAssume } from '../fit/fit.js';
 import { admissionIn } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
 import type { AssumedNodes, ReservedPods } from '../reservations/reserved-pods.js';
 import type { Steps } from '../steps.js';
-import type { Workload } from '../workload/workload.js';
+import { tiersOf, type Workload } from '../workload/workload.js';
 import { ClusterGroups } from './cluster-groups.js';
 import type { NodeGroupCache } from './node-group.js';
 
@@ -41,18 +40,20 @@ export class ClusterFitter {
 
   fit(surroundings: Surroundings, { workload, nodeGroup, include }: GroupRequest): WorkloadFit {
     const { contents, defined } = surroundings;
-    const { state, hyperNodes, errors } = contents;
+    const { state, errors } = contents;
     if (!state) return fitWorkload(contents, workload);
     const options = { ...this.optionsFor(surroundings), include };
-    if (nodeGroup === undefined) return fitWorkload(contents, workload, options);
+    const usesTiers = tiersOf(workload).length > 0;
+    if (nodeGroup === undefined) {
+      const answer = fitWorkload(contents, workload, options);
+      return usesTiers ? asOldAsHyperNodes(answer, contents) : answer;
+    }
 
     const scope = this.groupsIn(surroundings).resolve(nodeGroup, state.value.nodes);
     const notEvaluated = [...new Set(workload.podSets.flatMap((podSet) => podSet.notEvaluated))];
     if (scope instanceof InvalidInput) return { reasons: [scope.message], notEvaluated };
     if (!scope) {
-      const error = errors.hyperNodes;
-      if (error)
-        return { reasons: [`its HyperNodes are not known: ${error.reason}: ${error.message}`], notEvaluated };
+      if (errors.hyperNodes) return { reasons: [whyNoHyperNodes(contents)], notEvaluated };
       const { stale, observationTime } = state;
       return {
         replicas: workload.podSets.length === 1 ? 0 : undefined,
@@ -64,9 +65,8 @@ export class ClusterFitter {
       };
     }
     const answer = fitWorkload(contents, workload, { ...options, scope });
-    if (!hyperNodes?.stale || defined.some(({ metadata }) => metadata.name === nodeGroup)) return answer;
-    const note = `HyperNodes: changes since ${hyperNodes.observationTime}`;
-    return { ...answer, stale: true, notEvaluated: [...answer.notEvaluated, note] };
+    const isReported = !defined.some(({ metadata }) => metadata.name === nodeGroup);
+    return usesTiers || isReported ? asOldAsHyperNodes(answer, contents) : answer;
   }
 
   /** For each pod set, the nodes on which to assume its share of so many copies. */
@@ -77,13 +77,7 @@ export class ClusterFitter {
   ): AssumedNodes[] {
     const options = this.optionsFor(surroundings);
     const scope = nodeGroup === undefined ? undefined : options.scopeOf!(nodeGroup);
-    const reserved = [...surroundings.reserved];
-    return workload.podSets.map((podSet) => {
-      const count = copies * podSet.count;
-      const nodes = nodesToAssume(surroundings.contents, podSet, count, { ...options, reserved, scope });
-      reserved.push({ podSet, count, nodeGroup, nodes });
-      return nodes;
-    });
+    return nodesForCopies(surroundings.contents, workload, copies, { ...options, scope });
   }
 
   /** Does ahead of a fit, in short steps, what changes have left to do for the reservations. */
@@ -114,10 +108,28 @@ export class ClusterFitter {
       assumed: this.assumed,
       scratch: this.scratch,
       groupsVersion: groups,
+      tierDomains(level) {
+        const domains = groups.domainsUpTo(level, state.nodes);
+        if (contents.hyperNodes) return domains;
+        const gap = whyNoHyperNodes(contents);
+        if (typeof domains === 'string' || !domains.codes.some((code) => code >= 0)) return gap;
+        const note = `the hub's node groups stand for the cluster's, since ${gap}`;
+        return { ...domains, notEvaluated: [...(domains.notEvaluated ?? []), note] };
+      },
       scopeOf(name) {
         const scope = groups.resolve(name, state.nodes);
         return scope instanceof InvalidInput ? undefined : scope;
       },
     };
   }
+}
+
+function whyNoHyperNodes({ errors: { hyperNodes: error } }: ClusterContents): string {
+  return `its HyperNodes are not known${error ? `: ${error.reason}: ${error.message}` : ''}`;
+}
+
+function asOldAsHyperNodes(answer: WorkloadFit, { hyperNodes }: ClusterContents): WorkloadFit {
+  if (!hyperNodes?.stale) return answer;
+  const note = `HyperNodes: changes since ${hyperNodes.observationTime}`;
+  return { ...answer, stale: true, notEvaluated: [...answer.notEvaluated, note] };
 }

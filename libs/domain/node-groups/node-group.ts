@@ -18,6 +18,7 @@ export class NodeGroupCache {
 export class NodeGroup {
   readonly name: string;
   readonly tier?: number;
+  readonly tierName?: string;
   private read?: Members;
   /** Patterns are slow next to the rest of a query, and nodes seldom change. */
   private readonly found = new WeakMap<NodeSet, { version: number; named: number[]; all: number[] }>();
@@ -25,6 +26,7 @@ export class NodeGroup {
   constructor(private readonly definition: HyperNode) {
     this.name = definition.metadata.name;
     this.tier = definition.spec?.tier;
+    this.tierName = definition.spec?.tierName;
   }
 
   /** Throws InvalidInput: a member cluster's own HyperNodes have passed no check of the hub's. */

@@ -1,11 +1,8 @@
 import type { NodeScope } from '../fit/filters/filter.js';
-import { nameIs } from '../workload/merged-affinity.js';
-import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import { termsNaming } from '../fit/node-terms.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import type { Hierarchy } from './hierarchy.js';
 import type { NodeGroup } from './node-group.js';
-
-const HOSTNAME = 'kubernetes.io/hostname';
 
 /** The group as the scope of a fit. Label selectors stay selectors; names and patterns become the nodes they found. */
 export function scopeOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet): NodeScope {
@@ -21,19 +18,4 @@ export function scopeOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet):
     ...termsNaming([...named], nodes),
   ];
   return { name: group.name, mask, terms };
-}
-
-/** `matchFields` takes one name to a term, so a list of hostnames is used where each identifies its node. */
-function termsNaming(named: number[], nodes: NodeSet): NodeSelectorTerm[] {
-  const { values, codes, distinct } = nodes.label(HOSTNAME);
-  if (named.length > 1 && distinct === nodes.size) {
-    return [
-      {
-        matchExpressions: [
-          { key: HOSTNAME, operator: 'In', values: named.map((node) => values[codes[node]!]!) },
-        ],
-      },
-    ];
-  }
-  return named.map((node) => ({ matchFields: [nameIs(nodes.names[node]!)] }));
 }

@@ -3,6 +3,17 @@ import { requirementsOf } from '../kubernetes/label-selector.js';
 import { sortedEntries } from '../ordering.js';
 import type { TemplateSpec } from './pod-template.js';
 
+/** An answer leaves out a node affinity that would have more. */
+export const MAX_MERGED_TERMS = 10_000;
+
+export interface NodeAffinity {
+  requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: NodeSelectorTerm[] };
+}
+
+export function requiring(nodeSelectorTerms: NodeSelectorTerm[]): NodeAffinity {
+  return { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } };
+}
+
 /** The node selector ANDed into each term of the required node affinity. Undefined when nothing constrains. */
 export function requiredTerms({
   nodeSelector,

@@ -1,5 +1,8 @@
-/** What divides a cluster's nodes into domains: a node label, or Volcano's HyperNodes up to a tier. */
-export type TopologyLevel = { label: string } | { tier: number } | { tierName: string };
+/** Volcano's HyperNodes up to a tier. */
+export type TierLevel = { tier: number } | { tierName: string };
+
+/** What divides a cluster's nodes into domains. */
+export type TopologyLevel = { label: string } | TierLevel;
 
 /** In each copy, all the pods of these pod sets are in one domain. */
 export interface TopologyGroup {

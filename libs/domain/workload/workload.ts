@@ -1,6 +1,6 @@
 import { type PodSet, preparePodSet } from './pod-set.js';
 import type { WorkloadTemplate } from './pod-template.js';
-import type { TopologyGroup } from './topology.js';
+import type { TierLevel, TopologyGroup } from './topology.js';
 import type { WrittenWorkload } from './written-workload.js';
 
 /** What is to be run. All of its pod sets together are one copy. */
@@ -27,4 +27,9 @@ export function workloadOf(
     ),
     together: [...whole, ...together],
   };
+}
+
+/** The levels of HyperNodes that the workload is to be kept within. */
+export function tiersOf({ together = [] }: Workload): TierLevel[] {
+  return together.flatMap(({ within }) => ('label' in within ? [] : [within]));
 }

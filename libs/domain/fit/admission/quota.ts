@@ -5,9 +5,20 @@ import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quant
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
 
+/** What a quota key has left, and what one replica takes of it. */
+export interface QuotaCharge {
+  /** Names the quota and the key. */
+  title: string;
+  resource: string;
+  left: bigint;
+  each: bigint;
+}
+
 export interface QuotaCap {
   replicas: number;
   reason: string;
+  /** For pod sets that share the quota to add up. */
+  charge?: QuotaCharge;
 }
 
 /** For each quota key that the pods are charged under, how many more replicas it admits. */
@@ -38,7 +49,8 @@ export function quotaCaps(
         left -= (request.resources[side].get(resource) ?? 0n) * BigInt(count);
       if (left < 0n) left = 0n;
       const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
-      return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];
+      const charge = { title: `ResourceQuota ${name}: ${key}`, resource, left, each };
+      return [{ replicas: Number(left / each), reason: `${charge.title} has ${figures}`, charge }];
     });
   });
 }

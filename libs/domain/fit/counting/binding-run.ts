@@ -76,9 +76,10 @@ export class BindingRun {
   total = 0;
   /** False if the run gave up while more replicas might have fitted. */
   complete = true;
+  /** The nodes that it has visited. */
+  steps = 0;
   /** The one with the fewest domains first. */
   private readonly limits: LiveLimit[];
-  private steps = 0;
   /** How often the ceiling of a limit other than the coarsest has risen. */
   private rises = 0;
 

@@ -28,6 +28,14 @@ export function ceilingOf({ counts, counted, maxSkew }: DomainLimit, more?: Floa
   return least + maxSkew;
 }
 
+/** The nodes that can take the next replica. */
+export function nextChoices(feasible: FeasibleNodes, limits: readonly DomainLimit[]): Int32Array {
+  return limits.reduce((open, limit) => {
+    const ceiling = ceilingOf(limit);
+    return open.filter((node) => (limit.counts[limit.codes[node]!] ?? 0) < ceiling);
+  }, feasible.open());
+}
+
 /** How many replicas each domain's nodes hold, and whether every domain has them on a single node. */
 function capacityOf(
   { codes, counts }: DomainLimit,

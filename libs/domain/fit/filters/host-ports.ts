@@ -4,7 +4,7 @@ import type { Filter } from './filter.js';
 
 const ANY_ADDRESS = '0.0.0.0';
 
-function conflict(a: ContainerPort, b: ContainerPort): boolean {
+export function portsClash(a: ContainerPort, b: ContainerPort): boolean {
   if (a.hostPort !== b.hostPort || (a.protocol || 'TCP') !== (b.protocol || 'TCP')) return false;
   const [first, second] = [a.hostIP || ANY_ADDRESS, b.hostIP || ANY_ADDRESS];
   return first === second || first === ANY_ADDRESS || second === ANY_ADDRESS;
@@ -18,7 +18,7 @@ export const hostPorts: Filter = ({ state, podSet, feasible }) => {
   if (!first) return;
   for (const ours of podSet.hostPorts) {
     for (const { pod, counts } of state.pods.usingHostPort(ours.hostPort!)) {
-      if (!pod.hostPorts.some((theirs) => conflict(ours, theirs))) continue;
+      if (!pod.hostPorts.some((theirs) => portsClash(ours, theirs))) continue;
       const cause = feasible.cause(inUse(ours));
       for (const node of counts.keys()) if (node !== NO_NODE) feasible.cap(node, 0, cause);
     }

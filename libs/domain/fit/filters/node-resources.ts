@@ -75,6 +75,10 @@ function countShort(slots: Int32Array, needs: Three<Need>, replicas: Float64Arra
   return [shortA, shortB, shortC];
 }
 
+export function insufficient(resource: string): string {
+  return resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`;
+}
+
 /** For each resource, the nodes that it runs out on. As with kube-scheduler, one node can lack several. */
 export function shortages(cycle: Cycle): [reason: string, nodes: number][] {
   const { resources, feasible } = cycle;
@@ -82,7 +86,7 @@ export function shortages(cycle: Cycle): [reason: string, nodes: number][] {
   const counts: number[] = [];
   for (const three of inThrees(needsOf(cycle))) counts.push(...countShort(slots, three, feasible.replicas));
   return [...resources.requests.keys()].map((resource, index) => [
-    resource === 'pods' ? 'insufficient pod slots (too many pods)' : `insufficient ${resource}`,
+    insufficient(resource),
     counts[index]!,
   ]);
 }

@@ -1,6 +1,6 @@
 import type { NodeMask, NodeSet } from '../../cluster/node-set.js';
 import type { PodCensus } from '../../cluster/pod-census.js';
-import { ceilingOf } from '../counting/domain-limits.js';
+import { nextChoices } from '../counting/domain-limits.js';
 import { bestNodes, leastAllocatedScores } from '../least-allocated.js';
 import type { Cycle, Filter } from './filter.js';
 import { avoiding, AVOIDS_ON, DEPENDS_ON, RUNNING, selectedBy, TERMINATING } from './pod-queries.js';
@@ -41,10 +41,7 @@ function followFirstReplica(cycle: Cycle): void {
   const { state, podSet, resources, feasible, limits } = cycle;
   const keys = podSet.affinity.map(({ topologyKey }) => topologyKey);
   feasible.closeOutside(state.nodes.matching(keys.map((key) => ({ key, operator: 'Exists' }))), AFFINITY);
-  const choices = limits.reduce((open, limit) => {
-    const ceiling = ceilingOf(limit);
-    return open.filter((node) => (limit.counts[limit.codes[node]!] ?? 0) < ceiling);
-  }, feasible.open());
+  const choices = nextChoices(feasible, limits);
   const [first] = bestNodes(choices, leastAllocatedScores(state, resources.requests), 1);
   if (first === undefined) return;
   for (const key of keys) feasible.closeOutside(neighbours(state.nodes, key, [first]), AFFINITY);

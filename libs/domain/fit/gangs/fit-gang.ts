@@ -1,0 +1,111 @@
+import type { ClusterContents } from '../../cluster/cluster-contents.js';
+import { compareText } from '../../ordering.js';
+import type { AssumedNodes } from '../../reservations/reserved-pods.js';
+import type { Workload } from '../../workload/workload.js';
+import type { FitOptions } from '../fit-options.js';
+import type { Fit } from '../fit.js';
+import { heldRoom } from '../prepare.js';
+import { MAX_REASONS } from '../reasons.js';
+import { assign, type Assignment } from './assignment.js';
+import { gangCaps, leastOf } from './gang-caps.js';
+import { gangReasons } from './gang-reasons.js';
+import { isPlain } from './members.js';
+import { pack, type Packed } from './packer.js';
+import type { Together } from './parts.js';
+import { prepareGang, type Problem } from './prepare-gang.js';
+import { bindsUnaided } from './stranding.js';
+
+const MAX_NAMED_DOMAINS = 100;
+const MAY_STRAND =
+  'kube-scheduler by itself may put a pod where it strands another: include assignment to prevent that';
+
+/** Where the pod sets that a rule keeps together have room. */
+export interface TopologyFit {
+  podSets: string[];
+  key: string;
+  /** Those with the most copies first. */
+  domains: { name: string; copies: number }[];
+}
+
+export interface GangFit extends Omit<Fit, 'withPreemption'> {
+  copies?: number;
+  topology?: TopologyFit[];
+  assignment?: Assignment;
+  withPreemption?: Fit['withPreemption'] & { copies?: number };
+}
+
+/** How many whole copies of a workload a packing holds now. */
+export function fitGang(contents: ClusterContents, workload: Workload, options: FitOptions): GangFit {
+  const prepared = prepareGang(contents, workload, options);
+  if ('reasons' in prepared) return prepared;
+  const { notEvaluated, age } = prepared;
+  const caps = gangCaps(prepared);
+  const limit = leastOf(caps);
+  const problem = prepared.problemIn(prepared.state);
+  const { gang, rules, parts } = problem;
+  const packed = pack(gang, parts, limit);
+  const { copies, ceiling, packing } = packed;
+  if (copies === 0 && packing.isOutOfTime)
+    return { reasons: ['the search for a packing was cut short'], notEvaluated: [...notEvaluated], ...age };
+
+  if (copies < ceiling)
+    notEvaluated.add(`another packing of the pod sets may hold more copies, ${ceiling} at most`);
+  const assignment = copies > 0 && options.include?.includes('assignment') ? assign(problem) : undefined;
+  if (typeof assignment === 'string') notEvaluated.add(assignment);
+  const orderDependent = dependsOnOrder(problem, copies);
+  if (orderDependent && copies > 0 && !assignment && !bindsUnaided(gang, 1)) notEvaluated.add(MAY_STRAND);
+  return {
+    copies,
+    reasons: [
+      ...caps.flatMap((cap) => (cap.copies === copies ? [cap.reason] : [])).slice(0, MAX_REASONS),
+      ...(copies < limit ? gangReasons(packed, rules) : []),
+      ...heldRoom(gang.state, gang.members[0]!.request, options.reserved ?? []),
+    ],
+    notEvaluated: [...notEvaluated],
+    ...(orderDependent && { orderDependent }),
+    ...(rules.length > 0 && { topology: rules.map((rule) => topologyOf(rule, packed)) }),
+    ...(typeof assignment === 'object' && { assignment }),
+    ...age,
+  };
+}
+
+/** For each pod set, the nodes on which to assume its share of copies that `fitGang` has found room for. */
+export function nodesForGang(
+  contents: ClusterContents,
+  workload: Workload,
+  copies: number,
+  options: FitOptions,
+): AssumedNodes[] {
+  const prepared = prepareGang(contents, workload, options);
+  if ('reasons' in prepared) return workload.podSets.map(() => []);
+  const { gang, parts } = prepared.problemIn(prepared.state);
+  // A part of the fullest packing leaves room for the rest of it. But it may break a rule between the pods.
+  const fewer = gang.members.every(isPlain) ? undefined : pack(gang, parts, copies);
+  const { packing } = fewer?.copies === copies ? fewer : pack(gang, parts, leastOf(gangCaps(prepared)));
+  const members = gang.members.values();
+  return workload.podSets.map(({ count }) => {
+    const counts = count > 0 ? packing.countsOf(members.next().value!, copies * count) : [];
+    return Array.from(counts, ([slot, replicas]) => [gang.state.nodes.names[slot]!, replicas]);
+  });
+}
+
+function dependsOnOrder({ gang, rules }: Problem, copies: number): boolean {
+  if (gang.members.some(({ firstReplicaChose }) => firstReplicaChose)) return true;
+  return copies > 0 && ((rules.length > 0 && gang.members.length > 1) || !bindsUnaided(gang, copies));
+}
+
+function topologyOf({ members, domains }: Together, { packing }: Packed): TopologyFit {
+  const first = members[0]!;
+  const pods = new Map<number, number>();
+  for (const [node, count] of packing.countsOf(first)) {
+    const code = domains.codes[node]!;
+    pods.set(code, (pods.get(code) ?? 0) + count);
+  }
+  return {
+    podSets: members.map(({ request }) => request.podSet.name),
+    key: domains.key,
+    domains: Array.from(pods, ([code, count]) => ({ name: domains.names[code]!, copies: count / first.count }))
+      .sort((a, b) => b.copies - a.copies || compareText(a.name, b.name))
+      .slice(0, MAX_NAMED_DOMAINS),
+  };
+}

@@ -1,0 +1,112 @@
+// Looks for a packing of as many copies as possible. docs/gangs.md has a worked example.
+import { getOrCreate } from '../../lookup.js';
+import { ceilingOf } from './ceiling.js';
+import { ExactSearch } from './exact-search.js';
+import { type Gang, isPlain } from './members.js';
+import { rankNodes } from './node-ranks.js';
+import { Packing } from './packing.js';
+import { isGroup, membersOf, type Part, Region } from './parts.js';
+import { type Order, ordersOf, STRATEGIES, STRATEGIES_FOR_ANY_ORDER, type Strategy } from './strategies.js';
+
+export interface Packed {
+  packing: Packing;
+  copies: number;
+  /** No packing holds more copies than this. */
+  ceiling: number;
+}
+
+export function pack(gang: Gang, parts: readonly Part[], limit = Infinity): Packed {
+  return new Packer(new Packing(gang), STRATEGIES).run(parts, limit);
+}
+
+/** One copy, with the room on its nodes that kube-scheduler could come to use. Undefined if none was found. */
+export function packForAnyOrder(gang: Gang, parts: readonly Part[]): Packing | undefined {
+  const { packing, copies } = new Packer(new Packing(gang), STRATEGIES_FOR_ANY_ORDER).run(parts, 1);
+  return copies > 0 ? packing : undefined;
+}
+
+class Packer {
+  private ranks: Uint8Array[] = [];
+  private readonly exact?: ExactSearch;
+  private readonly orders = new Map<readonly Part[], Order[]>();
+  /** Stays true while every search has ended at a count that cannot be passed. */
+  private isBest: boolean;
+
+  constructor(
+    private readonly packing: Packing,
+    private readonly strategies: readonly Strategy[],
+  ) {
+    this.isBest = strategies === STRATEGIES && packing.gang.members.every(isPlain);
+    if (this.isBest) this.exact = new ExactSearch(packing);
+  }
+
+  run(parts: readonly Part[], limit: number): Packed {
+    const { packing } = this;
+    const { state, members } = packing.gang;
+    const region = new Region(state.nodes.order);
+    const ceiling = Math.min(limit, ceilingOf(packing, parts, region));
+    if (ceiling === 0) return { packing, copies: 0, ceiling };
+    this.ranks = members.map((member) => rankNodes(packing, member));
+    const copies = this.placeMost(parts, region, ceiling, ceiling);
+    return { packing, copies, ceiling: this.isBest && !packing.isOutOfTime ? copies : ceiling };
+  }
+
+  /** Places as many copies of the parts as it can, up to the limit, and gives their number. */
+  private placeMost(parts: readonly Part[], region: Region, limit: number, known?: number): number {
+    const { packing } = this;
+    const [only] = parts;
+    if (parts.length === 1 && isGroup(only!)) {
+      let copies = 0;
+      for (const domain of region.dividedBy(only.domains)) {
+        if (copies === limit || packing.isOutOfTime) break;
+        copies += this.placeMost(only.parts, domain, limit - copies);
+      }
+      return copies;
+    }
+
+    const ceiling = Math.min(limit, known ?? ceilingOf(packing, parts, region));
+    const { mark } = packing;
+    let best = { copies: 0, steps: [] as number[] };
+    for (const [turn, order] of this.ordersOf(parts).entries()) {
+      // The first strategy starts from the top, and the others by trying for one copy more.
+      let [copies, tooMany] = [turn === 0 ? ceiling : best.copies + 1, ceiling + 1];
+      while (copies > best.copies && copies < tooMany && !packing.isOutOfTime) {
+        const missing = this.attempt(order, region, copies);
+        if (missing === 0 && copies === ceiling) return copies;
+        const steps = packing.undo(mark);
+        if (missing === 0) best = { copies, steps };
+        else tooMany = copies;
+        copies = Math.max(Math.floor((best.copies + tooMany) / 2), missing > 0 ? tooMany - missing : 0);
+      }
+    }
+    while (best.copies < ceiling && this.placeExactly(parts, region, best.copies + 1))
+      best = { copies: best.copies + 1, steps: packing.undo(mark) };
+    packing.redo(best.steps);
+    return best.copies;
+  }
+
+  /** Gives 0 if all the copies were placed. Otherwise, by how many the first part that failed fell short. */
+  private attempt({ parts, fill }: Order, region: Region, copies: number): number {
+    const { slots } = region;
+    for (const part of parts) {
+      this.packing.spend(slots.length);
+      const missing = isGroup(part)
+        ? copies - this.placeMost([part], region, copies)
+        : fill(this.packing, { member: part, replicas: copies * part.count, slots, ranks: this.ranks[part.index]! }) /
+          part.count;
+      if (missing > 0) return Math.ceil(missing);
+    }
+    return 0;
+  }
+
+  private placeExactly(parts: readonly Part[], { slots }: Region, copies: number): boolean {
+    const members = this.ordersOf(parts)[0]!.parts.flatMap(membersOf);
+    const found = parts.some(isGroup) ? undefined : this.exact?.place(members, copies, slots);
+    if (found === undefined) this.isBest = false;
+    return found === true;
+  }
+
+  private ordersOf(parts: readonly Part[]): Order[] {
+    return getOrCreate(this.orders, parts, () => ordersOf(parts, this.strategies));
+  }
+}
