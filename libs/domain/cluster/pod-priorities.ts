@@ -1,6 +1,7 @@
 import type { ExistingPods } from './existing-pods.js';
 import { NO_NODE } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
+import { PodsByNode } from './pods-by-node.js';
 import { RequestedAmounts } from './requested-amounts.js';
 
 /** Each takes an array for every resource. Clusters have a handful of PriorityClasses. */
@@ -18,8 +19,9 @@ export class PodPriorities {
   private readonly boundByPriority = new Map<number | undefined, number>();
   // Worked out when first asked for, and then kept up to date.
   private readonly sums = new Map<number, RequestedAmounts>();
+  private onNodes?: PodsByNode;
 
-  constructor(private readonly pods: ExistingPods) {}
+  constructor(readonly pods: ExistingPods) {}
 
   /** False if the cluster's agent does not report priorities. */
   get areKnown(): boolean {
@@ -45,6 +47,10 @@ export class PodPriorities {
     return released;
   }
 
+  byNode(): PodsByNode {
+    return (this.onNodes ??= new PodsByNode(this.pods.all()));
+  }
+
   /** So many pods were added to each of the nodes, or with a negative count taken from it. */
   record(pod: PodInfo, nodes: readonly number[], counts: readonly number[]): void {
     let [bound, pending] = [0, 0];
@@ -54,6 +60,8 @@ export class PodPriorities {
     }
     addTo(this.boundByPriority, pod.priority, bound);
     if (pod.nominatedNodeName) addTo(this.nominated, pod, pending);
+    if (this.onNodes?.isWornOut) this.onNodes = undefined;
+    if (this.onNodes) nodes.forEach((node, index) => this.onNodes!.add(pod, node, counts[index]!));
     for (const [priority, released] of this.sums) {
       if (!isBelow(pod, priority)) continue;
       const negated = counts.map((count) => -count);

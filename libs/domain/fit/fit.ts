@@ -1,4 +1,5 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import { type AssumedNodes, countOwn } from '../reservations/reserved-pods.js';
 import { intersectTerms } from '../workload/merged-affinity.js';
@@ -8,21 +9,20 @@ import { ClusterObjects } from './admission/cluster-objects.js';
 import { chooseNodes } from './assume.js';
 import { countReplicas } from './counting/count.js';
 import { Scratch } from './feasible-nodes.js';
-import type { NodeScope } from './filters/filter.js';
+import type { NodeScope, PodSetRequest } from './filters/filter.js';
 import { runFilters } from './filters/filters.js';
+import { NOMINATED_IN_SPREAD } from './filters/nominated-pods.js';
 import type { FitOptions } from './fit-options.js';
+import { roomByPreemption } from './preemption/room.js';
+import { SchedulerRun } from './preemption/scheduler-run.js';
+import type { Victims } from './preemption/victims.js';
 import { capsOn, heldRoom, prepare, stateFor, totalOf } from './prepare.js';
 import { MAX_REASONS, nodeReasons } from './reasons.js';
 import { withReserved } from './reserved-state.js';
 
 const MAX_MERGED_TERMS = 10_000;
 
-/** The pods of one namespace and priority that preemption would evict. */
-export interface Victims {
-  namespace: string;
-  priority: number;
-  pods: number;
-}
+export type { Victims };
 
 export interface Fit {
   /** Absent while the cluster has no figures. */
@@ -52,24 +52,29 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   const { admitted } = podSets[0]!;
   const state = stateFor(prepared.state, admitted);
 
+  const request = { ...admitted, scope };
   const caps = capsOn(podSets[0]!, prepared);
-  const cycle = runFilters(state, { ...admitted, scope }, scratch);
-  const { replicas: counted, orderDependent } = countReplicas(cycle);
-  const onNodes = Math.max(0, counted - totalOf(reserved.slice(reserved.length - own)));
-  const replicas = caps.reduce((least, cap) => Math.min(least, cap.replicas), onNodes);
-
-  for (const note of cycle.notEvaluated) notEvaluated.add(note);
+  const allowed = caps.reduce((least, cap) => Math.min(least, cap.replicas), Number.MAX_SAFE_INTEGER);
+  const promised = totalOf(reserved.slice(reserved.length - own));
+  const { counted, orderDependent, reasons } = countOnNodes(state, request, scratch, notEvaluated);
+  const onNodes = Math.max(0, counted - promised);
+  const replicas = Math.min(allowed, onNodes);
   if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
+
+  const today = { replicas, allowed, promised };
+  const { withPreemption, hint } = roomByPreemption(state, request, today, prepared, options);
   const nodeSelectorTerms = pinningTerms(podSet, scope, notEvaluated);
   return {
     replicas,
+    ...(withPreemption && { withPreemption }),
     reasons: [
       ...caps
         .filter((cap) => cap.replicas === replicas)
         .slice(0, MAX_REASONS)
         .map(({ reason }) => reason),
-      ...(replicas === onNodes ? nodeReasons(cycle) : []),
+      ...(replicas === onNodes ? reasons : []),
       ...heldRoom(state, admitted, reserved),
+      ...(hint ? [hint] : []),
     ],
     notEvaluated: [...notEvaluated],
     ...(orderDependent && { orderDependent }),
@@ -78,6 +83,26 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
     }),
     ...age,
   };
+}
+
+function countOnNodes(
+  state: ClusterState,
+  request: PodSetRequest,
+  scratch: Scratch,
+  notEvaluated: Set<string>,
+): { counted: number; orderDependent: boolean; reasons: string[] } {
+  const cycle = runFilters(state, request, scratch);
+  const { replicas, orderDependent } = countReplicas(cycle);
+  const found = { counted: replicas, orderDependent, reasons: nodeReasons(cycle) };
+  if (cycle.notEvaluated.has(NOMINATED_IN_SPREAD)) {
+    const run = new SchedulerRun(state, request, scratch);
+    if (run.complete) {
+      cycle.notEvaluated.delete(NOMINATED_IN_SPREAD);
+      [found.counted, found.orderDependent] = [run.total, run.orderDependent];
+    }
+  }
+  for (const note of cycle.notEvaluated) notEvaluated.add(note);
+  return found;
 }
 
 /** The nodes on which to assume so many more replicas, for a reservation that `fit` has found room for. */
