@@ -26,11 +26,15 @@ export class ClusterState {
   private readonly requested: RequestedAmounts[];
   private readonly freeArrays = new Map<string, { version: number; amounts: Float64Array }>();
 
-  constructor(private readonly parent?: ClusterState) {
+  /** `layer` is for a fork whose changes are made already. */
+  constructor(
+    private readonly parent?: ClusterState,
+    layer?: { pods: ExistingPods; requested: RequestedAmounts },
+  ) {
     this.ownNodes = parent ? undefined : new NodeSet();
-    this.pods = new ExistingPods(parent?.pods);
+    this.pods = layer?.pods ?? new ExistingPods(parent?.pods);
     this.priorities = parent?.priorities ?? new PodPriorities(this.pods);
-    this.requested = [new RequestedAmounts(), ...(parent?.requested ?? [])];
+    this.requested = [layer?.requested ?? new RequestedAmounts(), ...(parent?.requested ?? [])];
   }
 
   get nodes(): NodeSet {

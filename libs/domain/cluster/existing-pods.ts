@@ -172,7 +172,7 @@ export class ExistingPods {
     return shortest;
   }
 
-  private collect(find: (layer: ExistingPods) => Entry[]): Entry[] {
+  protected collect<Found extends PodsOnNodes>(find: (layer: ExistingPods) => Found[]): Found[] {
     const own = find(this);
     if (!this.parent) return own;
     const inherited = this.parent.collect(find).filter(({ pod }) => !this.entries.has(pod));

@@ -4,9 +4,10 @@ import type { Cycle, Filter, PodSetRequest } from './filter.js';
 import { hostPorts, onePerNode } from './host-ports.js';
 import { nodeAffinity, nodeScope } from './node-affinity.js';
 import { nodeResources } from './node-resources.js';
+import { nominatedPods, nominatedSpread } from './nominated-pods.js';
 import { existingAntiAffinity, podAffinity, podAntiAffinity } from './pod-affinity.js';
 import { taints } from './taints.js';
-import { topologySpread } from './topology-spread.js';
+import { spreadLabels, topologySpread } from './topology-spread.js';
 
 /** A node is counted under the first rule that limits it. `podAffinity` is last, as it picks among what is left. */
 const FILTERS: readonly Filter[] = [
@@ -16,11 +17,19 @@ const FILTERS: readonly Filter[] = [
   nodeResources,
   hostPorts,
   onePerNode,
+  nominatedPods,
   existingAntiAffinity,
+  spreadLabels,
+  nominatedSpread,
   topologySpread,
   podAntiAffinity,
   podAffinity,
 ];
+
+const BETWEEN_PODS = [existingAntiAffinity, nominatedSpread, topologySpread, podAntiAffinity, podAffinity];
+
+/** For a caller that follows the rules between pods by itself. */
+export const NODE_FILTERS = FILTERS.filter((filter) => !BETWEEN_PODS.includes(filter));
 
 /** Runs every filter, on all nodes or on those in `slots`. The result is valid until `scratch` is used again. */
 export function runFilters(
@@ -28,6 +37,7 @@ export function runFilters(
   request: PodSetRequest,
   scratch: Scratch,
   slots: ArrayLike<number> = state.nodes.order,
+  filters = FILTERS,
 ): Cycle {
   const cycle: Cycle = {
     ...request,
@@ -37,6 +47,6 @@ export function runFilters(
     firstReplicaChose: false,
     notEvaluated: new Set(),
   };
-  for (const filter of FILTERS) filter(cycle);
+  for (const filter of filters) filter(cycle);
   return cycle;
 }

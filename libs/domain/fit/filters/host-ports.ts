@@ -10,6 +10,12 @@ function conflict(a: ContainerPort, b: ContainerPort): boolean {
   return first === second || first === ANY_ADDRESS || second === ANY_ADDRESS;
 }
 
+type WithPorts = { readonly hostPorts: readonly ContainerPort[] };
+
+export function sharesHostPort(a: WithPorts, b: WithPorts): boolean {
+  return a.hostPorts.some((ours) => b.hostPorts.some((theirs) => conflict(ours, theirs)));
+}
+
 const inUse = ({ hostPort }: ContainerPort): string => `host port ${hostPort} is in use`;
 
 /** A node where a port is taken holds no replica, and any other holds one. */

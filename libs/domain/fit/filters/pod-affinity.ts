@@ -9,12 +9,12 @@ const AFFINITY = "didn't match pod affinity rules";
 const AVOIDED = "didn't satisfy existing pods' anti-affinity rules";
 
 /** The nodes that have any selected pod. One that is terminating still counts for affinity. */
-function nodesIn(census: PodCensus): number[] {
+export function nodesIn(census: PodCensus): number[] {
   return [...census.under(RUNNING).keys(), ...census.under(TERMINATING).keys()];
 }
 
 /** The nodes that share a value of the label with any of the nodes in `slots`. */
-function neighbours(nodes: NodeSet, topologyKey: string, slots: readonly number[]): NodeMask {
+export function neighbours(nodes: NodeSet, topologyKey: string, slots: readonly number[]): NodeMask {
   const { values, codes } = nodes.label(topologyKey);
   const occupied = new Uint8Array(values.length + 1);
   for (const node of slots) occupied[codes[node]! + 1] = 1;

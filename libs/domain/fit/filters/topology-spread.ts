@@ -1,17 +1,41 @@
-import type { NodeMask } from '../../cluster/node-set.js';
-import { ceilingOf } from '../counting/domain-limits.js';
-import type { Filter } from './filter.js';
+import type { NodeMask, NodeSet } from '../../cluster/node-set.js';
+import type { PodSet } from '../../workload/pod-set.js';
+import { ceilingOf, type DomainLimit } from '../counting/domain-limits.js';
+import type { Cycle, Filter } from './filter.js';
 import { matchingTerms } from './node-affinity.js';
 import { RUNNING, selectedBy } from './pod-queries.js';
 import { toleratedNodes } from './taints.js';
 
+export const spreadLabels: Filter = ({ state, podSet, feasible }) => {
+  if (podSet.spread.length === 0) return;
+  const reason = "didn't match pod topology spread constraints (missing required label)";
+  feasible.closeOutside(withEveryKey(state.nodes, podSet), reason);
+};
+
 /** Adds a limit for each constraint that the replicas count towards, and applies the others at once. */
-export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits }) => {
+export const topologySpread: Filter = (cycle) => {
+  const { podSet, feasible, limits } = cycle;
+  for (const { constraint, limit } of spreadLimits(cycle)) {
+    if (constraint.selector.selects(podSet)) {
+      limits.push(limit);
+      continue;
+    }
+    const { reason, codes, counts } = limit;
+    const ceiling = ceilingOf(limit);
+    const cause = feasible.cause(reason);
+    for (const node of feasible.slots)
+      if ((counts[codes[node]!] ?? 0) > ceiling) feasible.cap(node, 0, cause);
+  }
+};
+
+type SpreadLimit = { constraint: PodSet['spread'][number]; limit: DomainLimit };
+
+export function spreadLimits({ state, podSet, scope }: Cycle): SpreadLimit[] {
   const { spread, tolerations, nodeTerms } = podSet;
-  if (spread.length === 0) return;
+  if (spread.length === 0) return [];
   const { nodes } = state;
-  const labelled = nodes.matching(spread.map(({ topologyKey: key }) => ({ key, operator: 'Exists' })));
-  feasible.closeOutside(labelled, "didn't match pod topology spread constraints (missing required label)");
+  const found: SpreadLimit[] = [];
+  const labelled = withEveryKey(nodes, podSet);
   const selected = [scope?.mask, nodeTerms && matchingTerms(nodes, nodeTerms)].filter(
     (mask) => mask !== undefined,
   );
@@ -43,16 +67,14 @@ export const topologySpread: Filter = ({ state, podSet, scope, feasible, limits 
       counted: domains.length < minDomains ? [] : domains,
       maxSkew,
     };
-    if (selector.selects(podSet)) {
-      limits.push(limit);
-      continue;
-    }
-    const ceiling = ceilingOf(limit);
-    const cause = feasible.cause(reason);
-    for (const node of feasible.slots)
-      if ((counts[codes[node]!] ?? 0) > ceiling) feasible.cap(node, 0, cause);
+    found.push({ constraint, limit });
   }
-};
+  return found;
+}
+
+function withEveryKey(nodes: NodeSet, { spread }: PodSet): NodeMask {
+  return nodes.matching(spread.map(({ topologyKey: key }) => ({ key, operator: 'Exists' })));
+}
 
 function eligibleDomains(eligible: NodeMask, codes: Int32Array, size: number): number[] {
   const seen = new Uint8Array(size);
