@@ -12,7 +12,7 @@ import { ms, percentile, type Row } from './measuring.js';
 const [HOST, ZONE] = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'];
 
 /** 5,000 nodes in three zones, and 150,000 pods of 500 applications. */
-function largeCluster() {
+export function largeCluster() {
   const dice = new Dice(1);
   const nodes = Array.from({ length: 5000 }, (_unused, index) =>
     node(
@@ -40,7 +40,7 @@ const asking = (round: number, spec: object = { nodeSelector: { [ZONE]: 'a' } })
   template({ cpu: `${1000 + round}m`, memory: '2Gi' }, spec);
 
 /** The median time of each task. They take turns, and the first third of the rounds warms them up. */
-async function medians(rounds: number, ...tasks: ((round: number) => unknown)[]) {
+export async function medians(rounds: number, ...tasks: ((round: number) => unknown)[]) {
   const times = tasks.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, task] of tasks.entries()) {

@@ -5,6 +5,7 @@ import installPrograms from '../support/install-programs.js';
 import { benchAgent, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
 import { benchOneChange } from './agent-one-change.js';
 import { benchFit } from './fit.js';
+import { benchGangs } from './gangs.js';
 import { benchChange } from './hub-change.js';
 import { benchGrowth, benchSummary } from './hub-growth.js';
 import { benchLargeClusters } from './hub-large-clusters.js';
@@ -37,6 +38,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   large: () => benchLargeClusters(quick ? 10 : 100),
   reads: () => benchReads(quick ? 2 : 5),
   fit: benchFit,
+  gangs: benchGangs,
   placement: () => benchPlacement(1000, quick ? 150 : 450),
   neighbours: () => benchNeighbours(quick ? 0.1 : 1),
   growth: () => benchGrowth(quick ? 0.2 : 1),

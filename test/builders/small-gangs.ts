@@ -42,13 +42,21 @@ export function randomGang(dice: Dice, { rules = 0, racks = 0, mostNodes = 4 }):
       target: dice.pick(`set-${index}`, `set-${index}`, 'set-0', 'gang'),
     }));
     const needs = { cpu: dice.between(2, 6), gpu: dice.pick(0, 0, 0, 1, 2, 4, 8) };
-    return { name: `set-${index}`, count: dice.pick(1, 1, 2, 3), needs, pool: dice.maybe(15, () => 'a'), rule };
+    return {
+      name: `set-${index}`,
+      count: dice.pick(1, 1, 2, 3),
+      needs,
+      pool: dice.maybe(15, () => 'a'),
+      rule,
+    };
   });
   return { nodes, podSets, inOneRack: dice.maybe(racks, () => dice.pick([...podSets.keys()], [1])) };
 }
 
 export function nodesOf({ nodes }: SmallGang) {
-  return nodes.map(({ name, labels, room }) => node(name, { cpu: `${room.cpu}`, [GPU]: `${room.gpu}` }, { labels }));
+  return nodes.map(({ name, labels, room }) =>
+    node(name, { cpu: `${room.cpu}`, [GPU]: `${room.gpu}` }, { labels }),
+  );
 }
 
 export function templatesOf({ podSets }: SmallGang) {
@@ -91,21 +99,30 @@ export function everyOrder(gang: SmallGang, wanted: number[], affinities?: NodeS
     const count = (isSet: (set: number) => boolean, isNode: (node: number) => boolean) =>
       sum(binding.map((pods, other) => (isSet(other) ? sum(pods.filter((_pods, each) => isNode(each))) : 0)));
     const fits = (['cpu', 'gpu'] as const).every(
-      (name) => sum(podSets.map(({ needs }, each) => needs[name] * binding[each]![at]!)) + own.needs[name] <= nodes[at]!.room[name],
+      (name) =>
+        sum(podSets.map(({ needs }, each) => needs[name] * binding[each]![at]!)) + own.needs[name] <=
+        nodes[at]!.room[name],
     );
     const isAvoided = podSets.some(
       (other, index) =>
         other.rule?.kind === 'avoid' &&
         targets(other, set) &&
-        count((each) => each === index, (each) => isNear(other.rule!.key, at, each)) > 0,
+        count(
+          (each) => each === index,
+          (each) => isNear(other.rule!.key, at, each),
+        ) > 0,
     );
     if (!allowed[set]![at] || !fits || isAvoided) return false;
     if (!own.rule) return true;
     const { kind, key } = own.rule;
     const near = (place: number) =>
-      count((each) => targets(own, each), (each) => isNear(key, place, each) && (kind !== 'spread' || allowed[set]![each]!));
+      count(
+        (each) => targets(own, each),
+        (each) => isNear(key, place, each) && (kind !== 'spread' || allowed[set]![each]!),
+      );
     if (kind === 'avoid') return near(at) === 0;
-    if (kind === 'seek') return near(at) > 0 || (targets(own, set) && nodes.every((_node, each) => near(each) === 0));
+    if (kind === 'seek')
+      return near(at) > 0 || (targets(own, set) && nodes.every((_node, each) => near(each) === 0));
     const least = Math.min(...nodes.flatMap((_node, each) => (allowed[set]![each] ? [near(each)] : [])));
     return near(at) + Number(targets(own, set)) - least <= 1;
   }
@@ -115,7 +132,11 @@ export function everyOrder(gang: SmallGang, wanted: number[], affinities?: NodeS
   const ends: Binding[] = [];
   for (const binding of reached.values()) {
     const next = binding.flatMap((pods, set) =>
-      sum(pods) < wanted[set]! ? [...pods.keys()].filter((at) => takes(binding, set, at)).map((at) => binding.with(set, pods.with(at, pods[at]! + 1))) : [],
+      sum(pods) < wanted[set]!
+        ? [...pods.keys()]
+            .filter((at) => takes(binding, set, at))
+            .map((at) => binding.with(set, pods.with(at, pods[at]! + 1)))
+        : [],
     );
     for (const each of next) reached.set(each.join(), each);
     if (next.length === 0) ends.push(binding);
@@ -127,9 +148,13 @@ export function everyOrder(gang: SmallGang, wanted: number[], affinities?: NodeS
 export function copiesIn({ nodes, podSets, inOneRack = [] }: SmallGang, binding: Binding) {
   const copiesOf = (sets: number[], rack?: string) => {
     const each = sets.map(
-      (set) => sum(binding[set]!.filter((_pods, at) => !rack || nodes[at]!.labels[RACK] === rack)) / podSets[set]!.count,
+      (set) =>
+        sum(binding[set]!.filter((_pods, at) => !rack || nodes[at]!.labels[RACK] === rack)) /
+        podSets[set]!.count,
     );
-    return each.every((copies) => Number.isInteger(copies) && copies === each[0]) ? (each[0] ?? 0) : undefined;
+    return each.every((copies) => Number.isInteger(copies) && copies === each[0])
+      ? (each[0] ?? 0)
+      : undefined;
   };
   const isWhole = ['r1', 'r2'].every((rack) => copiesOf(inOneRack, rack) !== undefined);
   return isWhole ? copiesOf([...podSets.keys()]) : undefined;

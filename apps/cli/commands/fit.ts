@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
-import type { ClusterFit } from '#contracts/fit.js';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Extra, EXTRAS } from '#domain/fit/fit-options.js';
 import { examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
-import { observedCell } from '../output/cells.js';
-import { printCounted, reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
+import { countOf, fitColumns, printAssignments } from '../output/fit-table.js';
+import { printCounted, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
-import type { Cell, Column } from '../output/table.js';
 import { warn } from '../output/terminal.js';
 
 interface FitFlags extends ConnectionFlags, OutputFlags {
@@ -15,6 +14,8 @@ interface FitFlags extends ConnectionFlags, OutputFlags {
   cluster?: string[];
   selector?: string;
   nodeGroup?: string;
+  topologyKey?: string;
+  include?: Extra[];
 }
 
 export function addFitCommand(program: Command): void {
@@ -29,7 +30,9 @@ export function addFitCommand(program: Command): void {
     .option('-n, --namespace <name>', "in place of the manifest's; its quota and defaults apply")
     .option('--cluster <name>', 'only this cluster; may be repeated', repeated)
     .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
-    .option('--node-group <name>', 'only the nodes of this group');
+    .option('--node-group <name>', 'only the nodes of this group')
+    .option('--topology-key <label>', 'keep each copy within one value of this node label')
+    .option('--include <extras>', `also work out ${EXTRAS.join(' or ')}; may be repeated`, extras);
   addConnectionFlags(addOutputFlags(command))
     .addHelpText(
       'after',
@@ -38,25 +41,41 @@ export function addFitCommand(program: Command): void {
         "Within a team's quota, in production": 'helm template . | fleetgauge fit -f - -n team-a -l env=prod',
         'One workload of a release': 'helm template . | fleetgauge fit -f - --workload deployment/api',
         'How many workers one rack holds': 'fleetgauge fit -f job.yaml --cluster gpu-1 --node-group rack-3',
+        'A training job, each copy in one rack':
+          'fleetgauge fit -f pytorchjob.yaml --topology-key example.com/rack',
+        'What a high priority could take': 'fleetgauge fit -f job.yaml --include preemption',
       }),
     )
     .action(run);
 }
 
+/** Takes `a,b` as well as a repeated flag. */
+function extras(text: string, earlier: Extra[] = []): Extra[] {
+  const named = text.split(',').map((name) => EXTRAS.find((extra) => extra === name.trim()));
+  if (named.includes(undefined)) throw new InvalidArgumentError(`Choose from: ${EXTRAS.join(', ')}.`);
+  return [...earlier, ...(named as Extra[])];
+}
+
 async function run(flags: FitFlags): Promise<void> {
   const { readWorkload } = await import('../manifests/workload.js');
   const { workload, warnings } = await readWorkload(flags.filename, flags.workload);
-  const { namespace, cluster: clusters, selector: labelSelector, nodeGroup, output } = flags;
+  const {
+    namespace,
+    cluster: clusters,
+    selector: labelSelector,
+    nodeGroup,
+    topologyKey,
+    include,
+    output,
+  } = flags;
   const hub = await connect(flags);
   const answer = withWarnings(
-    await hub.fit({ workload, namespace, clusters, labelSelector, nodeGroup }),
+    await hub.fit({ workload, namespace, clusters, labelSelector, nodeGroup, topologyKey, include }),
     warnings,
   );
   const items = answer.clusters
-    .filter(({ replicas }) => output !== 'name' || replicas)
-    .sort((a, b) => (b.replicas ?? -1) - (a.replicas ?? -1));
-  const copies: Column<ClusterFit> = { header: 'COPIES', cell: (each) => each.copies?.toString() };
-  const hasCopies = answer.workload?.podSets.some(({ count }) => count > 1);
+    .filter((each) => output !== 'name' || countOf(each))
+    .sort((a, b) => (countOf(b) ?? -1) - (countOf(a) ?? -1));
   if (!output || output === 'wide') printCounted(answer.workload);
   await printView(
     {
@@ -64,21 +83,11 @@ async function run(flags: FitFlags): Promise<void> {
       items,
       nameOf: ({ name }) => `cluster/${name}`,
       whenEmpty: answer.clusters.length > 0 ? 'No cluster has room.' : 'No clusters found.',
-      columns: [
-        { header: 'CLUSTER', cell: ({ name }) => name },
-        { header: 'FITS', cell: replicasCell },
-        ...(hasCopies ? [copies] : []),
-        { header: 'OBSERVED', cell: observedCell },
-        { header: 'LIMITED BY', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
-      ],
+      columns: fitColumns(answer, output === 'wide'),
     },
     flags,
   );
+  if (!output || output === 'wide') printAssignments(items);
   if (output !== 'json' && output !== 'yaml') warnNotEvaluated(items);
   answer.warnings?.forEach(warn);
-}
-
-function replicasCell({ replicas }: ClusterFit): Cell {
-  if (replicas === undefined) return { text: 'unknown', colour: 'yellow' };
-  return { text: String(replicas), colour: replicas > 0 ? 'green' : 'red' };
 }

@@ -117,7 +117,12 @@ export class FitService {
   }
 
   /** False if the time ran out. What was found until then is kept for the next request. */
-  private *matchPatterns(cluster: CachedCluster, nodeGroup: string | undefined, tiers: readonly TierLevel[], budgetMs: number): Steps<boolean> {
+  private *matchPatterns(
+    cluster: CachedCluster,
+    nodeGroup: string | undefined,
+    tiers: readonly TierLevel[],
+    budgetMs: number,
+  ): Steps<boolean> {
     if (nodeGroup === undefined && tiers.length === 0) return true;
     const latest = this.fleet.latest(cluster);
     const contents = latest.contents(Date.now());

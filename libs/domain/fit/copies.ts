@@ -26,7 +26,8 @@ export function fitWorkload(
 
   const wantsAssignment = answer.copies > 0 && options.include?.includes('assignment');
   if (!needsPacking(workload) && !wantsAssignment) return answer;
-  const gang = fitGang(contents, workload, options);
+  const include = needsPacking(workload) ? options.include : (['assignment'] as const);
+  const gang = fitGang(contents, workload, { ...options, include });
   const notEvaluated = [...new Set([...answer.notEvaluated, ...gang.notEvaluated])];
   if (!needsPacking(workload)) return { ...answer, notEvaluated, assignment: gang.assignment };
   const withPreemption = gang.withPreemption && {

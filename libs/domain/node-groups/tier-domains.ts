@@ -50,6 +50,8 @@ export function domainsUpTo(level: TierLevel, hierarchy: Hierarchy, nodes: NodeS
     names: groups.map(({ name }) => name),
     codes,
     termsOf: (code) => scopeOf(hierarchy, groups[code]!, nodes).terms,
-    notEvaluated: faults.slice(0, 1).map((fault) => `HyperNodes that cannot be counted are left out: ${fault}`),
+    notEvaluated: faults
+      .slice(0, 1)
+      .map((fault) => `HyperNodes that cannot be counted are left out: ${fault}`),
   };
 }

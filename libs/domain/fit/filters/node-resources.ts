@@ -85,8 +85,5 @@ export function shortages(cycle: Cycle): [reason: string, nodes: number][] {
   const slots = feasible.limitedByResources();
   const counts: number[] = [];
   for (const three of inThrees(needsOf(cycle))) counts.push(...countShort(slots, three, feasible.replicas));
-  return [...resources.requests.keys()].map((resource, index) => [
-    insufficient(resource),
-    counts[index]!,
-  ]);
+  return [...resources.requests.keys()].map((resource, index) => [insufficient(resource), counts[index]!]);
 }

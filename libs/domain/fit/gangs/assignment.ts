@@ -1,6 +1,11 @@
 // Node affinities under which kube-scheduler binds every pod of one copy, in whatever order they come.
 import type { NodeSelectorTerm } from '../../kubernetes/objects.js';
-import { intersectTerms, MAX_MERGED_TERMS, type NodeAffinity, requiring } from '../../workload/merged-affinity.js';
+import {
+  intersectTerms,
+  MAX_MERGED_TERMS,
+  type NodeAffinity,
+  requiring,
+} from '../../workload/merged-affinity.js';
 import { assumeOn, type NodeCounts, podInfoOf } from '../assume.js';
 import { countReplicas } from '../counting/count.js';
 import type { PodSetRequest } from '../filters/filter.js';

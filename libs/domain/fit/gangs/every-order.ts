@@ -9,7 +9,11 @@ import { runFilters } from '../filters/filters.js';
 const [MAX_VISITS, VISITS_PER_RUN] = [300_000, 500];
 
 /** Whether all the pods are bound whichever pod and node kube-scheduler picks next. False if there are too many ways to try. */
-export function bindsInEveryOrder(base: ClusterState, requests: readonly PodSetRequest[], scratch: Scratch): boolean {
+export function bindsInEveryOrder(
+  base: ClusterState,
+  requests: readonly PodSetRequest[],
+  scratch: Scratch,
+): boolean {
   const state = base.fork();
   const pods = requests.map(podInfoOf);
   /** For each pod set, the nodes of its bound pods. */

@@ -44,9 +44,14 @@ export class ExactSearch {
       const [node, member] = [nodes[position]!, members[turn]];
       // Filling a node further never hurts, so only ways that leave no room for a missing replica are followed.
       if (!member)
-        return members.every((each, at) => !missing[at] || !packing.room(each, node)) && fillFrom(position + 1);
+        return (
+          members.every((each, at) => !missing[at] || !packing.room(each, node)) && fillFrom(position + 1)
+        );
       const most = Math.min(missing[turn]!, packing.room(member, node));
-      const fewest = Math.max(turn === members.length - 1 ? most : 0, missing[turn]! - roomFrom[turn]![position + 1]!);
+      const fewest = Math.max(
+        turn === members.length - 1 ? most : 0,
+        missing[turn]! - roomFrom[turn]![position + 1]!,
+      );
       for (let replicas = most; replicas >= fewest && this.steps++ <= MAX_STEPS; replicas--) {
         const { mark } = packing;
         if (replicas > 0) packing.put(member, node, replicas);

@@ -45,10 +45,16 @@ it.each([
     expect([reached.has(packing.join()), copiesIn(packing)], story).toEqual([true, copies]);
 
     if (!answer.orderDependent && !gang.inOneRack)
-      expect(new Set(small.everyOrder(gang, podsIn(copies)).ends.map(copiesIn)), story).toEqual(new Set([copies]));
+      expect(new Set(small.everyOrder(gang, podsIn(copies)).ends.map(copiesIn)), story).toEqual(
+        new Set([copies]),
+      );
     if (assignment) {
-      const terms = assignment.map((each) => each.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms);
-      expect(new Set(small.everyOrder(gang, podsIn(1), terms).ends.map(copiesIn)), story).toEqual(new Set([1]));
+      const terms = assignment.map(
+        (each) => each.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms,
+      );
+      expect(new Set(small.everyOrder(gang, podsIn(1), terms).ends.map(copiesIn)), story).toEqual(
+        new Set([1]),
+      );
     } else if (copies > 0) expect(notEvaluated.join(), story).toContain('assignment is left out');
 
     tally.gangs++;

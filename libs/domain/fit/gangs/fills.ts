@@ -1,15 +1,13 @@
-// Ways to put so many of a member's replicas on some nodes. 
+// Ways to put so many of a member's replicas on some nodes.
 import { BindingRun } from '../counting/binding-run.js';
 import { isPlain, type Member } from './members.js';
-import { RANKS } from './node-ranks.js';
 import type { Packing } from './packing.js';
 
 export interface Demand {
   member: Member;
   replicas: number;
+  /** The nodes to use, the best first. */
   slots: Int32Array;
-  /** By slot. Nodes of a lower rank are used first. */
-  ranks: Uint8Array;
 }
 
 /** Gives how many of the replicas found no room. */
@@ -17,17 +15,14 @@ export type Fill = (packing: Packing, demand: Demand) => number;
 
 /** Fills one node after another. */
 export const densely: Fill = (packing, demand) => {
-  const { member, slots, ranks } = demand;
+  const { member, slots } = demand;
   if (!isPlain(member)) return underRules(packing, demand, (room) => room);
   let missing = demand.replicas;
-  for (let rank = 0; rank < RANKS; rank++) {
-    for (let at = 0; at < slots.length && missing > 0; at++) {
-      const node = slots[at]!;
-      if (ranks[node] !== rank) continue;
-      const replicas = Math.min(missing, packing.room(member, node));
-      if (replicas > 0) packing.put(member, node, replicas);
-      missing -= replicas;
-    }
+  for (let at = 0; at < slots.length && missing > 0; at++) {
+    const node = slots[at]!;
+    const replicas = Math.min(missing, packing.room(member, node));
+    if (replicas > 0) packing.put(member, node, replicas);
+    missing -= replicas;
   }
   return missing;
 };
@@ -36,7 +31,7 @@ export const densely: Fill = (packing, demand) => {
 export const evenly: Fill = (packing, demand) => {
   const { member, slots } = demand;
   let total = 0;
-  for (const node of slots) total += packing.room(member, node);
+  for (let at = 0; at < slots.length; at++) total += packing.room(member, slots[at]!);
   const share = Math.min(1, demand.replicas / total);
   if (!isPlain(member)) {
     const missing = underRules(packing, demand, (room) => Math.ceil(room * share));
@@ -76,14 +71,11 @@ export const forAnyOrder: Fill = (packing, demand) => {
 
 /** Binds under the member's limits and its rules about other members, with at most `most(room)` on a node. */
 function underRules(packing: Packing, demand: Demand, most: (room: number) => number): number {
-  const { member, slots, ranks } = demand;
+  const { member, slots } = demand;
   const { replicas, limits } = packing.roomUnderRules(member, slots);
-  const order: number[] = [];
-  for (let rank = 0; rank < RANKS; rank++) {
-    for (const node of slots) if (ranks[node] === rank && replicas[node]! > 0) order.push(node);
-  }
+  const order = slots.filter((node) => replicas[node]! > 0);
   for (const node of order) replicas[node] = most(replicas[node]!);
-  const run = limits.length > 0 && new BindingRun(replicas, limits, new Int32Array(order), demand.replicas);
+  const run = limits.length > 0 && new BindingRun(replicas, limits, order, demand.replicas);
   const placed = run ? run.placed : replicas;
   if (run) packing.spend(run.steps);
 

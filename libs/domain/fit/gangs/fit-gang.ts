@@ -8,6 +8,7 @@ import { heldRoom } from '../prepare.js';
 import { MAX_REASONS } from '../reasons.js';
 import { assign, type Assignment } from './assignment.js';
 import { gangCaps, leastOf } from './gang-caps.js';
+import { gangPreemption } from './gang-preemption.js';
 import { gangReasons } from './gang-reasons.js';
 import { isPlain } from './members.js';
 import { pack, type Packed } from './packer.js';
@@ -45,7 +46,7 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
   const { gang, rules, parts } = problem;
   const packed = pack(gang, parts, limit);
   const { copies, ceiling, packing } = packed;
-  if (copies === 0 && packing.isOutOfTime)
+  if (copies === 0 && packing.isSpent)
     return { reasons: ['the search for a packing was cut short'], notEvaluated: [...notEvaluated], ...age };
 
   if (copies < ceiling)
@@ -54,12 +55,15 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
   if (typeof assignment === 'string') notEvaluated.add(assignment);
   const orderDependent = dependsOnOrder(problem, copies);
   if (orderDependent && copies > 0 && !assignment && !bindsUnaided(gang, 1)) notEvaluated.add(MAY_STRAND);
+  const { withPreemption, hint } = gangPreemption(gang, { copies, limit }, prepared, options);
   return {
     copies,
+    ...(withPreemption && { withPreemption }),
     reasons: [
       ...caps.flatMap((cap) => (cap.copies === copies ? [cap.reason] : [])).slice(0, MAX_REASONS),
       ...(copies < limit ? gangReasons(packed, rules) : []),
       ...heldRoom(gang.state, gang.members[0]!.request, options.reserved ?? []),
+      ...(hint ? [hint] : []),
     ],
     notEvaluated: [...notEvaluated],
     ...(orderDependent && { orderDependent }),
@@ -104,7 +108,10 @@ function topologyOf({ members, domains }: Together, { packing }: Packed): Topolo
   return {
     podSets: members.map(({ request }) => request.podSet.name),
     key: domains.key,
-    domains: Array.from(pods, ([code, count]) => ({ name: domains.names[code]!, copies: count / first.count }))
+    domains: Array.from(pods, ([code, count]) => ({
+      name: domains.names[code]!,
+      copies: count / first.count,
+    }))
       .sort((a, b) => b.copies - a.copies || compareText(a.name, b.name))
       .slice(0, MAX_NAMED_DOMAINS),
   };

@@ -17,7 +17,9 @@ export function gangReasons({ packing, copies }: Packed, rules: readonly Togethe
   const about = (some: readonly Member[], reasonsOf: (member: Member) => string[]): string[] =>
     some
       .slice(0, MAX_MEMBERS)
-      .flatMap((member) => reasonsOf(member).map((reason) => `pod set ${member.request.podSet.name}: ${reason}`))
+      .flatMap((member) =>
+        reasonsOf(member).map((reason) => `pod set ${member.request.podSet.name}: ${reason}`),
+      )
       .slice(0, MAX_REASONS);
 
   const limiting = members.filter(({ total, count }) => total < (copies + 1) * count);
@@ -29,7 +31,8 @@ export function gangReasons({ packing, copies }: Packed, rules: readonly Togethe
   if (rules.length === 0) return [`each pod set has room, but not all of ${further} together`];
   return rules.map(({ members: some, domains: { key, codes } }) => {
     if (!state.nodes.order.some((node) => codes[node]! >= 0)) return `no node has a ${key}`;
-    const whose = some.length < members.length ? ` of ${some.map(({ request }) => request.podSet.name).join(', ')}` : '';
+    const whose =
+      some.length < members.length ? ` of ${some.map(({ request }) => request.podSet.name).join(', ')}` : '';
     return `no ${key} has room for ${further}${whose}`;
   });
 }

@@ -1,7 +1,7 @@
 import type { Member } from './members.js';
 import type { Packing } from './packing.js';
 
-export const RANKS = 4;
+const RANKS = 4;
 /** Only the members that have the least room to spare are considered, so that the work does not grow with the square. */
 const MAX_RIVALS = 4;
 
@@ -31,6 +31,19 @@ export function rankNodes(packing: Packing, member: Member): Uint8Array {
     if (losses[node]! > 0) ranks[node] = Math.min(RANKS - 1, 1 + (losses[node]! - least) * scale);
   }
   return ranks;
+}
+
+/** Those of the nodes that could take a replica of the member, by rank and then in the order given. */
+export function inOrderOfRank({ alone }: Member, slots: Int32Array, ranks: Uint8Array): Int32Array {
+  const next = new Int32Array(RANKS + 1);
+  for (let at = 0; at < slots.length; at++) next[ranks[slots[at]!]! + 1]! += +(alone[slots[at]!]! > 0);
+  for (let rank = 1; rank <= RANKS; rank++) next[rank]! += next[rank - 1]!;
+  const ordered = new Int32Array(next[RANKS]!);
+  for (let at = 0; at < slots.length; at++) {
+    const node = slots[at]!;
+    if (alone[node]! > 0) ordered[next[ranks[node]!]!++] = node;
+  }
+  return ordered;
 }
 
 /** Adds the share of a copy that the rival loses for each replica, if the member fills the node. */

@@ -2,8 +2,9 @@
 import { getOrCreate } from '../../lookup.js';
 import { ceilingOf } from './ceiling.js';
 import { ExactSearch } from './exact-search.js';
-import { type Gang, isPlain } from './members.js';
-import { rankNodes } from './node-ranks.js';
+import type { Demand } from './fills.js';
+import { type Gang, isPlain, type Member } from './members.js';
+import { inOrderOfRank, rankNodes } from './node-ranks.js';
 import { Packing } from './packing.js';
 import { isGroup, membersOf, type Part, Region } from './parts.js';
 import { type Order, ordersOf, STRATEGIES, STRATEGIES_FOR_ANY_ORDER, type Strategy } from './strategies.js';
@@ -27,6 +28,7 @@ export function packForAnyOrder(gang: Gang, parts: readonly Part[]): Packing | u
 
 class Packer {
   private ranks: Uint8Array[] = [];
+  private readonly rankedSlots = new Map<Region, Int32Array[]>();
   private readonly exact?: ExactSearch;
   private readonly orders = new Map<readonly Part[], Order[]>();
   /** Stays true while every search has ended at a count that cannot be passed. */
@@ -48,7 +50,7 @@ class Packer {
     if (ceiling === 0) return { packing, copies: 0, ceiling };
     this.ranks = members.map((member) => rankNodes(packing, member));
     const copies = this.placeMost(parts, region, ceiling, ceiling);
-    return { packing, copies, ceiling: this.isBest && !packing.isOutOfTime ? copies : ceiling };
+    return { packing, copies, ceiling: this.isBest && !packing.isSpent ? copies : ceiling };
   }
 
   /** Places as many copies of the parts as it can, up to the limit, and gives their number. */
@@ -58,7 +60,7 @@ class Packer {
     if (parts.length === 1 && isGroup(only!)) {
       let copies = 0;
       for (const domain of region.dividedBy(only.domains)) {
-        if (copies === limit || packing.isOutOfTime) break;
+        if (copies === limit || packing.isSpent) break;
         copies += this.placeMost(only.parts, domain, limit - copies);
       }
       return copies;
@@ -69,14 +71,16 @@ class Packer {
     let best = { copies: 0, steps: [] as number[] };
     for (const [turn, order] of this.ordersOf(parts).entries()) {
       // The first strategy starts from the top, and the others by trying for one copy more.
-      let [copies, tooMany] = [turn === 0 ? ceiling : best.copies + 1, ceiling + 1];
-      while (copies > best.copies && copies < tooMany && !packing.isOutOfTime) {
+      let [copies, tooMany, stride] = [turn === 0 ? ceiling : best.copies + 1, ceiling + 1, 0.5];
+      while (copies > best.copies && copies < tooMany && !packing.isSpent) {
         const missing = this.attempt(order, region, copies);
         if (missing === 0 && copies === ceiling) return copies;
         const steps = packing.undo(mark);
         if (missing === 0) best = { copies, steps };
         else tooMany = copies;
-        copies = Math.max(Math.floor((best.copies + tooMany) / 2), missing > 0 ? tooMany - missing : 0);
+        // The answer is seldom far from what a failure was short by, so this takes fewer attempts than halving.
+        const middle = Math.floor((best.copies + tooMany) / 2);
+        copies = missing > 0 ? Math.max(middle, tooMany - missing) : Math.min(middle, copies + (stride *= 2));
       }
     }
     while (best.copies < ceiling && this.placeExactly(parts, region, best.copies + 1))
@@ -87,16 +91,20 @@ class Packer {
 
   /** Gives 0 if all the copies were placed. Otherwise, by how many the first part that failed fell short. */
   private attempt({ parts, fill }: Order, region: Region, copies: number): number {
-    const { slots } = region;
     for (const part of parts) {
-      this.packing.spend(slots.length);
       const missing = isGroup(part)
         ? copies - this.placeMost([part], region, copies)
-        : fill(this.packing, { member: part, replicas: copies * part.count, slots, ranks: this.ranks[part.index]! }) /
-          part.count;
+        : fill(this.packing, this.demandOf(part, region, copies)) / part.count;
       if (missing > 0) return Math.ceil(missing);
     }
     return 0;
+  }
+
+  private demandOf(member: Member, region: Region, copies: number): Demand {
+    const known = getOrCreate(this.rankedSlots, region, () => []);
+    const slots = (known[member.index] ??= inOrderOfRank(member, region.slots, this.ranks[member.index]!));
+    this.packing.spend(slots.length);
+    return { member, replicas: copies * member.count, slots };
   }
 
   private placeExactly(parts: readonly Part[], { slots }: Region, copies: number): boolean {

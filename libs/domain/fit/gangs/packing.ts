@@ -26,6 +26,7 @@ interface Tally {
 
 /** A gang's pods on a cluster's nodes, while a search places them and takes them back. The state is not changed. */
 export class Packing {
+  private readonly free = new Map<string, Float64Array>();
   private readonly tallies: Tally[];
   /** Three numbers for each step: the member's index, the node, and how many replicas. */
   private readonly steps: number[] = [];
@@ -35,11 +36,10 @@ export class Packing {
   private forkedSteps = 0;
 
   constructor(readonly gang: Gang) {
-    const free = new Map<string, Float64Array>();
     this.tallies = gang.members.map(({ request, alone, limits }) => ({
       needs: Array.from(request.resources.requests, ([resource, each]) => ({
         resource,
-        free: getOrCreate(free, resource, () => gang.state.free(resource).slice()),
+        free: getOrCreate(this.free, resource, () => gang.state.free(resource).slice()),
         each: Number(each),
       })),
       left: alone.slice(),
@@ -52,7 +52,7 @@ export class Packing {
     return this.steps.length;
   }
 
-  get isOutOfTime(): boolean {
+  get isSpent(): boolean {
     return this.visits > MAX_VISITS;
   }
 
@@ -97,13 +97,17 @@ export class Packing {
   undo(mark: number): number[] {
     this.forkUpTo(Math.min(mark, this.forkedSteps));
     const undone = this.steps.splice(mark);
-    for (let at = 0; at < undone.length; at += 3) this.charge(undone[at]!, undone[at + 1]!, -undone[at + 2]!);
+    if (mark === 0 && undone.length > this.gang.state.nodes.slotCount) this.empty();
+    else
+      for (let at = 0; at < undone.length; at += 3)
+        this.charge(undone[at]!, undone[at + 1]!, -undone[at + 2]!);
     return undone;
   }
 
   redo(steps: readonly number[]): void {
     const { members } = this.gang;
-    for (let at = 0; at < steps.length; at += 3) this.put(members[steps[at]!]!, steps[at + 1]!, steps[at + 2]!);
+    for (let at = 0; at < steps.length; at += 3)
+      this.put(members[steps[at]!]!, steps[at + 1]!, steps[at + 2]!);
   }
 
   /** Where the member's replicas are: all of them, or the first so many that were placed. */
@@ -125,6 +129,17 @@ export class Packing {
     this.fork ??= { state: state.fork(), pods: members.map(({ request }) => podInfoOf(request)) };
     this.forkUpTo(this.steps.length);
     return this.fork.state;
+  }
+
+  /** Quicker than taking back many steps. */
+  private empty(): void {
+    const { state, members } = this.gang;
+    for (const [resource, amounts] of this.free) amounts.set(state.free(resource));
+    for (const { index, alone, limits } of members) {
+      const tally = this.tallies[index]!;
+      tally.left.set(alone);
+      tally.limits.forEach(({ counts }, at) => counts.set(limits[at]!.counts));
+    }
   }
 
   private forkUpTo(end: number): void {

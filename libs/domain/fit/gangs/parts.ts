@@ -58,7 +58,9 @@ export class Region {
     }
     const [sorted, next] = [new Int32Array(slots.length), new Int32Array(names.length)];
     let end = 0;
-    const regions = order.map((code) => new Region(sorted.subarray((next[code] = end), (end += sizes[code]!))));
+    const regions = order.map(
+      (code) => new Region(sorted.subarray((next[code] = end), (end += sizes[code]!))),
+    );
     for (let at = 0; at < slots.length; at++) {
       const code = codes[slots[at]!]!;
       if (code >= 0) sorted[next[code]!++] = slots[at]!;

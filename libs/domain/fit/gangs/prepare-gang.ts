@@ -15,6 +15,7 @@ export interface Problem {
   parts: Part[];
 }
 
+/** Its `state` holds the room of nominated pods too. */
 export interface PreparedGang extends Prepared {
   problemIn: (state: ClusterState) => Problem;
 }
@@ -29,7 +30,11 @@ export function prepareGang(
   const prepared = prepare(contents, present, options);
   if ('reasons' in prepared) return prepared;
   const { notEvaluated, age, scratch } = prepared;
-  const uncounted = (reason: string): Uncounted => ({ reasons: [reason], notEvaluated: [...notEvaluated], ...age });
+  const uncounted = (reason: string): Uncounted => ({
+    reasons: [reason],
+    notEvaluated: [...notEvaluated],
+    ...age,
+  });
   if (present.length === 0) return uncounted('the workload has no pods');
 
   const groups: { positions: number[]; domains: Domains }[] = [];
@@ -47,8 +52,9 @@ export function prepareGang(
   const lowest = requests.reduce((a, b) => ((b.priority ?? -Infinity) < (a.priority ?? -Infinity) ? b : a));
   return {
     ...prepared,
+    state: stateFor(prepared.state, lowest),
     problemIn(state) {
-      const gang = gangOf(stateFor(state, lowest), requests, scratch, notEvaluated);
+      const gang = gangOf(state, requests, scratch, notEvaluated);
       const rules = groups.map(({ positions, domains }) => ({
         members: positions.map((at) => gang.members[at]!),
         domains,

@@ -37,7 +37,8 @@ function lossByNodes({ state }: Gang, member: Member, others: readonly Member[],
     const [free, each] = [state.free(resource).slice(), Number(amount)];
     for (const other of others) {
       const [taken, pods, { alone }] = [requested(other, resource), copies * other.count, other];
-      if (taken > 0) for (let node = 0; node < free.length; node++) free[node]! -= taken * Math.min(pods, alone[node]!);
+      if (taken > 0)
+        for (let node = 0; node < free.length; node++) free[node]! -= taken * Math.min(pods, alone[node]!);
     }
     for (let node = 0; node < free.length; node++) {
       if (free[node]! < kept[node]! * each) kept[node] = Math.max(0, Math.floor(free[node]! / each));

@@ -28,9 +28,10 @@ export const STRATEGIES: readonly Strategy[] = [
   [smallest, densely],
 ];
 
-export const STRATEGIES_FOR_ANY_ORDER = [mostRuled, largest, scarcest, smallest].map(
-  (urgency): Strategy => [urgency, forAnyOrder],
-);
+export const STRATEGIES_FOR_ANY_ORDER = [mostRuled, largest, scarcest, smallest].map((urgency): Strategy => [
+  urgency,
+  forAnyOrder,
+]);
 
 /** What the strategies come to for these parts, without repeats. A part that seeks another goes after it. */
 export function ordersOf(parts: readonly Part[], strategies: readonly Strategy[]): Order[] {

@@ -14,7 +14,7 @@ import { MAX_COMPARED_NODES, SchedulerRun } from './scheduler-run.js';
 import { type Victims, victimsOfReplicas } from './victims.js';
 
 const ORDER_MATTERS = 'with preemption, the order of binding may change the count; this one can be reached';
-const VICTIMS_VARY = 'victims: the scheduler may pick other nodes, and evict other pods';
+export const VICTIMS_VARY = 'victims: the scheduler may pick other nodes, and evict other pods';
 
 export interface Preempted {
   replicas: number;
