@@ -1,13 +1,15 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
 import { workloadSchema } from '#contracts/workload.js';
-import { type Choice, chooseWorkload, SeveralWorkloads } from '#domain/workload/manifest/choose.js';
+import { type Choice, chooseWorkloads } from '#domain/workload/manifest/choose.js';
 import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
 import { type Survey, surveyOf } from '#domain/workload/manifest/survey.js';
 import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
 
+const CLAIM_KINDS: unknown[] = ['PersistentVolumeClaim', 'ResourceClaim', 'ResourceClaimTemplate'];
+
 export interface PickedWorkload {
-  /** Its own documents, checked. Those beside it, Secrets among them, go no further. */
+  /** Its own documents and the claims beside them, checked. The others, Secrets among them, go no further. */
   workload: object;
   /** About the documents that are left out. */
   warnings: string[];
@@ -29,8 +31,10 @@ export class ManifestFiles {
   }
 
   workload(picks?: string[]): PickedWorkload {
-    const { workload: chosen, warnings } = this.choose(picks);
-    const documents = [chosen.document, ...(chosen.parts ?? [])];
+    const { workloads, warnings } = this.choose(picks);
+    const own = workloads.flatMap(({ document, parts = [] }) => [document, ...parts]);
+    const claims = this.survey.documents.filter(({ kind }) => CLAIM_KINDS.includes(kind));
+    const documents = [...new Set([...own, ...claims])];
     const manifests = documents.map(({ root }) => root.value as Manifest);
     const workload = manifests.length === 1 ? manifests[0]! : manifests;
     const { error } = workloadSchema.safeParse(workload);
@@ -47,10 +51,9 @@ export class ManifestFiles {
 
   private choose(picks?: string[]): Choice {
     try {
-      return chooseWorkload(this.survey, picks);
+      return chooseWorkloads(this.survey, picks);
     } catch (cause) {
-      const advice = cause instanceof SeveralWorkloads ? ', or pick one with --workload KIND/NAME' : '';
-      throw new Error(`${this.files.map(fileLabel).join(', ')}: ${(cause as Error).message}${advice}`, {
+      throw new Error(`${this.files.map(fileLabel).join(', ')}: ${(cause as Error).message}`, {
         cause,
       });
     }

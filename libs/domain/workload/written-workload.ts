@@ -1,7 +1,8 @@
 import { podRequests } from '../kubernetes/pod-requests.js';
 import { formatAmount } from '../kubernetes/quantity.js';
 import { sortedEntries } from '../ordering.js';
-import type { Count, Reading } from './manifest/reader.js';
+import type { Count } from './manifest/counts.js';
+import type { Reading } from './manifest/reader.js';
 import { withDefaultRequests } from './pod-resources.js';
 import type { CountedPodSet, WorkloadTemplate } from './pod-template.js';
 import type { TopologyGroup } from './topology.js';
@@ -17,7 +18,7 @@ export interface WrittenPodSet {
 
 /** What a request's manifests say, validated. */
 export interface WrittenWorkload extends Pick<Reading, 'cohesion'> {
-  /** Such as `Deployment web`. */
+  /** Such as `Deployment web`, or `Deployment api, StatefulSet db`. */
   title: string;
   /** One at least, each with a name of its own. */
   podSets: WrittenPodSet[];

@@ -1,5 +1,6 @@
+import { type Count, countAt, jobCount, ONE_POD } from './counts.js';
 import type { Field, Path } from './field.js';
-import { type Count, countAt, jobCount, ONE_POD, type Reader, type Reading } from './reader.js';
+import type { Reader, Reading } from './reader.js';
 import { objectWith, POD_SPEC, POD_TEMPLATE, type Shape, shape, templateOf } from './shapes.js';
 
 function controllerSpec(scheduling: string, other: string): Shape {
@@ -9,8 +10,14 @@ function controllerSpec(scheduling: string, other: string): Shape {
 function controller(spec: Shape, count = (written: Field): Count => countAt(written.at('replicas'))): Reader {
   return {
     shape: objectWith({ spec }),
-    read: ({ root }) => ({
-      podSets: [{ count: count(root.at('spec')), template: root.at('spec', 'template') }],
+    read: ({ root, kind }) => ({
+      podSets: [
+        {
+          count: count(root.at('spec')),
+          template: root.at('spec', 'template'),
+          queuedInParts: kind !== 'StatefulSet',
+        },
+      ],
     }),
   };
 }
@@ -18,7 +25,9 @@ function controller(spec: Shape, count = (written: Field): Count => countAt(writ
 function singlePod(objectShape: Shape, ...templatePath: Path): Reader {
   return {
     shape: objectShape,
-    read: ({ root }) => ({ podSets: [{ count: ONE_POD, template: root.at(...templatePath) }] }),
+    read: ({ root }) => ({
+      podSets: [{ count: ONE_POD, template: root.at(...templatePath), queuedInParts: true }],
+    }),
   };
 }
 
@@ -29,7 +38,7 @@ function readJob(spec: Field): Reading {
   };
 }
 
-const JOB_SPEC = controllerSpec(
+export const JOB_SPEC = controllerSpec(
   'completionMode completions parallelism',
   `activeDeadlineSeconds backoffLimit backoffLimitPerIndex managedBy manualSelector maxFailedIndexes
     podFailurePolicy podReplacementPolicy successPolicy suspend ttlSecondsAfterFinished`,

@@ -1,35 +1,46 @@
 import { InvalidInput, quoted } from '../../invalid-input.js';
 import { type ManifestDocument, titlesOf } from './documents.js';
 import type { FoundWorkload, Survey, UnreadDocument } from './survey.js';
+import { isClusterRule, isScaler } from './unread-kinds.js';
 
 const MAX_CAUSES = 3;
 
 export interface Choice {
-  workload: FoundWorkload;
+  /** One at least. */
+  workloads: FoundWorkload[];
   /** One for each document that is left out and could have changed the answer. */
   warnings: string[];
 }
 
-/** The caller may know a way to pick one. */
-export class SeveralWorkloads extends InvalidInput {}
-
-/** The workload to count. Each of `picks` is `NAME`, `KIND/NAME` or `NAMESPACE/KIND/NAME`. */
-export function chooseWorkload(survey: Survey, picks: readonly string[] = []): Choice {
+/** The workloads to count together. Each of `picks` is `NAME`, `KIND/NAME` or `NAMESPACE/KIND/NAME`. */
+export function chooseWorkloads(survey: Survey, picks: readonly string[] = []): Choice {
   const { workloads, hooks } = picks.length > 0 ? picked(survey, picks) : unpicked(survey);
-  const [workload, ...others] = workloads;
-  if (!workload) throw new InvalidInput(whyNone(survey));
-  if (others.length > 0) {
-    const titles = titlesOf(workloads.map(({ document }) => document));
-    throw new SeveralWorkloads(`${workloads.length} pod templates (${titles}): give one workload at a time`);
-  }
+  if (workloads.length === 0) throw new InvalidInput(whyNone(survey));
   const unread = survey.unread.filter(({ holds }) => picks.length === 0 || holds === 'policy');
+  const latest = new Map(workloads.map((workload) => [identityOf(workload), workload]));
+  const replaced = workloads.filter((workload) => latest.get(identityOf(workload)) !== workload);
   return {
-    workload,
+    workloads: [...latest.values()],
     warnings: [
       ...unread.map(leftOutWarning),
       ...hooks.map(({ document }) => `${document.title} is a Helm hook, and is left out`),
+      ...new Set(
+        replaced.map(({ document }) => `${document.title} is given more than once, and only the last counts`),
+      ),
+      ...survey.documents
+        .filter(isClusterRule)
+        .map(({ title }) => `${title} is not used: a cluster's own are what count`),
+      ...survey.documents
+        .filter(isScaler)
+        .map(({ title }) => `${title} is not used: the pods are counted as their manifest has them`),
     ],
   };
+}
+
+/** Applied in order, a later object takes the place of an earlier one with the same identity. */
+function identityOf({ document }: FoundWorkload): unknown {
+  const { group, kind, namespace, name } = document;
+  return kind && name ? JSON.stringify([group, kind, namespace, name]) : document;
 }
 
 export function leftOutWarning({ cause }: UnreadDocument): string {
@@ -85,8 +96,11 @@ function answersTo({ namespace, kind, name }: ManifestDocument, pick: string): b
 
 function whyNone({ documents, unread }: Survey): string {
   const withPods = unread.filter(({ holds }) => holds !== 'policy');
+  const advice = withPods.some(({ hasFault }) => hasFault)
+    ? ''
+    : '. Give a kind that can be read, or its pods as {podSets: [{name, count, template}]}';
   return withPods.length > 0
-    ? `${causesOf(withPods)}. Give a Pod, Deployment, StatefulSet, Job or pod template`
+    ? causesOf(withPods) + advice
     : `no pod template in ${titlesOf(documents) || 'an empty manifest'}: expected ` +
         '{spec: {containers}}, or a Pod, Deployment, StatefulSet, ReplicaSet, Job or CronJob';
 }

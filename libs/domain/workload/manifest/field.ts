@@ -32,6 +32,10 @@ export class Field {
     return (isScalar && String(value)) || undefined;
   }
 
+  get isTrue(): boolean {
+    return this.text?.toLowerCase() === 'true';
+  }
+
   /** 0 for anything but a list. */
   get length(): number {
     return Array.isArray(this.value) ? this.value.length : 0;
@@ -39,6 +43,23 @@ export class Field {
 
   items(): Field[] {
     return Array.isArray(this.value) ? this.value.map((item, index) => new Field(item, this, index)) : [];
+  }
+
+  /** None for anything but an object. */
+  entries(): [string, Field][] {
+    if (!isComposite(this.value) || Array.isArray(this.value)) return [];
+    return Object.entries(this.value).map(([key, value]) => [key, new Field(value, this, key)]);
+  }
+
+  /** In a list of named objects, such as containers. -1 if there is none of that name. */
+  indexOfName(name: string): number {
+    return Array.isArray(this.value)
+      ? this.value.findIndex((item) => isComposite(item) && item.name === name)
+      : -1;
+  }
+
+  isWithin(outer: Field): boolean {
+    return this === outer || (this.parent?.isWithin(outer) ?? false);
   }
 
   /** The steps to it from an outer field, or from the top of the input. */
@@ -50,6 +71,16 @@ export class Field {
 /** Whether it is an object or a list. */
 export function isComposite(value: unknown): value is Record<string | number, unknown> {
   return typeof value === 'object' && value !== null;
+}
+
+/** How many values it holds at any depth. Counting stops once it is past the limit. */
+export function sizeOf({ value }: Field, limit: number): number {
+  const waiting = [value];
+  for (let index = 0; index < waiting.length && waiting.length <= limit; index++) {
+    const next = waiting[index];
+    if (isComposite(next)) for (const inner of Object.values(next)) waiting.push(inner);
+  }
+  return waiting.length;
 }
 
 /** Such as `spec.containers[0].resources`. */

@@ -1,5 +1,6 @@
+import { countAt, jobCount } from './counts.js';
 import { holdsContainers } from './holds-containers.js';
-import { countAt, jobCount, type Reader } from './reader.js';
+import type { Reader } from './reader.js';
 import { METADATA, objectWith, POD_TEMPLATE, shape } from './shapes.js';
 
 /** What holds `template` in a Deployment, a CronJob and a PodTemplate, which other kinds imitate. */

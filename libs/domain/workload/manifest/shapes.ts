@@ -6,12 +6,15 @@ export interface Shape {
   fields: ReadonlyMap<string, KnownField>;
   /** A custom resource's own part, whose other fields are not known here. */
   isOpen: boolean;
+  /** For a map whose keys the author chooses: the shape of each value. */
+  values?: Shape;
 }
 
 interface KnownField {
   /** Whether losing the field to a typing error could change an answer. */
   schedules: boolean;
   shape?: Shape;
+  isUnchecked?: boolean;
 }
 
 interface ShapeDefinition {
@@ -21,18 +24,31 @@ interface ShapeDefinition {
   scheduling?: string;
   /** The fields that have no bearing on an answer, with spaces between. */
   other?: string;
+  /** Like `other`, where a name such as `resources` may rightly occur inside. */
+  unchecked?: string;
   isOpen?: boolean;
 }
 
-export function shape({ nested = {}, scheduling = '', other = '', isOpen = false }: ShapeDefinition): Shape {
+export function shape({
+  nested = {},
+  scheduling = '',
+  other = '',
+  unchecked = '',
+  isOpen = false,
+}: ShapeDefinition): Shape {
   const each = (names: string, field: KnownField): [string, KnownField][] =>
     names.match(/\S+/g)?.map((name) => [name, field]) ?? [];
   const fields = new Map([
     ...Object.entries(nested).flatMap(([name, inner]) => each(name, { schedules: true, shape: inner })),
     ...each(scheduling, { schedules: true }),
     ...each(other, { schedules: false }),
+    ...each(unchecked, { schedules: false, isUnchecked: true }),
   ]);
   return { fields, isOpen };
+}
+
+export function mapOf(values: Shape): Shape {
+  return { ...shape({}), values };
 }
 
 export const METADATA = shape({
@@ -41,9 +57,9 @@ export const METADATA = shape({
     generation managedFields name ownerReferences resourceVersion selfLink uid`,
 });
 
-const RESOURCES = shape({ scheduling: 'claims limits requests' });
+export const RESOURCES = shape({ scheduling: 'claims limits requests' });
 
-const CONTAINER = shape({
+export const CONTAINER = shape({
   nested: {
     resources: RESOURCES,
     ports: shape({ scheduling: 'containerPort hostIP hostPort protocol', other: 'name' }),
@@ -73,6 +89,12 @@ const NODE_AFFINITY = shape({
   other: 'preferredDuringSchedulingIgnoredDuringExecution',
 });
 
+export const AFFINITY = shape({
+  nested: { nodeAffinity: NODE_AFFINITY, podAffinity: POD_AFFINITY, podAntiAffinity: POD_AFFINITY },
+});
+
+export const TOLERATION = shape({ scheduling: 'effect key operator value', other: 'tolerationSeconds' });
+
 /** Pod fields of Kubernetes after 1.34 that tie a pod to a gang. */
 export const GANG_FIELDS = ['schedulingGroup', 'workloadRef'];
 
@@ -83,10 +105,8 @@ export function podSpec(extraFields = ''): Shape {
       containers: CONTAINER,
       initContainers: CONTAINER,
       resources: RESOURCES,
-      affinity: shape({
-        nested: { nodeAffinity: NODE_AFFINITY, podAffinity: POD_AFFINITY, podAntiAffinity: POD_AFFINITY },
-      }),
-      tolerations: shape({ scheduling: 'effect key operator value', other: 'tolerationSeconds' }),
+      affinity: AFFINITY,
+      tolerations: TOLERATION,
       topologySpreadConstraints: shape({
         scheduling: `labelSelector matchLabelKeys maxSkew minDomains nodeAffinityPolicy nodeTaintsPolicy
           topologyKey whenUnsatisfiable`,
@@ -94,10 +114,11 @@ export function podSpec(extraFields = ''): Shape {
     },
     scheduling: `activeDeadlineSeconds hostNetwork nodeName nodeSelector overhead priorityClassName resourceClaims
       runtimeClassName schedulerName schedulingGates volumes ${GANG_FIELDS.join(' ')}`,
-    other: `automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers hostAliases
+    other: `automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks hostAliases
       hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os preemptionPolicy priority
       readinessGates restartPolicy securityContext serviceAccount serviceAccountName setHostnameAsFQDN
       shareProcessNamespace subdomain terminationGracePeriodSeconds ${extraFields}`,
+    unchecked: 'ephemeralContainers',
   });
 }
 
@@ -115,7 +136,8 @@ export function objectWith(nested: Record<string, Shape>, isOpen = false): Shape
   return shape({
     nested: { metadata: METADATA, ...nested },
     scheduling: 'kind',
-    other: 'apiVersion status',
+    other: 'apiVersion',
+    unchecked: 'status',
     isOpen,
   });
 }

@@ -29,13 +29,20 @@ const REQUESTS = [
     keys: [
       'kueue.x-k8s.io/queue-name',
       'scheduling.volcano.sh/queue-name',
+      'volcano.sh/queue-name',
       'yunikorn.apache.org/queue',
       'kai.scheduler/queue',
     ],
     note: (request: string) => `queue: whether ${request} admits the pods`,
   },
   {
-    keys: ['kueue.x-k8s.io/pod-group-name', 'scheduling.k8s.io/group-name', 'scheduling.x-k8s.io/pod-group'],
+    keys: [
+      'kueue.x-k8s.io/pod-group-name',
+      'scheduling.k8s.io/group-name',
+      'scheduling.x-k8s.io/pod-group',
+      'ray.io/scheduler-name',
+      'ray.io/gang-scheduling-enabled',
+    ],
     note: (request: string) => `gang: the pods of ${request} may be bound only together`,
   },
   {
@@ -47,6 +54,7 @@ const REQUESTS = [
       'kueue.x-k8s.io/podset-slice-required-topology-constraints',
       'volcano.sh/network-topology-mode',
       'volcano.sh/network-topology-highest-tier',
+      'volcano.sh/network-topology-highest-tier-allowed',
       'alpha.jobset.sigs.k8s.io/exclusive-topology',
       'leaderworkerset.sigs.k8s.io/exclusive-topology',
       'leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology',
@@ -55,10 +63,13 @@ const REQUESTS = [
   },
 ];
 
-/** Lines for `notEvaluated`. Injectors see only the pod, while queues also read the object that owns it. */
-export function signsIn(owner: Field, template: Field): string[] {
+/**
+ * Lines for `notEvaluated`. Injectors see only the pod, while queues also read the marks of the objects that own it.
+ * `modelled` is a key that needs no line.
+ */
+export function signsIn(template: Field, ownerMarks: Field[], modelled?: string): string[] {
   const onPod = marksOf(template);
-  const anywhere = [...onPod, ...marksOf(owner), ...marksOf(owner.at('spec', 'jobTemplate'))];
+  const anywhere = [...onPod, ...ownerMarks];
   const spec = template.at('spec');
   const notes = GANG_FIELDS.filter((name) => spec.at(name).isSet).map(
     (name) => `${name}: the pods of the group may be bound only together`,
@@ -72,14 +83,14 @@ export function signsIn(owner: Field, template: Field): string[] {
   for (const { keys, note } of REQUESTS) {
     for (const key of keys) {
       const value = valueOf(key, anywhere);
-      if (value) notes.push(note(`${key}=${quoted(value)}`));
+      if (value && key !== modelled) notes.push(note(`${key}=${quoted(value)}`));
     }
   }
   return notes;
 }
 
 /** Its labels and its annotations. */
-function marksOf(object: Field): Field[] {
+export function marksOf(object: Field): Field[] {
   return [object.at('metadata', 'labels'), object.at('metadata', 'annotations')].filter(({ isSet }) => isSet);
 }
 

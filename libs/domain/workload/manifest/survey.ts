@@ -1,7 +1,8 @@
+import { InvalidInput } from '../../invalid-input.js';
 import { holdsContainers } from './holds-containers.js';
 import type { ManifestDocument } from './documents.js';
 import type { FindDocument, Reading } from './reader.js';
-import { readerOf } from './readers.js';
+import { lacksGroup, readerOf } from './readers.js';
 import { isPlacementPolicy, isUnreadWorkload } from './unread-kinds.js';
 
 export interface FoundWorkload extends Reading {
@@ -15,6 +16,8 @@ export interface UnreadDocument {
   holds: 'workload' | 'policy' | 'containers';
   /** A sentence that names the document. */
   cause: string;
+  /** Its kind has a reader, and the cause is in the document. */
+  hasFault?: boolean;
 }
 
 /** What an input holds. Services, Secrets and the like are in `documents` alone. */
@@ -28,17 +31,29 @@ export function surveyOf(documents: readonly ManifestDocument[]): Survey {
   const survey: Survey = { documents, workloads: [], unread: [] };
   const find = finderAmong(documents);
   for (const document of documents) {
-    const reading = readerOf(document).read(document, find);
-    const unread = (holds: UnreadDocument['holds'], predicate: string): void => {
-      survey.unread.push({ document, holds, cause: `${document.title} ${predicate}` });
-    };
-    if (reading?.lacks) unread('workload', `takes its pods from ${reading.lacks}, which is not given`);
-    else if (reading) survey.workloads.push({ ...reading, document });
-    else if (isUnreadWorkload(document)) unread('workload', 'is a kind of workload that cannot be read');
-    else if (isPlacementPolicy(document)) unread('policy', 'is a placement policy');
-    else if (holdsContainers(document.root)) unread('containers', 'holds containers that cannot be read');
+    try {
+      const reading = readerOf(document).read(document, find);
+      if (reading) survey.workloads.push({ ...reading, document });
+      else survey.unread.push(...whyUnread(document));
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      survey.unread.push({ document, holds: 'workload', cause: error.message, hasFault: true });
+    }
   }
-  return survey;
+  const parts = new Set(survey.workloads.flatMap(({ parts = [] }) => parts));
+  return { ...survey, unread: survey.unread.filter(({ document }) => !parts.has(document)) };
+}
+
+function whyUnread(document: ManifestDocument): UnreadDocument[] {
+  const unread = (holds: UnreadDocument['holds'], predicate: string): UnreadDocument[] => [
+    { document, holds, cause: `${document.title} ${predicate}` },
+  ];
+  if (lacksGroup(document)) return unread('workload', 'names no API group in its apiVersion');
+  if (isUnreadWorkload(document)) return unread('workload', 'is a kind of workload that cannot be read');
+  if (isPlacementPolicy(document)) return unread('policy', 'is a placement policy');
+  if (document.kind?.endsWith('TrainingRuntime'))
+    return unread('containers', 'has no TrainJob that names it');
+  return holdsContainers(document.root) ? unread('containers', 'holds containers that cannot be read') : [];
 }
 
 /** A document without a namespace goes wherever the others are applied, so it is in reach of them all. */

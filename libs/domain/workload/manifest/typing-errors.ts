@@ -3,9 +3,19 @@ import { BUILT_IN_KINDS } from './built-in-kinds.js';
 import type { ManifestDocument } from './documents.js';
 import { readerOf } from './readers.js';
 import { nearestName } from './spelling.js';
+import type { FoundWorkload } from './survey.js';
 import { type FieldReport, unknownFields } from './unknown-fields.js';
 
-/** The typing errors in a document that holds a workload. */
+/** One report for each of the workload's objects. */
+export function typingErrorsOf({ document, alsoCheck = [] }: FoundWorkload): FieldReport[] {
+  return [
+    typingErrorsIn(document),
+    ...alsoCheck.map((each) =>
+      each.shape ? unknownFields(each.document, each.shape, each.field) : typingErrorsIn(each.document),
+    ),
+  ];
+}
+
 export function typingErrorsIn(document: ManifestDocument): FieldReport {
   const { root, kind, isBuiltIn } = document;
   // Read as a custom kind, a `Daemonset` would fit many times on one node.

@@ -13,9 +13,6 @@ const MAX_UNKNOWN_NAMES = 100;
 /** No list of containers, ports or rules may be longer, so the schema is left to refuse it. */
 const MAX_ITEMS = 256;
 
-/** They repeat a pod's field names, and scheduling does not read them. */
-const UNCHECKED = new Set(['status', 'ephemeralContainers']);
-
 const homes = (table: Record<string, string>): Map<string, string> =>
   new Map(
     Object.entries(table).flatMap(([home, names]) =>
@@ -73,9 +70,9 @@ export interface FieldReport {
 }
 
 /** Each name is reported once for each type of object, where it first occurs. */
-export function unknownFields(document: ManifestDocument, shape: Shape): FieldReport {
+export function unknownFields(document: ManifestDocument, shape: Shape, field = document.root): FieldReport {
   const search = new Search(document);
-  search.visit(document.root, shape);
+  search.visit(field, shape);
   return search.report;
 }
 
@@ -91,11 +88,12 @@ class Search {
     const { value } = object;
     if (!isComposite(value) || Array.isArray(value)) return;
     if (shape.isOpen) return this.visitCustom(object, shape);
+    if (shape.values) return object.entries().forEach(([, each]) => this.visit(each, shape.values!));
     for (const name in value) {
       const known = shape.fields.get(name);
       if (!known) {
         if (this.isNew(name, shape)) this.checkUnknown(object.at(name), name, shape);
-      } else if (isComposite(value[name]) && !UNCHECKED.has(name)) {
+      } else if (isComposite(value[name]) && !known.isUnchecked) {
         if (known.shape) this.visitEach(object.at(name), known.shape);
         else this.checkIndented(object.at(name), shape);
       }

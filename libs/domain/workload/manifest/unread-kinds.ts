@@ -6,22 +6,14 @@ type KindTable = Record<string, string[]>;
 
 const WORKLOADS: KindTable = {
   'argoproj.io': ['CronWorkflow', 'Experiment', 'Workflow'],
-  'batch.volcano.sh': ['CronJob'],
   'flink.apache.org': ['FlinkDeployment'],
   'flow.volcano.sh': ['JobFlow'],
-  'jobset.x-k8s.io': ['JobSet'],
-  'kubeflow.org': ['JAXJob', 'MPIJob', 'MXJob', 'PaddleJob', 'PyTorchJob', 'TFJob', 'XGBoostJob'],
   'kubevirt.io': ['VirtualMachine', 'VirtualMachineInstance', 'VirtualMachineInstanceReplicaSet'],
-  'kueue.x-k8s.io': ['Workload'],
-  'leaderworkerset.x-k8s.io': ['LeaderWorkerSet'],
   'pool.kubevirt.io': ['VirtualMachinePool'],
-  'ray.io': ['RayCluster', 'RayCronJob', 'RayJob', 'RayService'],
   'serving.kserve.io': ['InferenceGraph', 'InferenceService', 'LLMInferenceService'],
   'serving.kubeflow.org': ['InferenceService'],
-  'sparkoperator.k8s.io': ['ScheduledSparkApplication', 'SparkApplication', 'SparkConnect'],
+  'sparkoperator.k8s.io': ['SparkConnect'],
   'tekton.dev': ['PipelineRun', 'TaskRun'],
-  'trainer.kubeflow.org': ['TrainJob'],
-  'workload.codeflare.dev': ['AppWrapper'],
 };
 
 const POLICIES: KindTable = {
@@ -34,6 +26,18 @@ const POLICIES: KindTable = {
     'OverridePolicy',
     'PropagationPolicy',
   ],
+};
+
+const CLUSTER_RULES: KindTable = {
+  '': ['LimitRange', 'ResourceQuota'],
+  'node.k8s.io': ['RuntimeClass'],
+  'scheduling.k8s.io': ['PriorityClass'],
+};
+
+const SCALERS: KindTable = {
+  autoscaling: ['HorizontalPodAutoscaler'],
+  'autoscaling.k8s.io': ['VerticalPodAutoscaler'],
+  'keda.sh': ['ScaledObject'],
 };
 
 /** Without an apiVersion, the kind alone decides. */
@@ -50,3 +54,8 @@ export const isUnreadWorkload = matcherOf(WORKLOADS);
 
 /** KubeFleet's are among them: a placement takes its policy in a field of its own, never with the workload. */
 export const isPlacementPolicy = matcherOf(POLICIES);
+
+/** A fit goes by the ones that each cluster has. */
+export const isClusterRule = matcherOf(CLUSTER_RULES);
+
+export const isScaler = matcherOf(SCALERS);
