@@ -83,8 +83,10 @@ export function preparePodSet(
   );
   const rules: TemplateTerm[] = [...affinity, ...antiAffinity, ...spread];
 
+  // Volcano's kind is Job too, and its controller does not add these.
+  const isBatchJob = kind === 'Job' && own(template.labels, 'volcano.sh/task-spec') === undefined;
   const labels: Labels = {
-    ...(kind === 'Job' && name && { 'job-name': name, 'batch.kubernetes.io/job-name': name }),
+    ...(isBatchJob && name && { 'job-name': name, 'batch.kubernetes.io/job-name': name }),
     ...template.labels,
   };
   const revisionKeys = rules
