@@ -25,7 +25,7 @@ export function addFitCommand(program: Command): void {
       'Count the further replicas that kube-scheduler would bind now, and say what keeps out one more.',
     )
     .requiredOption('-f, --filename <files...>', 'a workload manifest or pod template; - is standard input')
-    .option('--workload <[kind/]name>', 'which workload, where the files hold several', repeated)
+    .option('--workload <[kind/]name>', 'only this workload of the files; may be repeated', repeated)
     .option('-n, --namespace <name>', "in place of the manifest's; its quota and defaults apply")
     .option('--cluster <name>', 'only this cluster; may be repeated', repeated)
     .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')

@@ -36,7 +36,7 @@ export function addPlaceCommand(program: Command): void {
       '-f, --filename <files...>',
       'a ClusterResourcePlacement, a workload or both; - is standard input',
     )
-    .option('--workload <[kind/]name>', 'which workload, where the files hold several', repeated)
+    .option('--workload <[kind/]name>', 'only this workload of the files; may be repeated', repeated)
     .option('-n, --namespace <name>', "in place of the workload's; its quota and defaults apply")
     .option('--replicas <count>', "in place of the workload's")
     .addOption(new Option('--division <how>', 'FreeRoom by default').choices(DIVISIONS))
