@@ -229,6 +229,23 @@ describe.skipIf(lacks('the dashboard', 'chromium'))('the dashboard', () => {
     await expectText(page.getByRole('alert')).toContain('resources.requests.cpu');
   });
 
+  test('counts whole copies of several pod sets, and says what was counted', async () => {
+    await join('roomy', snapshot(0, 0));
+    await join('full', snapshot(4));
+    const page = await open('#/fit');
+    const podSets = [
+      { name: 'master', count: 1, template: WORKLOAD },
+      { name: 'worker', count: 3, template: WORKLOAD },
+    ];
+    await page.getByRole('textbox', { name: 'Manifest' }).fill(JSON.stringify({ podSets }));
+    await page.getByRole('button', { name: 'Check fit' }).click();
+    const answer = region(page, 'Copies per cluster');
+    await expectText(answer).toContain(
+      'Room for 2 copies in 1 of 2 clusters master: 1 pod requesting cpu 1 worker: 3 pods, each requesting cpu 1',
+    );
+    await expectText(answer).toMatch(/roomy \w+ ago 2 .* full \w+ ago 0 /);
+  });
+
   test('shows what a member sends as text', async () => {
     const markup = '<img src=x onerror=alert(1)>';
     const labels = { [ZONE]: markup };

@@ -8,7 +8,7 @@ import { sentence } from '../figures/words.js';
 import { Field } from '../parts/controls.js';
 import { Empty, Notice, Panel } from '../parts/panel.js';
 import { EXAMPLES } from './examples.js';
-import { FitTable } from './fit-table.js';
+import { FitTable, unitOf } from './fit-table.js';
 
 /** Kept out of the URL: a manifest may hold secrets, which would reach the browser's history and shared links. */
 const KEY = 'fleetgauge.manifest';
@@ -62,7 +62,7 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
               rows={18}
               wrap="off"
               spellcheck={false}
-              placeholder={'Paste a Deployment, StatefulSet, Job,\nCronJob or Pod, as YAML or JSON'}
+              placeholder={'Paste a Deployment, a training job or a\nwhole release, as YAML or JSON'}
               value={draft}
               onInput={({ currentTarget }) => setDraft(currentTarget.value)}
               onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && ask(draft)}
@@ -78,7 +78,7 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
           </button>
         </form>
         <Panel
-          title="Replicas per cluster"
+          title={`${unitOf(value).title} per cluster`}
           note={value && draft !== manifest && 'for the manifest before your edit'}
           controls={
             <>
@@ -104,7 +104,7 @@ export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
             </Notice>
           ))}
           {value ? (
-            <FitTable fits={value.clusters} />
+            <FitTable answer={value} />
           ) : (
             !error && <Empty>{manifest ? 'Counting…' : 'Paste a manifest, or try an example.'}</Empty>
           )}

@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
-import type { ClusterFit } from '#contracts/fit.js';
+import type { ClusterFit, FitAnswer } from '#contracts/fit.js';
+import type { CountedWorkload } from '#contracts/workload.js';
+import { readableQuantity } from '#domain/kubernetes/readable.js';
 import { clusterLink } from '../data/route.js';
 import { counted, grouped } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
@@ -7,7 +9,31 @@ import { Bar } from '../parts/meter.js';
 import { Empty } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
 
-const replicasIn = (fits: ClusterFit[]): number => fits.reduce((sum, { replicas = 0 }) => sum + replicas, 0);
+const REPLICAS = { field: 'replicas', title: 'Replicas', one: 'replica' } as const;
+const COPIES = { field: 'copies', title: 'Copies', one: 'copy' } as const;
+
+/** Several pod sets have no replicas, only whole copies. */
+export function unitOf(answer?: FitAnswer): typeof REPLICAS | typeof COPIES {
+  return answer && answer.workload.podSets.length > 1 ? COPIES : REPLICAS;
+}
+
+function Counted({ podSets }: CountedWorkload): JSX.Element {
+  return (
+    <ul class="reasons counted" aria-label="What was counted">
+      {podSets.map(({ name, count, requests }) => {
+        const amounts = Object.entries(requests).map(
+          ([resource, amount]) => `${resource} ${readableQuantity(resource, amount)}`,
+        );
+        return (
+          <li key={name}>
+            <b>{name}</b>: {counted(count, 'pod')}
+            {count === 1 ? '' : ', each'} requesting {amounts.join(', ') || 'nothing'}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
 
 function limitsCell({ reasons, notEvaluated, orderDependent }: ClusterFit): JSX.Element {
   return (
@@ -25,12 +51,22 @@ function limitsCell({ reasons, notEvaluated, orderDependent }: ClusterFit): JSX.
   );
 }
 
-export function FitTable({ fits }: { fits: ClusterFit[] }): JSX.Element {
+const COPIES_COLUMN: Column<ClusterFit> = {
+  title: COPIES.title,
+  class: 'number',
+  cell: ({ copies }) => (copies === undefined ? <span class="muted">unknown</span> : grouped(copies)),
+};
+
+export function FitTable({ answer }: { answer: FitAnswer }): JSX.Element {
+  const { clusters: fits, workload } = answer;
   if (fits.length === 0) return <Empty>No cluster matches.</Empty>;
-  const roomy = fits.filter(({ replicas }) => replicas);
-  const doubtful = replicasIn(fits.filter(({ stale }) => stale));
-  const unknown = fits.filter(({ replicas }) => replicas === undefined).length;
-  const most = Math.max(1, ...roomy.map(({ replicas }) => replicas!));
+  const { field, title, one } = unitOf(answer);
+  const sumOf = (some: ClusterFit[]): number => some.reduce((sum, fit) => sum + (fit[field] ?? 0), 0);
+  const inWords = (count: number): string => `${grouped(count)} ${count === 1 ? one : field}`;
+  const roomy = fits.filter((fit) => fit[field]);
+  const doubtful = sumOf(fits.filter(({ stale }) => stale));
+  const unknown = fits.filter((fit) => fit[field] === undefined).length;
+  const most = Math.max(1, ...roomy.map((fit) => fit[field]!));
 
   const columns: Column<ClusterFit>[] = [
     {
@@ -49,20 +85,21 @@ export function FitTable({ fits }: { fits: ClusterFit[] }): JSX.Element {
       sortKey: ({ name }) => name,
     },
     {
-      title: 'Replicas',
+      title,
       class: 'gauge',
-      cell: ({ replicas, stale }) =>
-        replicas === undefined ? (
+      cell: ({ [field]: count, stale }) =>
+        count === undefined ? (
           <span class="muted">unknown</span>
         ) : (
           <>
-            <b class={stale ? 'replicas muted' : 'replicas'}>{grouped(replicas)}</b>
-            <Bar percent={(100 * replicas) / most} tone={stale ? 'stale' : 'good'} />
+            <b class={stale ? 'replicas muted' : 'replicas'}>{grouped(count)}</b>
+            <Bar percent={(100 * count) / most} tone={stale ? 'stale' : 'good'} />
           </>
         ),
-      sortKey: ({ replicas }) => replicas,
+      sortKey: (fit) => fit[field],
       largestFirst: true,
     },
+    ...(field === 'replicas' && workload.podSets[0]!.count > 1 ? [COPIES_COLUMN] : []),
     { title: 'What keeps out one more', class: 'prose', cell: limitsCell },
   ];
 
@@ -71,20 +108,19 @@ export function FitTable({ fits }: { fits: ClusterFit[] }): JSX.Element {
       <p class="verdict">
         <b role="status">
           {roomy.length > 0
-            ? `Room for ${counted(replicasIn(fits), 'replica')} in ${grouped(roomy.length)} of ${counted(fits.length, 'cluster')}`
+            ? `Room for ${inWords(sumOf(fits))} in ${grouped(roomy.length)} of ${counted(fits.length, 'cluster')}`
             : `No cluster ${unknown > 0 ? 'is known to have' : 'has'} room`}
         </b>
-        {doubtful > 0 && (
-          <span class="stale-text">{counted(doubtful, 'replica')} counted on stale figures</span>
-        )}
+        {doubtful > 0 && <span class="stale-text">{inWords(doubtful)} counted on stale figures</span>}
         {unknown > 0 && <span class="muted">{counted(unknown, 'cluster')} without figures</span>}
       </p>
+      <Counted {...workload} />
       <Table
-        label="Replicas per cluster"
+        label={`${title} per cluster`}
         columns={columns}
         rows={fits}
         keyOf={({ name }) => name}
-        defaultSort="-replicas"
+        defaultSort={`-${field}`}
         pageSize={25}
       />
     </>
