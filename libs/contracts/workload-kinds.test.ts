@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { chooseWorkload } from '#domain/workload/manifest/choose.js';
+import { chooseWorkloads } from '#domain/workload/manifest/choose.js';
 import { documentsOf } from '#domain/workload/manifest/documents.js';
 import { surveyOf } from '#domain/workload/manifest/survey.js';
 import { prepared, template } from '../../test/builders/workloads.js';
@@ -20,7 +20,7 @@ const VOLCANO_JOB = 'batch.volcano.sh/v1alpha1 Job';
 const CUSTOM = 'example.com/v1 Runner';
 
 const web = running(DEPLOYMENT);
-const ray = object('ray.io/v1 RayCluster', 'ray', { headGroupSpec: { template: pod } });
+const flink = object('flink.apache.org/v1beta1 FlinkDeployment', 'flink', { podTemplate: pod });
 const hook = object(JOB, 'migrate', { template: pod }, { annotations: { 'helm.sh/hook': 'pre-install' } });
 const rollout = (metadata: object = {}) =>
   object(ROLLOUT, 'canary', { replicas: 5, workloadRef: { kind: 'Deployment', name: 'web' } }, metadata);
@@ -92,7 +92,7 @@ describe('a Rollout with workloadRef', () => {
 
 describe('what cannot be read', () => {
   it.each([
-    [ray, 'RayCluster ray is a kind of workload that cannot be read'],
+    [flink, 'FlinkDeployment flink is a kind of workload that cannot be read'],
     [
       object('serving.kserve.io/v1beta1 InferenceService', 'm', {}),
       'InferenceService m is a kind of workload',
@@ -101,7 +101,7 @@ describe('what cannot be read', () => {
       object('kubevirt.io/v1 VirtualMachine', 'vm', { template: { spec: {} } }),
       'VirtualMachine vm is a kind of',
     ],
-    [{ kind: 'TrainJob' }, 'TrainJob is a kind of workload'],
+    [{ kind: 'TrainJob' }, 'TrainJob names no API group'],
     [object(CUSTOM, 'r', { a: [{ b: pod }] }), 'Runner r holds containers that cannot be read'],
     [object(CUSTOM, 'r', { steps: [{ container: { image: 'a' } }] }), 'Runner r holds containers'],
   ])('is refused by name alone, and warned of beside a Deployment: %#', (manifest, cause) => {
@@ -118,9 +118,8 @@ describe('what cannot be read', () => {
     ]);
   });
 
-  it('includes several pod sets, or none', () => {
+  it('includes too many pod sets, or none', () => {
     const task = { template: pod };
-    expect(errorOf(object(VOLCANO_JOB, 'v', { tasks: [task, task] }))).toContain('Job v has 2 pod sets');
     expect(errorOf({ podSets: Array(101).fill(task) })).toContain('more than 100 pod sets');
     expect(errorOf(object(VOLCANO_JOB, 'v', {}))).toBe('no pod template in Job v');
   });
@@ -151,28 +150,31 @@ describe("Helm's hook", () => {
 
   it('counts when it is the only workload, but does not stand in for one that cannot be read', () => {
     expect(read(hook)).toMatchObject({ podSets: [{ name: 'migrate' }], warnings: [] });
-    expect(errorOf([hook, ray])).toContain('RayCluster ray');
+    expect(errorOf([hook, flink])).toContain('FlinkDeployment flink');
   });
 });
 
 describe('a pick', () => {
-  const inputs = [running(DEPLOYMENT, {}, { namespace: 'a' }), running(JOB), hook, ray, rollout()];
-  const choose = (...picks: string[]) => chooseWorkload(surveyOf(documentsOf(inputs)), picks);
+  const inputs = [running(DEPLOYMENT, {}, { namespace: 'a' }), running(JOB), hook, flink, rollout()];
+  const choose = (...picks: string[]) => chooseWorkloads(surveyOf(documentsOf(inputs)), picks);
 
   it.each([
-    ['migrate', 'Job migrate'],
-    ['job/web', 'Job web'],
-    ['a/Deployment/web', 'Deployment web'],
-    ['canary', 'Rollout canary'],
-  ])('of %s finds %s', (pick, title) => {
-    const { workload, warnings } = choose(pick);
-    expect([workload.document.title, warnings]).toEqual([title, []]);
+    [['migrate'], ['Job migrate']],
+    [['job/web'], ['Job web']],
+    [['a/Deployment/web'], ['Deployment web']],
+    [['canary'], ['Rollout canary']],
+    [['web'], ['Deployment web', 'Job web']],
+    [
+      ['migrate', 'canary'],
+      ['Job migrate', 'Rollout canary'],
+    ],
+  ])('of %j finds %j', (picks, titles) => {
+    const { workloads, warnings } = choose(...picks);
+    expect([workloads.map(({ document }) => document.title), warnings]).toEqual([titles, []]);
   });
 
   it.each([
-    [['web'], '2 pod templates (Deployment web, Job web)'],
-    [['migrate', 'canary'], '2 pod templates (Job migrate, Rollout canary)'],
-    [['ray'], 'RayCluster ray is a kind of workload that cannot be read'],
+    [['flink'], 'FlinkDeployment flink is a kind of workload that cannot be read'],
     [['b/Deployment/web'], 'no workload is named "b/Deployment/web" (found Deployment web, Job web, '],
   ])('of %j is refused', (picks, message) => {
     expect(() => choose(...picks)).toThrow(message);
@@ -211,7 +213,11 @@ describe('notEvaluated', () => {
       ['sidecar: the requests of queue-proxy, which Knative injects'],
     ],
     [
-      object(VOLCANO_JOB, 'v', { queue: 'q', networkTopology: { mode: 'hard' }, tasks: [{ template: pod }] }),
+      object(VOLCANO_JOB, 'v', {
+        queue: 'q',
+        networkTopology: { mode: 'soft' },
+        tasks: [{ replicas: 1, template: pod }],
+      }),
       [/^schedulerName: the rules of volcano/, /^queue: /, /^topology: /].map((line): unknown =>
         expect.stringMatching(line),
       ),

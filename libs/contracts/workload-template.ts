@@ -1,13 +1,13 @@
 // A pod template as its author wrote it. What fit depends on is checked as an API server would check it.
 import { z } from 'zod';
 import type { TemplateSpec } from '#domain/workload/pod-template.js';
+import { MAX_CONTAINERS } from '#domain/workload/manifest/shapes.js';
 import { quoted } from '#domain/invalid-input.js';
 import { boundedRecord, flag, integer, labelKey, labelValue, maybe, quantity, text } from './scalars.js';
 import { podResourceClaims } from './workload-devices.js';
 import { nodeSelectorTerm, strictLabelSelector } from './workload-selectors.js';
 import { podVolumes } from './workload-volumes.js';
 
-const MAX_CONTAINERS = 100;
 const MAX_NODE_TERMS = 64;
 const MAX_NODE_REQUIREMENTS = 256;
 const MAX_POD_TERMS = 16;

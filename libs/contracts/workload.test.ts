@@ -38,7 +38,6 @@ it('keeps nothing that scheduling does not need', () => {
 it.each([
   [service, 'no pod template in Service web'],
   [[], 'no pod template in an empty manifest'],
-  [[deployment, { ...deployment, kind: 'Job' }], '2 pod templates (Deployment web, Job web)'],
   [{ ...deployment, spec: {} }, 'spec.template: expected a pod template'],
   [
     { ...deployment, spec: { template: template({ memory: '1GB' }) } },

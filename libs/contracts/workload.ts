@@ -12,9 +12,12 @@ import { InvalidFields } from './workload-pod-set.js';
 
 const MAX_DOCUMENTS = 1000;
 
+/** More than can be counted, since hooks and the like are left out afterwards. */
+const MAX_SURVEYED_POD_SETS = 1000;
+
 function readWorkload(input: unknown): WrittenWorkload {
   const documents = documentsOf(input, MAX_DOCUMENTS);
-  const choice = chooseWorkloads(surveyOf(documents));
+  const choice = chooseWorkloads(surveyOf(documents, MAX_SURVEYED_POD_SETS));
   try {
     return readCopy(choice, documents);
   } catch (error) {

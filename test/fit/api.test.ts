@@ -203,11 +203,11 @@ describeHub(
         expect(stderr).toContain('not evaluated: ResourceQuotas');
       });
 
-      it('names the file that has two workloads', async () => {
-        const file = documents(deployment, deployment);
+      it('names the file that has no workload', async () => {
+        const file = documents({ kind: 'Service' });
         expect(await cli(`fit -f ${file}`)).toMatchObject({
           code: 1,
-          stderr: expect.stringContaining(`${file}: 2 pod templates`),
+          stderr: expect.stringContaining(`${file}: no pod template`),
         });
       });
 

@@ -14,7 +14,7 @@ import { ADMIN_TOKEN } from '../support/hub.js';
 
 const INPUTS = join(import.meta.dirname, 'inputs');
 const documentsIn = (file: string) => loadAll(readFileSync(join(INPUTS, file), 'utf8'));
-const RAY_LEFT_OUT = 'RayCluster r is a kind of workload that cannot be read, and is left out';
+const MODEL_LEFT_OUT = 'InferenceService m is a kind of workload that cannot be read, and is left out';
 
 /** The files in inputs/, on clusters of two empty 4-CPU nodes. */
 export function manifests(box: BlackBox) {
@@ -42,6 +42,22 @@ export function manifests(box: BlackBox) {
     expect([replicas, copies]).toEqual([8, undefined]);
   });
 
+  it('finds no room for a Ray cluster that needs GPUs, whatever is beside it', async () => {
+    const { workload, clusters, warnings } = await fit(documentsIn('ray-beside-cache.yaml'));
+    expect(workload.podSets).toEqual([
+      { name: 'r-head', count: 1, requests: { cpu: '1000m' } },
+      { name: 'r-gpu', count: 4, requests: { 'nvidia.com/gpu': '8' } },
+      { name: 'cache', count: 1, requests: { cpu: '100m' } },
+    ]);
+    expect([clusters[0]!.copies, clusters[0]!.replicas, warnings]).toEqual([0, undefined, undefined]);
+  });
+
+  it('counts two Deployments together', async () => {
+    const { workload, clusters } = await fit(documentsIn('two-deployments.yaml'));
+    expect(workload.podSets.map(({ name }) => name)).toEqual(['api', 'cache']);
+    expect([clusters[0]!.copies, clusters[0]!.replicas]).toEqual([2, undefined]);
+  });
+
   it("names Knative's sidecar", async () => {
     expect((await fit(documentsIn('knative-service.yaml'))).clusters).toMatchObject([
       { replicas: 8, notEvaluated: [expect.stringContaining('queue-proxy')] },
@@ -66,7 +82,7 @@ export function manifests(box: BlackBox) {
   });
 
   it('warns of a workload that it cannot read, in a fit, a placement and a reservation', async () => {
-    const workload = documentsIn('ray-beside-cache.yaml');
+    const workload = documentsIn('model-beside-cache.yaml');
     const podSets = [{ name: 'cache', count: 1, requests: { cpu: '100m' } }];
     const { warnings, ...reservation } = grantedReservationSchema.parse(
       await box.admin.reserve({ cluster: 'two', workload, replicas: 2 }),
@@ -74,7 +90,7 @@ export function manifests(box: BlackBox) {
     expect(await box.admin.getReservation(reservation.id)).toEqual(reservation);
     await box.admin.releaseReservation(reservation.id);
     for (const answer of [await fit(workload), await place({ workload }), { ...reservation, warnings }]) {
-      expect(answer).toMatchObject({ workload: { podSets }, warnings: [RAY_LEFT_OUT] });
+      expect(answer).toMatchObject({ workload: { podSets }, warnings: [MODEL_LEFT_OUT] });
     }
   });
 
@@ -116,7 +132,12 @@ export function manifests(box: BlackBox) {
       /FITS +COPIES.*\ntwo +8 +4 /,
       '2 pods, each requesting cpu=1\n',
     ],
-    ['fit --cluster two -f ray-beside-cache.yaml -o json', /"warnings": \[\s+"RayCluster r /, RAY_LEFT_OUT],
+    [
+      'fit --cluster two -f model-beside-cache.yaml -o json',
+      /"warnings": \[\s+"InferenceService m /,
+      MODEL_LEFT_OUT,
+    ],
+    ['fit --cluster two -f two-deployments.yaml --workload api --workload cache -o json', /"copies": 2/, ''],
     ['place -f crp-two.yaml job-completions.yaml', /two +0 +2 +8 /, 'Workload train: 2 pods'],
   ])('runs %s', async (line, stdout, stderr) => {
     expect(await cli(line)).toEqual({

@@ -36,9 +36,31 @@ it("sends the workload's own documents, and nothing that is beside them", async 
 
 it('picks a workload, and no Secret of the same name', async () => {
   const documents = [secret, web, deployment('cache')];
-  await expect(read(documents)).rejects.toThrow('or pick one with --workload');
+  expect((await read(documents)).request).toEqual({ workload: documents.slice(1) });
   expect((await read(documents, ['web'])).request).toEqual({ replicas: 3, workload: web });
   await expect(read(documents, ['secret/web'])).rejects.toThrow('no workload is named "secret/web"');
+});
+
+it("sends a TrainJob's runtime and the claims, and warns of the quota that it keeps back", async () => {
+  const apiVersion = 'trainer.kubeflow.org/v1alpha1';
+  const replicatedJobs = [{ name: 'node', template: { spec: { template: template({ cpu: 1 }) } } }];
+  const runtime = {
+    apiVersion,
+    kind: 'ClusterTrainingRuntime',
+    metadata: { name: 'torch' },
+    spec: { template: { spec: { replicatedJobs } } },
+  };
+  const job = { apiVersion, kind: 'TrainJob', spec: { runtimeRef: { name: 'torch' } } };
+  const claim = { kind: 'PersistentVolumeClaim', metadata: { name: 'data' } };
+  const { request, warnings } = await read([secret, claim, runtime, job, { kind: 'ResourceQuota' }]);
+  expect(request.workload).toEqual([job, runtime, claim]);
+  expect(warnings).toEqual([expect.stringContaining('ResourceQuota is not used')]);
+});
+
+it('refuses to place by the policy alone beside a workload that it cannot read', async () => {
+  await expect(read([{ policy }, { kind: 'InferenceService' }])).rejects.toThrow(
+    'InferenceService is a kind of workload',
+  );
 });
 
 it('divides nothing where the manifest states no count', async () => {
@@ -62,7 +84,6 @@ it("takes the count of a request's own workload, and says when another takes its
 });
 
 it.each([
-  [['crp-two.yaml', 'jobset.yaml'], 'JobSet j is a kind of workload that cannot be read'],
   [['ocm-placement.yaml', 'web.yaml'], 'ocm-placement.yaml: Placement p is a placement policy'],
   [['karmada-policy.yaml', 'web.yaml'], 'karmada-policy.yaml: PropagationPolicy p is a placement policy'],
 ])('refuses %j', async (names, cause) => {

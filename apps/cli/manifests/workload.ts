@@ -6,7 +6,14 @@ import { type Survey, surveyOf } from '#domain/workload/manifest/survey.js';
 import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
 
-const CLAIM_KINDS: unknown[] = ['PersistentVolumeClaim', 'ResourceClaim', 'ResourceClaimTemplate'];
+/** Claims, and what they may be bound to. */
+const CLAIM_KINDS: unknown[] = [
+  'PersistentVolume',
+  'PersistentVolumeClaim',
+  'ResourceClaim',
+  'ResourceClaimTemplate',
+  'StorageClass',
+];
 
 export interface PickedWorkload {
   /** Its own documents and the claims beside them, checked. The others, Secrets among them, go no further. */

@@ -1,5 +1,6 @@
 import { InvalidInput, quoted } from '../../invalid-input.js';
 import { type ManifestDocument, titlesOf } from './documents.js';
+import { createdByOthers } from './owners.js';
 import type { FoundWorkload, Survey, UnreadDocument } from './survey.js';
 import { isClusterRule, isScaler } from './unread-kinds.js';
 
@@ -17,13 +18,20 @@ export function chooseWorkloads(survey: Survey, picks: readonly string[] = []): 
   const { workloads, hooks } = picks.length > 0 ? picked(survey, picks) : unpicked(survey);
   if (workloads.length === 0) throw new InvalidInput(whyNone(survey));
   const unread = survey.unread.filter(({ holds }) => picks.length === 0 || holds === 'policy');
-  const latest = new Map(workloads.map((workload) => [identityOf(workload), workload]));
-  const replaced = workloads.filter((workload) => latest.get(identityOf(workload)) !== workload);
+  const created =
+    workloads.length > 1 ? createdByOthers(workloads.map(({ document }) => document)) : undefined;
+  const own = workloads.filter(({ document }) => !created?.has(document));
+  if (own.length === 0) throw new InvalidInput('the workloads own each other in their ownerReferences');
+  const latest = new Map(own.map((workload) => [identityOf(workload), workload]));
+  const replaced = own.filter((workload) => latest.get(identityOf(workload)) !== workload);
   return {
     workloads: [...latest.values()],
     warnings: [
       ...unread.map(leftOutWarning),
       ...hooks.map(({ document }) => `${document.title} is a Helm hook, and is left out`),
+      ...(created?.size
+        ? [`counted only through the workloads that own them: ${titlesOf([...created])}`]
+        : []),
       ...new Set(
         replaced.map(({ document }) => `${document.title} is given more than once, and only the last counts`),
       ),

@@ -69,9 +69,13 @@ export interface FoundPodSet {
 }
 
 /** The items of a list in which each stands for a pod set, or for a change to some. */
-export function boundedItems(document: ManifestDocument, list: Field, noun = 'pod sets'): Field[] {
+export function boundedItems(document: ManifestDocument, list: Field, noun?: string): Field[] {
   if (list.length <= MAX_POD_SETS) return list.items();
-  throw new InvalidInput(`${document.title} has more than ${MAX_POD_SETS} ${noun}`);
+  throw tooMany(document, noun);
+}
+
+export function tooMany({ title }: ManifestDocument, noun = 'pod sets'): InvalidInput {
+  return new InvalidInput(`${title} has more than ${MAX_POD_SETS} ${noun}`);
 }
 
 export function missingPart({ title }: ManifestDocument, kind: string, name: string): InvalidInput {

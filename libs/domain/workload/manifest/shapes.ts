@@ -57,6 +57,9 @@ export const METADATA = shape({
     generation managedFields name ownerReferences resourceVersion selfLink uid`,
 });
 
+/** In one list. Validation refuses more. */
+export const MAX_CONTAINERS = 100;
+
 export const RESOURCES = shape({ scheduling: 'claims limits requests' });
 
 export const CONTAINER = shape({

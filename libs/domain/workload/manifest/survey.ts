@@ -2,7 +2,7 @@ import { InvalidInput } from '../../invalid-input.js';
 import { holdsContainers } from './holds-containers.js';
 import type { ManifestDocument } from './documents.js';
 import type { FindDocument, Reading } from './reader.js';
-import { lacksGroup, readerOf } from './readers.js';
+import { isOperatorKind, lacksGroup, readerOf } from './readers.js';
 import { isPlacementPolicy, isUnreadWorkload } from './unread-kinds.js';
 
 export interface FoundWorkload extends Reading {
@@ -27,12 +27,17 @@ export interface Survey {
   unread: UnreadDocument[];
 }
 
-export function surveyOf(documents: readonly ManifestDocument[]): Survey {
+/** Past `podSetLimit`, no more of the kinds that can have many pod sets are read. */
+export function surveyOf(documents: readonly ManifestDocument[], podSetLimit = Infinity): Survey {
   const survey: Survey = { documents, workloads: [], unread: [] };
   const find = finderAmong(documents);
+  let podSets = 0;
   for (const document of documents) {
     try {
+      if (podSets > podSetLimit && isOperatorKind(document))
+        throw new InvalidInput(`${document.title} comes after more than ${podSetLimit} pod sets`);
       const reading = readerOf(document).read(document, find);
+      podSets += reading?.podSets.length ?? 0;
       if (reading) survey.workloads.push({ ...reading, document });
       else survey.unread.push(...whyUnread(document));
     } catch (error) {

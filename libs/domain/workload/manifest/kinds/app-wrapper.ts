@@ -5,7 +5,7 @@ import { ManifestDocument } from '../documents.js';
 import type { Field, Path } from '../field.js';
 import { GENERIC_KIND } from '../generic-kind.js';
 import { holdsContainers } from '../holds-containers.js';
-import { boundedItems, type Reader, type Reading } from '../reader.js';
+import { boundedItems, MAX_POD_SETS, type Reader, type Reading, tooMany } from '../reader.js';
 import { objectWith, POD_TEMPLATE, shape } from '../shapes.js';
 import { isUnreadWorkload } from '../unread-kinds.js';
 import { suspended } from './notes.js';
@@ -22,6 +22,7 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
       const spec = wrapper.root.at('spec');
       const components = boundedItems(wrapper, spec.at('components'), 'components');
       const embedded = components.map((component) => new ManifestDocument(component.at('template')));
+      let podSetCount = 0;
       const readings = embedded.flatMap((owner, index) => {
         const reader = readerOf(owner);
         if (reader === self) throw new InvalidInput(`${wrapper.title} holds another AppWrapper`);
@@ -32,6 +33,8 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
             `${wrapper.title} declares no podSets for ${owner.title}, which cannot be read`,
           );
         }
+        podSetCount += reading?.podSets.length ?? 0;
+        if (podSetCount > MAX_POD_SETS) throw tooMany(wrapper);
         return reading ? [{ alsoCheck: [], ...reading, owner, isDeclared: declared !== undefined }] : [];
       });
       return {

@@ -3,7 +3,7 @@ import { InvalidInput } from '../../../invalid-input.js';
 import { countAt } from '../counts.js';
 import type { ManifestDocument } from '../documents.js';
 import type { Field } from '../field.js';
-import { type FoundPodSet, MAX_POD_SETS, type Notes, type Reader } from '../reader.js';
+import { type FoundPodSet, MAX_POD_SETS, type Notes, type Reader, tooMany } from '../reader.js';
 import { mapOf, objectWith, POD_TEMPLATE, shape } from '../shapes.js';
 import { queued, scales, startsInOrder, startsWithFewer, suspended } from './notes.js';
 
@@ -68,9 +68,7 @@ function kubeflowJob(mapName: string, known?: string[], particulars?: Particular
 /** The operator reads a role's name in any case. */
 function replicaSpecsOf(document: ManifestDocument, mapName: string, known?: string[]): [string, Field][] {
   const entries = document.root.at('spec', mapName).entries();
-  if (entries.length > MAX_POD_SETS) {
-    throw new InvalidInput(`${document.title} has more than ${MAX_POD_SETS} pod sets`);
-  }
+  if (entries.length > MAX_POD_SETS) throw tooMany(document);
   return entries
     .filter(([, replicaSpec]) => replicaSpec.isSet)
     .map(([name, replicaSpec]) => {

@@ -5,7 +5,7 @@ import type { ManifestDocument } from '../documents.js';
 import type { Field } from '../field.js';
 import type { PodDraft } from '../pod-draft.js';
 import { boundedItems, type FoundPodSet, missingPart, type Reader } from '../reader.js';
-import { objectWith, RESOURCES, shape, templateOf } from '../shapes.js';
+import { MAX_CONTAINERS, objectWith, RESOURCES, shape, templateOf } from '../shapes.js';
 import { marksOf } from '../signs.js';
 import { JOB_SET_SPEC, jobSetNotes, replicatedJob } from './job-set.js';
 import { suspended, volcanoTopology } from './notes.js';
@@ -142,7 +142,8 @@ class Trainer {
   /** The index of the container that gets `resourcesPerNode`, or -1. */
   private containerIn(job: Field): number {
     if (stepOf(job) !== 'trainer' && !(this.launcherIsNode && job.at('name').text === NODE)) return -1;
-    return job.at('template', 'spec', 'template', 'spec', 'containers').indexOfName(NODE);
+    const containers = job.at('template', 'spec', 'template', 'spec', 'containers');
+    return containers.length > MAX_CONTAINERS ? -1 : containers.indexOfName(NODE);
   }
 }
 
