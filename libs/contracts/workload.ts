@@ -126,7 +126,7 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
   };
 }
 
-/** Its templates are plain JSON, which `prepareWorkload` takes. */
+/** Its templates are plain JSON, which `workloadOf` takes. */
 export const workloadSchema = z
   .union([z.record(z.string(), z.unknown()), z.array(z.unknown())], 'expected a pod template or a manifest')
   .transform(parsedBy(readWorkload))

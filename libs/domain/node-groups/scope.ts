@@ -24,7 +24,7 @@ export function scopeOf(hierarchy: Hierarchy, group: NodeGroup, nodes: NodeSet):
 }
 
 /** `matchFields` takes one name to a term, so a list of hostnames is used where each identifies its node. */
-function termsNaming(named: number[], nodes: NodeSet): NodeSelectorTerm[] {
+export function termsNaming(named: number[], nodes: NodeSet): NodeSelectorTerm[] {
   const { values, codes, distinct } = nodes.label(HOSTNAME);
   if (named.length > 1 && distinct === nodes.size) {
     return [

@@ -1,5 +1,4 @@
 import { type PodSet, preparePodSet } from './pod-set.js';
-import type { WorkloadTemplate } from './pod-template.js';
 import type { TopologyGroup } from './topology.js';
 import type { WrittenWorkload } from './written-workload.js';
 
@@ -9,22 +8,24 @@ export interface Workload {
   together?: TopologyGroup[];
 }
 
-/** The workload of one template, whose copy is a single replica. */
-export function prepareWorkload(template: WorkloadTemplate): Workload {
-  return { podSets: [preparePodSet(template)] };
-}
-
 /** The workload at its manifests' counts. The request's `namespace` comes before theirs. */
 export function workloadOf(
-  { podSets, together = [] }: Pick<WrittenWorkload, 'podSets' | 'together'>,
+  written: Pick<WrittenWorkload, 'podSets' | 'together'>,
   { namespace, topologyKey }: { namespace?: string; topologyKey?: string } = {},
 ): Workload {
-  const whole =
-    topologyKey === undefined ? [] : [{ podSets: [...podSets.keys()], within: { label: topologyKey } }];
   return {
-    podSets: podSets.map(({ name, count, template }) =>
+    podSets: written.podSets.map(({ name, count, template }) =>
       preparePodSet({ ...template, namespace: namespace ?? template.namespace }, count, name),
     ),
-    together: [...whole, ...together],
+    together: togetherOf(written, topologyKey),
   };
+}
+
+/** The manifests' topology groups, and one of all the pod sets for a request's `topologyKey`. */
+export function togetherOf(
+  { podSets, together = [] }: Pick<WrittenWorkload, 'podSets' | 'together'>,
+  topologyKey: string | undefined,
+): TopologyGroup[] {
+  if (topologyKey === undefined) return together;
+  return [{ podSets: [...podSets.keys()], within: { label: topologyKey } }, ...together];
 }

@@ -39,17 +39,6 @@ export function countedWorkload({ podSets }: WrittenWorkload): { podSets: Counte
   };
 }
 
-/** `namespace` is the request's, which comes before the manifest's. */
-export function templateOf({ podSets }: WrittenWorkload, namespace?: string): WorkloadTemplate {
-  const { template } = podSets[0]!;
-  return { ...template, namespace: namespace ?? template.namespace };
-}
-
-/** What a reservation keeps. */
-export function storedTemplateOf(workload: WrittenWorkload, namespace?: string): WorkloadTemplate {
-  return { ...templateOf(workload, namespace), ...countedWorkload(workload) };
-}
-
 /** Keeps an answer small whatever the input holds. */
 export function boundedWarnings(warnings: readonly string[]): string[] {
   const shown = warnings
