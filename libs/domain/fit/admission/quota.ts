@@ -14,7 +14,7 @@ export interface QuotaCap {
 export function quotaCaps(
   quotas: readonly ResourceQuota[],
   asked: Admitted,
-  reserved: readonly { request: Admitted; count: number }[],
+  reserved: readonly { request: Admitted; count: number; pending?: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
   return quotas.flatMap((quota) => {
@@ -36,9 +36,16 @@ export function quotaCaps(
       if (!each) return [];
       const used = own(quota.status?.used, key);
       if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
-      let left = parseAmount(resource, hard) - parseAmount(resource, used ?? '0');
-      for (const { request, count } of sharing)
-        left -= (request.resources[side].get(resource) ?? 0n) * BigInt(count);
+      let uncredited = parseAmount(resource, used ?? '0');
+      let left = parseAmount(resource, hard) - uncredited;
+      for (const { request, count, pending = 0 } of sharing) {
+        const amount = request.resources[side].get(resource) ?? 0n;
+        // `used` has the reserved pods that exist, unless it is too low for that, and so older than they are.
+        const existing = amount * BigInt(pending);
+        const credit = existing <= uncredited ? existing : 0n;
+        uncredited -= credit;
+        left -= amount * BigInt(count) - credit;
+      }
       if (left < 0n) left = 0n;
       const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
       return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];
