@@ -51,7 +51,6 @@ export class MemoryCluster {
       clusterUid: null,
       silent: false,
       wasSilent: false,
-      reservations: null,
       times: {},
     };
     const work = { ...stored, ...rest, inbox: this.inbox!, summarisedVersion: 0, format: SUMMARY_FORMAT };

@@ -17,6 +17,7 @@ import type { SummaryWork, SummaryWrite } from '#store/repositories/summaries.js
 import { Store } from '#store/store.js';
 import { Log } from '../log.js';
 import { HubMetrics } from '../metrics/hub-metrics.js';
+import { Drainer } from '../reservations/drainer.js';
 import { TimeSlice } from '../time-slice.js';
 import { HubSettings } from '../settings.js';
 import { ReplicaCache } from './replica-cache.js';
@@ -41,6 +42,7 @@ function isLarge({ contents }: Step): boolean {
 @Injectable()
 export class Summariser {
   private readonly replicas = new ReplicaCache();
+  private readonly drainer = new Drainer((ids) => this.store.reservations.find(ids));
 
   constructor(
     private readonly store: Store,
@@ -114,7 +116,11 @@ export class Summariser {
     for (const step of steps) {
       const { work } = step;
       try {
-        writes.push({ work, update: await this.updateOf(step, deltas, slice) });
+        const update = await this.updateOf(step, deltas, slice);
+        // An update has logs only if the replica has come up to them.
+        const progress =
+          update.logs && (await this.drainer.drain(step.contents!.replica, work.reservations ?? [], slice));
+        writes.push({ work, update, progress });
       } catch (error) {
         if (error instanceof StoreUnavailable) throw error;
         // One cluster's fault must not hold up those in its batch. The sweep finds it again.

@@ -16,8 +16,8 @@ export class Ledger {
   private readonly sums = new FigureSums();
   /** The nodes that have changed since the sums were last read, and are out of them until then. */
   private readonly changedNodes = new Set<number>();
-  /** By reservation, how many pods on each node carry its label. */
-  private readonly reserved = new Map<string, Map<number, number>>();
+  /** By reservation, how many there are of each pod that carries its label. */
+  private readonly reserved = new Map<string, Map<PodInfo, number>>();
   private latest?: { pod: PodInfo; hash: Hash };
 
   constructor(private readonly state: ClusterState) {}
@@ -33,22 +33,21 @@ export class Ledger {
     if (slot === NO_NODE) this.sums.addPending(pod.requests, count);
     else this.takeOut(slot);
     const id = own(pod.labels, RESERVATION_LABEL);
-    // A terminating pod's replacement is counted; counting both would let the room go too early.
-    if (id !== undefined && !pod.terminating) {
-      const counts = getOrCreate(this.reserved, id, () => new Map<number, number>());
-      counts.set(slot, (counts.get(slot) ?? 0) + count);
+    if (id !== undefined) {
+      const counts = getOrCreate(this.reserved, id, () => new Map<PodInfo, number>());
+      const after = (counts.get(pod) ?? 0) + count;
+      if (after > 0) counts.set(pod, after);
+      else counts.delete(pod);
+      if (counts.size === 0) this.reserved.delete(id);
     }
     if (this.latest?.pod !== pod) this.latest = { pod, hash: hashPod(pod) };
     const nodeName = slot === NO_NODE ? UNBOUND : this.state.nodes.names[slot]!;
     this.podsFingerprint.add(hashText(nodeName, this.latest.hash), count);
   }
 
-  /** How many pods with the reservation's label are bound to a node that exists. */
-  boundFor(reservation: string): number {
-    let bound = 0;
-    for (const [slot, count] of this.reserved.get(reservation) ?? [])
-      if (this.state.nodes.at(slot)) bound += count;
-    return bound;
+  /** The different pods that carry the reservation's label. */
+  podsLabelledFor(reservation: string): PodInfo[] {
+    return [...(this.reserved.get(reservation)?.keys() ?? [])];
   }
 
   /** Puts the changed nodes back into the sums, and gives those. */

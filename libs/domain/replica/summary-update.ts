@@ -19,8 +19,6 @@ export interface StoredCluster {
   damage: Damage;
   clusterUid: string | null;
   silent: boolean;
-  /** The ids of its reservations that still have pods to bind. */
-  reservations: string[] | null;
 
   summary: Summary | null;
   /** The inbox version that the summary stands for. */
@@ -35,10 +33,9 @@ export interface StoredCluster {
 
 export interface SummaryUpdate {
   times: ObservationTimes;
-  // These three are absent where the contents were not looked at.
+  // These two are absent where the contents were not looked at.
   logs?: ClusterLogs;
   fingerprint?: string;
-  bound?: Map<string, number>;
   /** Absent if nothing has changed but the times. */
   revision?: HistoryEntry & { summary: Summary };
 }
@@ -69,13 +66,11 @@ export function updateFromContents(
 ): SummaryUpdate {
   const { figures, fingerprint } = summarise(replica);
   const hasChanged = stored.fingerprint === null ? haveLogsMoved(stored) : stored.fingerprint !== fingerprint;
-  const { inbox, reservations } = stored;
-  const bound = reservations?.map((id) => [id, replica.stateView?.ledger!.boundFor(id) ?? 0] as const);
+  const { inbox } = stored;
   return {
     ...update(stored, inbox, observationTimes(inbox), now, figures, hasChanged),
     logs: logsOf(inbox),
     fingerprint,
-    bound: bound && new Map(bound.filter(([, pods]) => pods > 0)),
   };
 }
 
