@@ -31,6 +31,7 @@ export type { Placement, PlacementRequest } from '#contracts/placement.js';
 export type { PlacementPolicy } from '#contracts/placement-policy.js';
 export type {
   GrantedReservation,
+  NewReservation,
   Reservation,
   ReservationList,
   ReservationRequest,
