@@ -23,7 +23,14 @@ const COLUMNS: Column<Reservation>[] = [
   {
     title: 'Replicas still held',
     class: 'number',
-    cell: ({ remaining, replicas }) => `${remaining} of ${replicas}`,
+    cell: ({ remaining, replicas, podSets = [] }) => (
+      <>
+        {`${remaining} of ${replicas}`}
+        {podSets.map((each) => (
+          <span key={each.name} class="subline">{`${each.name}: ${each.remaining} of ${each.replicas}`}</span>
+        ))}
+      </>
+    ),
     sortKey: ({ remaining }) => remaining,
     largestFirst: true,
   },
