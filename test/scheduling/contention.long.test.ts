@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
 import { Store } from '#store/store.js';
+import { pod } from '../builders/objects.js';
 import { lockTable } from '../hub/table-lock.js';
 import { describeHub } from '../support/black-box.js';
 import { startServerHub } from '../support/hub.js';
 import { lacks } from '../support/programs.js';
-import { clusterWith, fitIn, fixed, statusOf, template } from './scene.js';
+import { clusterWith, fitIn, fixed, snapshot, statusOf, template, training } from './scene.js';
 
 const TITLE = 'reservations on Postgres and Redis, with two API processes';
 const workload = template();
@@ -43,6 +44,31 @@ describeHub(
       ]);
     });
 
+    it('holds each of many gangs whole or not at all', async () => {
+      // Room for 7 workers, and for many more launchers.
+      const cluster = await clusterWith(box, [5, 5, 5, 5, 5, 5, 5]);
+      const statuses = await times(20, (index) =>
+        statusOf(api(index).reserve({ cluster, workload: training() })),
+      );
+      expect([count(statuses, 201), count(statuses, 409), await stored(cluster)]).toEqual([3, 17, 9]);
+      expect(await times(2, (index) => fitIn(api(index), cluster, template('4')))).toEqual([1, 1]);
+    });
+
+    it('drains reservations with one selector alike on both processes', async () => {
+      const cluster = await clusterWith(box, [8]);
+      const selector = { matchLabels: workload.metadata.labels };
+      await times(2, (index) => api(index).reserve({ cluster, workload, replicas: 2, selector }));
+      await box.push(
+        cluster,
+        snapshot([8], Array(3).fill(pod('n0', { cpu: '1' }, { metadata: workload.metadata }))),
+      );
+      const seenBy = async (index: number) => [
+        (await api(index).listReservations({ cluster })).items.map(({ remaining }) => remaining),
+        await fitIn(api(index), cluster),
+      ];
+      for (const index of [0, 1]) await expect.poll(() => seenBy(index)).toEqual([[0, 1], 4]);
+    });
+
     it('gives one reservation to one key that is sent to both processes at once', async () => {
       const cluster = await clusterWith(box, [4]);
       const answers = await times(10, (index) =>
@@ -67,7 +93,11 @@ describeHub(
         const terms = {
           replicas: 4,
           bound: 0,
+          copies: null,
+          selector: null,
+          progress: null,
           assumedNodes: null,
+          atGrant: null,
           ttlSeconds: 60,
           createdAt: time,
           expiresAt: time,

@@ -3,8 +3,10 @@ import { describeHub } from '../support/black-box.js';
 import { startEmbeddedHub } from '../support/hub.js';
 import { commands } from './commands.js';
 import { example } from './example.js';
+import { gangs } from './gangs.js';
 import { placements } from './placements.js';
 import { reservations } from './reservations.js';
+import { selectors } from './selectors.js';
 import { clusterWith, fitIn, template } from './scene.js';
 
 describeHub(
@@ -13,6 +15,8 @@ describeHub(
   (box) => {
     describe('a placement', () => placements(box));
     describe('a reservation', () => reservations(box));
+    describe('a gang', () => gangs(box));
+    describe('a reservation with a selector', () => selectors(box));
     describe('the command line', () => commands(box));
     describe("the manual's example scheduler", () => example(box));
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { FleetgaugeClient } from '#client/client.js';
 import type { Placement } from '#contracts/placement.js';
+import { node } from '../builders/objects.js';
 import { AVAILABLE_CPU, type BlackBox, conditionOf } from '../support/black-box.js';
 import { clusterWith, fitIn, fixed, snapshot, statusOf, template } from './scene.js';
 
@@ -53,6 +54,38 @@ export function placements(box: BlackBox) {
     const impatient = await box.admin.place({ ...request, tolerationSeconds: 0 });
     expect(sharesOf(impatient)).toEqual({ [other]: 5 });
     expect(impatient.moves).toMatchObject([{ from: silent, replicas: 3 }]);
+  });
+
+  it('moves current replicas off a cluster where no node matches them, and off no other', async () => {
+    const [old, other] = [await box.register(), await box.register()];
+    const pool = (name: string, cpu: string, unschedulable = false) => ({
+      nodes: { items: [node('n', { cpu }, { labels: { pool: name }, unschedulable })] },
+      pods: { items: [] },
+    });
+    await box.push(other, pool('y', '8'));
+    const after = async (contents: object | undefined, rest = {}) => {
+      if (contents) await box.push(old, contents);
+      const workload = template('1', { nodeSelector: { pool: 'y' } });
+      const request = { policy: fixed(old, other), workload, replicas: 4, current: { [old]: 4 }, ...rest };
+      const placement = await box.admin.place(request);
+      return [sharesOf(placement), placement.moves!.flatMap(({ reasons }) => reasons)];
+    };
+    const stay = [{ [old]: 4 }, []];
+    expect(await after(undefined)).toEqual(stay);
+    expect(await after(pool('y', '0'))).toEqual(stay);
+    expect(await after(pool('y', '8', true))).toEqual(stay);
+    await box.admin.putNodeGroup('empty', { tier: 1, members: [] });
+    expect(await after(undefined, { nodeGroup: 'empty' })).toEqual([
+      {},
+      ['no node of the node group matches the pods'],
+    ]);
+    expect(await after(pool('x', '8'))).toEqual([
+      { [other]: 4 },
+      ["no node matches the pods' node selector or affinity"],
+    ]);
+    expect(
+      await after({ ...pool('x', '8'), pods: { error: { reason: 'Forbidden', message: 'no' } } }),
+    ).toEqual(stay);
   });
 
   it('reserves every share or none, and once for a key', async () => {

@@ -53,6 +53,36 @@ export function reservations(box: BlackBox) {
     expect(await after()).toEqual([0, 8]);
   });
 
+  it('is not drained by a much smaller pod with its label', async () => {
+    const cluster = await clusterWith(box, [8]);
+    const { id, podLabels: labels } = await reserve(cluster, 2, { workload: template('4') });
+    await box.push(
+      cluster,
+      snapshot(
+        [8],
+        ['100m', '4'].map((cpu) => pod('n0', { cpu }, { metadata: { labels } })),
+      ),
+    );
+    expect((await box.admin.getReservation(id)).remaining).toBe(1);
+  });
+
+  it('charges quota once for its pods, whether they are yet to be made, pending or bound', async () => {
+    const cluster = await box.register();
+    const push = (labels: Record<string, string>, ...nodes: (string | undefined)[]) => {
+      const pods = nodes.map((name) => pod(name, { cpu: '1' }, { metadata: { namespace: 'a', labels } }));
+      const status = { hard: { cpu: '10' }, used: { cpu: String(pods.length) } };
+      const resourceQuotas = { items: [{ metadata: { name: 'q', namespace: 'a' }, status }] };
+      return box.push(cluster, { ...snapshot([64], pods), resourceQuotas });
+    };
+    await push({});
+    const { podLabels } = await reserve(cluster, 3, { namespace: 'a' });
+    for (const nodes of [[], [undefined], [undefined, undefined, undefined], ['n0', undefined], ['n0']]) {
+      await push(podLabels, ...nodes);
+      const { clusters } = await box.admin.fit({ workload, namespace: 'a', clusters: [cluster] });
+      expect(clusters[0]!.replicas).toBe(7);
+    }
+  });
+
   it('is not drained by pods with its label in another cluster', async () => {
     const [cluster, other] = [await clusterWith(box, [4]), await box.register()];
     const { id, podLabels: labels } = await reserve(cluster, 1);
@@ -133,6 +163,8 @@ export function reservations(box: BlackBox) {
 
   it.each([
     [{ replicas: 0 }, 400, /^replicas: /],
+    [{ replicas: undefined }, 400, /^replicas: give replicas or copies/],
+    [{ copies: 1 }, 400, /^replicas: give replicas or copies, not both/],
     [{ replicas: 1.5 }, 400, /^replicas: expected a whole number/],
     [{ ttlSeconds: 0 }, 400, /^ttlSeconds: /],
     [{ ttlSeconds: 86_401 }, 400, /^ttlSeconds: /],

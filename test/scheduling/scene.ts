@@ -17,6 +17,16 @@ export function snapshot(cpus: number[], pods: Pod[] = []) {
   };
 }
 
+/** A launcher of 100m CPU, and workers of 4 CPUs. */
+export function training(workers = 2) {
+  return {
+    podSets: [
+      { name: 'launcher', count: 1, template: template('100m') },
+      { name: 'worker', count: workers, template: template('4') },
+    ],
+  };
+}
+
 export async function clusterWith(box: BlackBox, cpus: number[], registration?: Registration) {
   const name = await box.register(registration);
   await box.push(name, snapshot(cpus));

@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Placement } from '#contracts/placement.js';
+import type { Placement, PlacementRequest } from '#contracts/placement.js';
+import { parseLabelSelector } from '#domain/kubernetes/label-selector.js';
 import { type Division, DIVISIONS } from '#domain/placement/policy.js';
 import { durationFlag, examples, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
-import { labelTexts, listCell, observedCell } from '../output/cells.js';
+import { labelTexts, listCell, NONE, observedCell } from '../output/cells.js';
 import { printCounted, reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
 import { type Column, renderTable } from '../output/table.js';
@@ -14,6 +15,9 @@ interface PlaceFlags extends ConnectionFlags, OutputFlags {
   workload?: string[];
   namespace?: string;
   replicas?: string;
+  copies?: string;
+  topologyKey?: string;
+  podSelector?: string;
   division?: Division;
   weights?: Record<string, string>;
   current?: Record<string, string>;
@@ -39,9 +43,15 @@ export function addPlaceCommand(program: Command): void {
     .option('--workload <[kind/]name>', 'which workload, where the files hold several', repeated)
     .option('-n, --namespace <name>', "in place of the workload's; its quota and defaults apply")
     .option('--replicas <count>', "in place of the workload's")
+    .option('--copies <count>', 'whole copies of the workload, in place of replicas; 1 by default for a gang')
+    .option('--topology-key <label>', 'keep each copy within one value of this node label')
     .addOption(new Option('--division <how>', 'FreeRoom by default').choices(DIVISIONS))
     .option('--weights <a=2,b=1>', 'divide by these weights', perCluster)
-    .option('--current <a=4,b=2>', 'the replicas that run now; as few as possible are moved', perCluster)
+    .option(
+      '--current <a=4,b=2>',
+      'the replicas, or copies, that run now; as few as possible are moved',
+      perCluster,
+    )
     .option(
       '--toleration-seconds <seconds>',
       'how long current replicas stay in a cluster that is down; 300 by default',
@@ -57,6 +67,7 @@ export function addPlaceCommand(program: Command): void {
       'only clusters with figures as recent as this; by default 5m, or their --stale-after if longer',
     )
     .option('--reserve <ttl>', 'hold the room for this long, such as 5m; fails on a shortfall', durationFlag)
+    .option('--pod-selector <selector>', 'with --reserve: finds the pods, which then need no new label')
     .option('--idempotency-key <key>', 'makes it safe to run --reserve again');
   addConnectionFlags(addOutputFlags(command))
     .addHelpText(
@@ -65,6 +76,8 @@ export function addPlaceCommand(program: Command): void {
         'Which clusters a placement picks, and why not the others': 'fleetgauge place -f placement.yaml',
         'Divide 40 replicas and hold their room':
           'fleetgauge place -f placement.yaml web.yaml --replicas 40 --reserve 5m',
+        'Place two copies of a training job, each in one rack':
+          'fleetgauge place -f job.yaml --copies 2 --topology-key example.com/rack',
       }),
     )
     .action(run);
@@ -79,27 +92,36 @@ function perCluster(value: string, earlier: Record<string, string> = {}): Record
   return { ...earlier, ...Object.fromEntries(pairs) };
 }
 
+function reserveOf({ reserve, podSelector }: PlaceFlags): PlacementRequest['reserve'] {
+  if (reserve === undefined) {
+    if (podSelector !== undefined) throw new Error('--pod-selector needs --reserve too');
+    return undefined;
+  }
+  const selector =
+    podSelector === undefined ? undefined : { matchExpressions: parseLabelSelector(podSelector) };
+  return { ttlSeconds: Math.ceil(reserve / 1000), selector };
+}
+
 async function run(flags: PlaceFlags): Promise<void> {
   const { readPlacementRequest } = await import('../manifests/placement.js');
-  const { request: written, warnings } = await readPlacementRequest(flags.filename, flags.workload);
-  const { namespace, replicas, division, weights, current, nodeGroup, apiKind: apiKinds, maxAge } = flags;
-  const reserve = flags.reserve === undefined ? undefined : { ttlSeconds: Math.ceil(flags.reserve / 1000) };
-  const given = Object.entries({
+  const { namespace, replicas, copies, topologyKey, division, weights, current, nodeGroup, maxAge } = flags;
+  const all = {
     namespace,
     replicas,
+    copies,
+    topologyKey,
     division,
     weights,
     current,
     tolerationSeconds: flags.tolerationSeconds,
     nodeGroup,
-    apiKinds,
+    apiKinds: flags.apiKind,
     maxAge,
-    reserve,
-  });
-  const request = {
-    ...written,
-    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+    reserve: reserveOf(flags),
   };
+  const given = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+  const { request: written, warnings } = await readPlacementRequest(flags.filename, flags.workload, given);
+  const request = { ...written, ...given };
   const hub = await connect(flags);
   const placement = withWarnings(
     await hub.place(request, { idempotencyKey: flags.idempotencyKey }),
@@ -122,14 +144,18 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
     { header: 'SCORE', cell: ({ score }) => String(score) },
   ];
   for (const [header, field] of [
+    ['COPIES', 'copies'],
     ['REPLICAS', 'replicas'],
     ['FITS', 'fit'],
+    ['COPIES FIT', 'fitCopies'],
   ] as const) {
     if (selected.some((each) => field in each))
       columns.push({ header, cell: (each) => each[field]?.toString() });
   }
   columns.push({ header: 'OBSERVED', cell: observedCell });
-  if (reserved) {
+  if (selected.some(({ reservation }) => reservation?.selector)) {
+    columns.push({ header: 'RESERVATION', cell: ({ reservation }) => reservation?.id ?? NONE });
+  } else if (reserved) {
     columns.push({
       header: 'POD LABELS',
       cell: ({ reservation }) => listCell(labelTexts(reservation?.podLabels ?? {})),
@@ -149,10 +175,26 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
   if (output && output !== 'wide') return;
 
   // Without headers, a script could not tell these tables from the first.
+  const podSets = selected.flatMap(({ name: cluster, reservation }) =>
+    reservation?.podSets && !reservation.selector
+      ? reservation.podSets.map((each) => ({ cluster, ...each }))
+      : [],
+  );
+  if (podSets.length > 0 && headers) {
+    const which: Column<(typeof podSets)[number]>[] = [
+      { header: 'RESERVED IN', cell: ({ cluster }) => cluster },
+      { header: 'POD SET', cell: ({ name }) => name },
+      { header: 'REPLICAS', cell: ({ replicas }) => String(replicas) },
+      { header: 'POD LABELS', cell: ({ podLabels }) => listCell(labelTexts(podLabels)) },
+    ];
+    console.log(['', ...renderTable(which, podSets)].join('\n'));
+  }
   if (moves.length > 0 && headers) {
     const what: Column<(typeof moves)[number]>[] = [
       { header: 'MOVES FROM', cell: ({ from }) => from },
-      { header: 'REPLICAS', cell: ({ replicas }) => String(replicas) },
+      moves[0]!.copies === undefined
+        ? { header: 'REPLICAS', cell: ({ replicas }) => String(replicas) }
+        : { header: 'COPIES', cell: ({ copies }) => String(copies) },
       { header: 'REASONS', cell: ({ reasons }) => reasonsCell(reasons, output === 'wide') },
     ];
     console.log(['', ...renderTable(what, moves)].join('\n'));

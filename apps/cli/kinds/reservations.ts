@@ -1,8 +1,18 @@
 import type { Reservation } from '#contracts/reservation.js';
 import { readableAge } from '#domain/kubernetes/readable.js';
-import { ageOf, NONE } from '../output/cells.js';
+import { ageOf, listCell, NONE } from '../output/cells.js';
+import type { Column } from '../output/table.js';
 import type { Kind } from './kind.js';
 import { LIFETIME_KEYS } from './sorting.js';
+
+const GANG_COLUMNS: Column<Reservation>[] = [
+  { header: 'COPIES', cell: ({ copies }) => copies?.toString() ?? NONE },
+  {
+    header: 'POD SETS',
+    cell: ({ podSets = [] }) =>
+      listCell(podSets.map(({ name, remaining, replicas }) => `${name}=${remaining}/${replicas}`)),
+  },
+];
 
 export const reservations: Kind<Reservation> = {
   singular: 'reservation',
@@ -13,7 +23,7 @@ export const reservations: Kind<Reservation> = {
   remove: (client, id) => client.releaseReservation(id),
   sortKeys: { ...LIFETIME_KEYS, cluster: ({ cluster }) => cluster },
   nameOf: ({ id }) => id,
-  columns: () => [
+  columns: (items) => [
     { header: 'ID', cell: ({ id }) => id },
     { header: 'CLUSTER', cell: ({ cluster }) => cluster },
     {
@@ -21,6 +31,7 @@ export const reservations: Kind<Reservation> = {
       cell: ({ workload: { kind, name } }) => [kind, name].filter(Boolean).join('/') || NONE,
     },
     { header: 'REMAINING', cell: ({ remaining, replicas }) => `${remaining}/${replicas}` },
+    ...(items.some(({ copies }) => copies) ? GANG_COLUMNS : []),
     { header: 'AGE', cell: ({ createdAt }) => ageOf(createdAt) },
     { header: 'EXPIRES', cell: ({ expiresAt }) => readableAge(Date.parse(expiresAt) - Date.now()) },
     { header: 'NAMESPACE', cell: ({ workload }) => workload.namespace ?? NONE, wide: true },

@@ -3,6 +3,7 @@ import { policySchema } from '#contracts/placement-policy.js';
 import type { PlacementRequest } from '#contracts/placement.js';
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
 import { workloadSchema } from '#contracts/workload.js';
+import { isGang } from '#domain/placement/gangs.js';
 import { leftOutWarning } from '#domain/workload/manifest/choose.js';
 import type { ManifestDocument } from '#domain/workload/manifest/documents.js';
 import { boundedWarnings } from '#domain/workload/written-workload.js';
@@ -21,6 +22,7 @@ const whole = z.object({ spec: bare });
 export async function readPlacementRequest(
   files: string[],
   picks?: string[],
+  flags: Pick<PlacementRequest, 'replicas' | 'copies' | 'current' | 'topologyKey'> = {},
 ): Promise<{ request: PlacementRequest; warnings: string[] }> {
   const found = await readManifests(files);
   const where = files.map(fileLabel).join(', ');
@@ -50,13 +52,19 @@ export async function readPlacementRequest(
   if (request.workload && workload !== request.workload) {
     warnings.push(`the workload in ${first?.file}'s request is left out for the one beside it`);
   }
-  return { request: { replicas: statedReplicas(workload), ...request, workload }, warnings };
+  return { request: { ...statedCount(workload, { ...request, ...flags }), ...request, workload }, warnings };
 }
 
 /** Without a stated count nothing is divided, and every cluster with room for one pod can be picked. */
-function statedReplicas(workload: object | undefined): number | undefined {
+function statedCount(
+  workload: object | undefined,
+  { replicas, copies, current, topologyKey }: PlacementRequest,
+): Pick<PlacementRequest, 'replicas' | 'copies'> {
   const { data } = workloadSchema.safeParse(workload);
-  return data?.countSource === 'stated' ? data.podSets[0]!.count : undefined;
+  if (data?.countSource !== 'stated' || (replicas ?? copies ?? undefined) !== undefined) return {};
+  if (isGang({ workload: data, topologyKey: topologyKey ?? undefined })) return {};
+  const { count } = data.podSets[0]!;
+  return data.cohesion === 'gang' && !current && count > 0 ? { copies: 1 } : { replicas: count };
 }
 
 function isRequest(manifest: Manifest): boolean {

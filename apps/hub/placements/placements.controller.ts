@@ -32,7 +32,7 @@ export class PlacementsController {
   ): Promise<LongAnswer | Placement> {
     if (!body.reserve) return this.placements.place(body).then(placementAnswer);
     this.access.require(request.caller, 'reserve');
-    return this.placements.reserve(body, body.reserve.ttlSeconds, requesterOf(request));
+    return this.placements.reserve(body, requesterOf(request));
   }
 }
 

@@ -1,13 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { ParsedPlacementRequest, Placement } from '#contracts/placement.js';
-import { prepareWorkload } from '#domain/workload/workload.js';
-import { countedWorkload, storedTemplateOf, templateOf } from '#domain/workload/written-workload.js';
+import type { WorkloadFit } from '#domain/fit/copies.js';
 import { own } from '#domain/lookup.js';
+import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
+import { inCopies } from '#domain/placement/gangs.js';
 import { place } from '#domain/placement/place.js';
+import type { ClusterFit, PlacementQuery } from '#domain/placement/policy.js';
 import { splitWarnings } from '#domain/placement/split-warnings.js';
-import { reservedWorkload } from '#domain/reservations/reservation.js';
-import type { Fit } from '#domain/fit/fit.js';
+import { unmatchedPodSets } from '#domain/placement/unmatched.js';
+import { type Workload, workloadOf } from '#domain/workload/workload.js';
+import { countedWorkload } from '#domain/workload/written-workload.js';
 import type { Steps } from '#domain/steps.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
 import { FitService } from '../fit/fit.service.js';
@@ -17,8 +19,10 @@ import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import type { Plan } from '../reservations/grant-queue.js';
 import { Grants } from '../reservations/grants.js';
 import type { Requester } from '../reservations/requester.js';
-import { reservationDocument } from '../reservations/reservation-document.js';
+import { specOf } from '../reservations/reservation-spec.js';
 import { TimeSlice } from '../time-slice.js';
+
+type FitIn = (cluster: CachedCluster, asked: GroupRequest, now: number) => Steps<WorkloadFit>;
 
 @Injectable()
 export class PlacementsService {
@@ -30,57 +34,64 @@ export class PlacementsService {
   ) {}
 
   place(request: ParsedPlacementRequest): Promise<Placement> {
-    const [template, now] = [request.workload && templateOf(request.workload, request.namespace), Date.now()];
-    const asked = template && { workload: prepareWorkload(template), nodeGroup: request.nodeGroup };
+    const { workload: written, nodeGroup } = request;
+    const asked = written && { workload: atUnit(workloadOf(written, request), request), nodeGroup };
     return new TimeSlice().run(
-      this.decide(request, now, asked && ((cluster) => this.fits.inCluster(cluster, asked, now))),
+      this.decide(request, asked, Date.now(), (...args) => this.fits.inCluster(...args)),
     );
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
-  async reserve(
-    request: ParsedPlacementRequest,
-    ttlSeconds: number,
-    requester: Requester,
-  ): Promise<Placement> {
+  async reserve(request: ParsedPlacementRequest, requester: Requester): Promise<Placement> {
     await new TimeSlice().run(this.fits.prepare(this.fleet.list(), request.nodeGroup));
-    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, ttlSeconds, now)), requester);
+    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, now)), requester);
   }
 
-  private *plan(request: ParsedPlacementRequest, ttlSeconds: number, now: number): Steps<Plan<Placement>> {
-    const { current, nodeGroup } = request;
-    const workload = storedTemplateOf(request.workload!, request.namespace);
-    // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
-    const asked = { workload: reservedWorkload(workload, randomUUID()), nodeGroup };
-    const placement = yield* this.decide(request, now, (cluster) => this.grants.fitIn(cluster, asked, now));
+  private *plan(request: ParsedPlacementRequest, now: number): Steps<Plan<Placement>> {
+    const { spec, asked, warnings } = specOf({
+      ...request,
+      ...request.reserve!,
+      workload: request.workload!,
+    });
+    const placement = yield* this.decide(request, asked, now, (...args) => this.grants.fitIn(...args));
+    if (warnings.length > 0) placement.warnings = [...(placement.warnings ?? []), ...warnings];
     if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
 
     const growing = placement.selected
-      .map((share) => ({ share, replicas: share.replicas! - (own(current, share.name) ?? 0) }))
-      .filter(({ replicas }) => replicas > 0);
-    const reservations = yield* this.grants.draft(
-      growing.map(({ share, replicas }) => ({
-        cluster: share.name,
-        workload,
-        nodeGroup,
-        replicas,
-        ttlSeconds,
-      })),
-      now,
-    );
-    growing.forEach(({ share }, index) => (share.reservation = reservationDocument(reservations[index]!)));
-    return { reservations, answer: { ...placement, reserved: true } };
+      .map((share) => {
+        const count = (share.copies ?? share.replicas!) - (own(request.current, share.name) ?? 0);
+        return { share, cluster: share.name, count };
+      })
+      .filter(({ count }) => count > 0);
+    const drafts = yield* this.grants.draft(spec, growing, now);
+    growing.forEach(({ share }, index) => (share.reservation = drafts[index]!.document));
+    return { reservations: drafts.map(({ record }) => record), answer: { ...placement, reserved: true } };
   }
 
   private *decide(
     request: ParsedPlacementRequest,
+    asked: GroupRequest | undefined,
     now: number,
-    fitIn?: (cluster: CachedCluster) => Steps<Fit>,
+    fitIn: FitIn,
   ): Steps<Placement> {
-    if (request.nodeGroup !== undefined) this.nodeGroups.mustExist(request.nodeGroup, now);
-    const clusters = this.fleet.list();
+    const { nodeGroup, copies, current } = request;
+    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const { fleet } = this;
+    const clusters = fleet.list();
     const candidates = clusters.map((cluster) => cluster.candidate(now));
-    const decision = yield* place(candidates, request, now, fitIn && ((index) => fitIn(clusters[index]!)));
+    function* fitAt(index: number): Steps<ClusterFit> {
+      const cluster = clusters[index]!;
+      const fit = yield* fitIn(cluster, asked!, now);
+      if (!own(current, cluster.name) || fit.copies !== 0) return fit;
+      return {
+        ...fit,
+        unmatched: unmatchedPodSets(fleet.latest(cluster).contents(now), asked!.workload, fit),
+      };
+    }
+    const query: PlacementQuery =
+      copies === undefined ? request : { ...request, replicas: copies, unit: 'copy' };
+    const inUnits = yield* place(candidates, query, now, asked && fitAt);
+    const decision = copies === undefined ? inUnits : inCopies(inUnits, request.workload!);
     const affinities = new AffinityBudget();
     const selected = decision.selected.map((each) => affinities.apply(each));
     const { workload, division } = request;
@@ -97,4 +108,9 @@ export class PlacementsService {
       warnings: warnings.length > 0 ? warnings : undefined,
     };
   }
+}
+
+/** In a placement by replicas, a copy is one replica, whatever count the manifest has. */
+function atUnit(workload: Workload, { copies }: ParsedPlacementRequest): Workload {
+  return copies === undefined ? { podSets: [{ ...workload.podSets[0]!, count: 1 }] } : workload;
 }

@@ -1,8 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { Fit } from '#domain/fit/fit.js';
+import type { NewReservation } from '#contracts/reservation.js';
+import type { ClusterContents } from '#domain/cluster/cluster-contents.js';
+import type { ClusterState } from '#domain/cluster/cluster-state.js';
+import type { WorkloadFit } from '#domain/fit/copies.js';
 import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
-import { reservedWorkload } from '#domain/reservations/reservation.js';
+import { assignmentOf } from '#domain/reservations/assignment.js';
+import { readAtGrant } from '#domain/reservations/at-grant.js';
+import { total } from '#domain/reservations/reservation.js';
+import { reservedWorkload } from '#domain/reservations/reserved-workload.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
@@ -11,17 +17,25 @@ import { CacheSync } from '../fleet/cache-sync.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { HttpProblem } from '../http/problem.js';
+import { checkClusterLimits } from './cluster-limits.js';
 import { GrantQueue } from './grant-queue.js';
+import { reservationDocument } from './reservation-document.js';
+import type { ReservationSpec } from './reservation-spec.js';
 import { ReservedRoom } from './reserved-room.js';
 import { WorkloadBudget } from './workload-budget.js';
 
-/** Every fit in a cluster goes through them all. */
-const MAX_RESERVATIONS = 1000;
 const PATTERN_BUDGET_IN_LINE_MS = 1000;
 
-export type ReservationSpec = Pick<ReservationRecord, 'cluster' | 'workload' | 'replicas' | 'ttlSeconds'> & {
-  nodeGroup?: string;
-};
+/** So many replicas, or copies if the spec is by copies. */
+interface Share {
+  cluster: string;
+  count: number;
+}
+
+interface Draft {
+  record: ReservationRecord;
+  document: NewReservation;
+}
 
 /** The hub's one GrantQueue, and the reservations that plans give to it. */
 @Injectable()
@@ -39,40 +53,60 @@ export class Grants extends GrantQueue {
   }
 
   /** A plan's fit. Other plans wait for it, so call `FitService.prepare` before joining the line. */
-  fitIn(cluster: CachedCluster, request: GroupRequest, now: number): Steps<Fit> {
+  fitIn(cluster: CachedCluster, request: GroupRequest, now: number): Steps<WorkloadFit> {
     return this.fits.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
   }
 
   /** Reservations of one workload for a plan to return, once fit has found room for them. */
-  *draft(specs: readonly ReservationSpec[], now: number): Steps<ReservationRecord[]> {
-    if (specs[0])
-      yield* this.budget.check(specs[0].workload, specs.length, this.fleet.reservations.values(), now);
-    const records: ReservationRecord[] = [];
-    for (const spec of specs) {
-      records.push(yield* this.draftOne(spec, now));
+  *draft(spec: ReservationSpec, shares: readonly Share[], now: number): Steps<Draft[]> {
+    yield* this.budget.check(spec.workload, shares.length, this.fleet.reservations.values(), now);
+    const drafts: Draft[] = [];
+    for (const share of shares) {
+      drafts.push(yield* this.draftOne(spec, share, now));
       yield;
     }
-    return records;
+    return drafts;
   }
 
   /** Its pods' nodes are chosen here, once. */
-  private *draftOne({ nodeGroup, ...spec }: ReservationSpec, now: number): Steps<ReservationRecord> {
-    const earlier = this.reserved.reservationsIn(spec.cluster, now);
-    if (earlier.length >= MAX_RESERVATIONS) {
-      const detail = `"${spec.cluster}" has ${MAX_RESERVATIONS} reservations that hold room, which is the limit`;
-      throw new HttpProblem(429, detail, { retryAfterSeconds: 5 });
-    }
-    // A newer reservation gives way to an older one, so the order of creation must be the order of granting whatever the clocks say.
-    const createdAt = new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1));
-    const expiresAt = new Date(now + spec.ttlSeconds * 1000);
-    const id = randomUUID();
-    const request = { workload: reservedWorkload(spec.workload, id), nodeGroup };
+  private *draftOne(
+    { byCopies, nodeGroup, ...spec }: ReservationSpec,
+    { cluster, count }: Share,
+    now: number,
+  ): Steps<Draft> {
+    const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
+    const workload = reservedWorkload(terms);
     const assumedNodes = yield* this.fits.nodesToAssume(
-      this.fleet.get(spec.cluster),
-      request,
-      spec.replicas,
+      this.fleet.get(cluster),
+      { workload, nodeGroup },
+      count,
       now,
     );
-    return { ...spec, id, assumedNodes, nodeGroup: nodeGroup ?? null, bound: 0, createdAt, expiresAt };
+
+    // No pause from here on: the pods and the other reservations' progress have to be of one moment.
+    const contents = this.fleet.get(cluster).contents(now);
+    const earlier = this.reserved.reservationsIn(cluster, now);
+    const { nodes, pods } = checkedState(cluster, contents);
+    checkClusterLimits(terms, earlier, pods);
+    const none = workload.podSets.map(() => 0);
+    const record: ReservationRecord = {
+      ...terms,
+      nodeGroup: nodeGroup ?? null,
+      replicas: count * total(workload.podSets.map((podSet) => podSet.count)),
+      bound: 0,
+      progress: { bound: none, pending: none },
+      assumedNodes,
+      atGrant: readAtGrant(contents, { ...terms, assumedNodes }, workload, earlier),
+      // A newer reservation gives way to an older one, so the order of creation must be the order of granting whatever the clocks say.
+      createdAt: new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1)),
+      expiresAt: new Date(now + spec.ttlSeconds * 1000),
+    };
+    const assignment = count === 1 ? assignmentOf(workload, assumedNodes, nodes) : undefined;
+    return { record, document: { ...reservationDocument(record), assignment } };
   }
+}
+
+function checkedState(cluster: string, { state }: ClusterContents): ClusterState {
+  if (!state) throw new HttpProblem(409, `the room in "${cluster}" is not known: it has lost its figures`);
+  return state.value;
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type {
@@ -9,9 +8,7 @@ import type {
 } from '#contracts/reservation.js';
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
-import { reservedWorkload } from '#domain/reservations/reservation.js';
 import type { Steps } from '#domain/steps.js';
-import { storedTemplateOf } from '#domain/workload/written-workload.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
 import { FitService } from '../fit/fit.service.js';
@@ -24,6 +21,7 @@ import { NodeGroupsService } from '../node-groups/node-groups.service.js';
 import { TimeSlice } from '../time-slice.js';
 import type { Plan } from './grant-queue.js';
 import { Grants } from './grants.js';
+import { specOf } from './reservation-spec.js';
 import type { Requester } from './requester.js';
 import { reservationDocument } from './reservation-document.js';
 
@@ -100,8 +98,7 @@ export class ReservationsService {
   }
 
   private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<GrantedReservation>> {
-    const { maxAge, namespace, ...spec } = request;
-    const { cluster, replicas, nodeGroup } = spec;
+    const { cluster, copies, maxAge, nodeGroup } = request;
     const cached = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
@@ -112,19 +109,17 @@ export class ReservationsService {
 
     const objections = ineligibility(cached.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
-    const workload = storedTemplateOf(spec.workload, namespace);
-    // The pods will carry the reservation's id as a label. It has none yet, so fit counts with a made-up one.
-    const counted = reservedWorkload(workload, randomUUID());
-    const fit = yield* this.grants.fitIn(cached, { workload: counted, nodeGroup }, now);
-    if (fit.replicas === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
-    if (fit.replicas < replicas)
-      return conflict(`"${cluster}" has room for ${fit.replicas}, not ${replicas}`, fit.reasons);
-    const reservations = yield* this.grants.draft([{ ...spec, workload }], now);
-    const { warnings } = spec.workload;
-    return {
-      reservations,
-      answer: { ...reservationDocument(reservations[0]!), ...(warnings.length > 0 && { warnings }) },
-    };
+    const { spec, asked, warnings } = specOf(request);
+    const fit = yield* this.grants.fitIn(cached, asked, now);
+    const [room, count] = copies === undefined ? [fit.replicas, request.replicas!] : [fit.copies, copies];
+    if (room === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
+    if (room < count) {
+      const unit = copies === undefined ? '' : room === 1 ? ' copy' : ' copies';
+      return conflict(`"${cluster}" has room for ${room}${unit}, not ${count}`, fit.reasons);
+    }
+    const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count }], now))[0]!;
+    const all = [...request.workload.warnings, ...warnings];
+    return { reservations: [record], answer: { ...document, ...(all.length > 0 && { warnings: all }) } };
   }
 
   private find(id: string): ReservationRecord | undefined {

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { getOrCreate } from '#domain/lookup.js';
 import { compareText } from '#domain/ordering.js';
-import { reservedWorkload } from '#domain/reservations/reservation.js';
-import type { ReservedPods } from '#domain/reservations/reserved-pods.js';
+import { type ReservedPods, reservedPodsOf } from '#domain/reservations/reserved-pods.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
@@ -13,7 +12,7 @@ interface Entry {
   pods?: ReservedPods[];
 }
 
-/** For each cluster, the reservations whose pods are not all bound yet. */
+/** For each cluster, the reservations that hold room or may again: one with a selector does when its pods end. */
 @Injectable()
 export class ReservedRoom {
   private readonly byCluster = new Map<string, Entry[]>();
@@ -56,7 +55,7 @@ export class ReservedRoom {
   }
 
   private add(record: ReservationRecord): void {
-    if (record.bound >= record.replicas) return;
+    if (record.bound >= record.replicas && !record.selector) return;
     const entry = { record };
     const entries = getOrCreate(this.byCluster, record.cluster, () => []);
     const isOlder = ({ record: other }: Entry): boolean =>
@@ -75,18 +74,6 @@ export class ReservedRoom {
   }
 }
 
-function podsOf({
-  id,
-  workload,
-  nodeGroup,
-  replicas,
-  bound,
-  assumedNodes,
-}: ReservationRecord): ReservedPods[] {
-  return reservedWorkload(workload, id).podSets.map((podSet, index) => ({
-    podSet,
-    count: (replicas - bound) * podSet.count,
-    nodeGroup: nodeGroup ?? undefined,
-    nodes: assumedNodes?.[index],
-  }));
+function podsOf(record: ReservationRecord): ReservedPods[] {
+  return record.bound < record.replicas ? reservedPodsOf(record) : [];
 }

@@ -1,4 +1,5 @@
 import { getOrCreate } from '#domain/lookup.js';
+import { podSetCountOf } from '#domain/reservations/reserved-workload.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { HttpProblem } from '../http/problem.js';
@@ -6,7 +7,7 @@ import { HttpProblem } from '../http/problem.js';
 const LARGE_FROM_KIBIBYTES = 16;
 const MAX_MEBIBYTES = 32;
 const MAX_BYTES = MAX_MEBIBYTES * 1024 * 1024;
-const LIMIT = `reserved workloads of more than ${LARGE_FROM_KIBIBYTES} KiB may have ${MAX_MEBIBYTES} MiB in all`;
+const LIMIT = `reserved workloads of more than ${LARGE_FROM_KIBIBYTES} KiB a pod set may have ${MAX_MEBIBYTES} MiB in all`;
 
 type Stored = Pick<ReservationRecord, 'workload' | 'expiresAt'>;
 
@@ -31,8 +32,8 @@ export class WorkloadBudget {
     }
   }
 
-  private countedSize(workload: object): number {
+  private countedSize(workload: Stored['workload']): number {
     const size = getOrCreate(this.sizes, workload, () => JSON.stringify(workload).length);
-    return size > LARGE_FROM_KIBIBYTES * 1024 ? size : 0;
+    return size > LARGE_FROM_KIBIBYTES * 1024 * podSetCountOf(workload) ? size : 0;
   }
 }

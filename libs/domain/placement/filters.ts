@@ -1,4 +1,3 @@
-import type { Fit } from '../fit/fit.js';
 import { doesNotTolerate } from '../kubernetes/taints.js';
 import type { Requirement } from '../kubernetes/objects.js';
 import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
@@ -6,7 +5,7 @@ import { own } from '../lookup.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
 import { outageOf } from './eligibility.js';
-import type { ClusterTerm, PlacementQuery, Policy, Tolerated } from './policy.js';
+import type { ClusterFit, ClusterTerm, PlacementQuery, Policy, Tolerated } from './policy.js';
 
 const SHOWN_VALUES = 5;
 const LONGEST_LABEL_VALUE = 63;
@@ -64,13 +63,19 @@ export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: num
   return { toRunning, toScheduling, tolerated };
 }
 
+/** How many more fit, in the query's unit. */
+export function roomOf(fit: ClusterFit, { unit }: PlacementQuery): number | undefined {
+  return unit === 'copy' ? fit.copies : fit.replicas;
+}
+
 /** Why a cluster without current replicas has too little room to be selected. Empty if it has enough. */
-export function lackOfRoom(fit: Fit, { division, replicas = 1 }: PlacementQuery): string[] {
-  const needed = division === 'Duplicated' ? replicas : 1;
-  if (fit.replicas === undefined) return fit.reasons;
-  if (fit.replicas >= needed) return [];
-  const count = fit.replicas === 0 ? 'no replica fits' : `only ${fit.replicas} of ${needed} replicas fit`;
-  return [count, ...fit.reasons];
+export function lackOfRoom(fit: ClusterFit, query: PlacementQuery): string[] {
+  const { division, replicas = 1, unit = 'replica' } = query;
+  const [room, needed] = [roomOf(fit, query), division === 'Duplicated' ? replicas : 1];
+  if (room === undefined) return fit.reasons;
+  if (room >= needed) return [];
+  const units = unit === 'copy' ? 'copies' : 'replicas';
+  return [room === 0 ? `no ${unit} fits` : `only ${room} of ${needed} ${units} fit`, ...fit.reasons];
 }
 
 /** Whether the labels alone would meet the required affinity. */

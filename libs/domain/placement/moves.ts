@@ -5,6 +5,7 @@ import type { Contender, PlacementQuery, Rejected } from './policy.js';
 export interface Move {
   from: string;
   replicas: number;
+  copies?: number;
   reasons: string[];
 }
 

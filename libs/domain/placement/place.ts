@@ -5,10 +5,10 @@ import type { Candidate } from '../selection/candidate.js';
 import type { Steps } from '../steps.js';
 import { divide } from './division.js';
 import { ineligibility } from './eligibility.js';
-import { lackOfRoom, matchesByLabel, objectionsTo } from './filters.js';
+import { lackOfRoom, matchesByLabel, objectionsTo, roomOf } from './filters.js';
 import { type Move, movesOf, UNREGISTERED } from './moves.js';
 import { pickN } from './pick.js';
-import type { Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
+import type { ClusterFit, Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
 import { Rejections } from './rejections.js';
 import { scores } from './scores.js';
 import { Spread } from './spread.js';
@@ -18,8 +18,11 @@ export interface Selected extends Pick<Fit, 'nodeAffinity'> {
   name: string;
   score: number;
   replicas?: number;
+  copies?: number;
   /** The further replicas that fit, before this placement. */
   fit?: number;
+  /** The further copies that fit, if the unit is a copy. */
+  fitCopies?: number;
   notEvaluated?: string[];
   stale: boolean;
   observationTime?: string;
@@ -33,12 +36,12 @@ export interface PlacementDecision {
   rejected: Rejected[];
   /** Present if the query has `current`. */
   moves?: Move[];
-  shortfall?: { clusters?: number; replicas?: number };
+  shortfall?: { clusters?: number; replicas?: number; copies?: number };
   warnings?: string[];
 }
 
 /** Takes a cluster's position in the fleet. */
-type FitIn = (index: number) => Steps<Fit>;
+type FitIn = (index: number) => Steps<ClusterFit>;
 
 /**
  * Filters, scores, picks and divides. `fitIn` is given if there is a workload, and is called once for each
@@ -50,7 +53,7 @@ export function* place(
   now: number,
   fitIn?: FitIn,
 ): Steps<PlacementDecision> {
-  const { policy, replicas, division, weights } = query;
+  const { policy, replicas, division, weights, unit = 'replica' } = query;
   const rejections = new Rejections();
 
   const unknown = new Set(policy.clusterNames);
@@ -65,12 +68,13 @@ export function* place(
   const selected: Selected[] = [];
   picked.forEach(({ cluster, score, fit, tolerated }, index) => {
     const { name, observedAt } = cluster;
-    if (shares?.[index] === 0) return rejections.add(name, ['no replica is left for it']);
+    if (shares?.[index] === 0) return rejections.add(name, [`no ${unit} is left for it`]);
     selected.push({
       name,
       score,
       replicas: shares?.[index],
       fit: fit?.replicas,
+      fitCopies: unit === 'copy' ? fit?.copies : undefined,
       notEvaluated: fit?.notEvaluated,
       nodeAffinity: query.nodeGroup ? fit?.nodeAffinity : undefined,
       stale: cluster.stale || fit?.stale === true,
@@ -109,12 +113,12 @@ function* rank(
       continue;
     }
     const fit = fitIn && (yield* fitIn(index));
-    const reasons = fit && current === 0 ? lackOfRoom(fit, query) : [];
+    const reasons = fit && current === 0 ? lackOfRoom(fit, query) : (!tolerated && fit?.unmatched) || [];
     if (reasons.length > 0) {
       rejections.add(cluster.name, reasons);
       continue;
     }
-    const further = toScheduling.length > 0 ? 0 : (fit?.replicas ?? 0);
+    const further = toScheduling.length > 0 || !fit ? 0 : (roomOf(fit, query) ?? 0);
     contenders.push({ cluster, score: 0, current, room: Math.min(most, current + further), fit, tolerated });
   }
   const clusters = contenders.map(({ cluster }) => cluster);

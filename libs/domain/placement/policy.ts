@@ -1,4 +1,4 @@
-import type { Fit } from '../fit/fit.js';
+import type { WorkloadFit } from '../fit/copies.js';
 import type { Requirement, Toleration } from '../kubernetes/objects.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { PropertyRequirement } from '../selection/property-selector.js';
@@ -40,13 +40,20 @@ export interface PlacementQuery {
   tolerationSeconds: number;
   apiKinds?: string[];
   nodeGroup?: string;
+  /** What is divided. Here and in `current`, a replica stands for a whole copy if the unit is that. */
   replicas?: number;
+  unit?: 'replica' | 'copy';
   division: Division;
   /** For StaticWeight. Without them, all clusters weigh the same. */
   weights?: Record<string, number>;
   /** The replicas that each cluster has now. */
   current?: Record<string, number>;
 }
+
+export type ClusterFit = WorkloadFit & {
+  /** Why current replicas have no node there, however much room were made. */
+  unmatched?: string[];
+};
 
 /** A cluster that has passed every filter. */
 export interface Contender {
@@ -56,7 +63,7 @@ export interface Contender {
   /** The most replicas that it may end up with, the current ones included. */
   room: number;
   /** Present if there is a workload. */
-  fit?: Fit;
+  fit?: ClusterFit;
   tolerated?: Tolerated;
 }
 

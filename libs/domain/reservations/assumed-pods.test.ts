@@ -9,6 +9,7 @@ import { fit, nodesToAssume } from '../fit/fit.js';
 import { admissionIn } from '../fit/reserved-state.js';
 import { finish } from '../steps.js';
 import { AssumedPods } from './assumed-pods.js';
+import { PodMatcher } from './pod-matcher.js';
 import { RESERVATION_LABEL } from './reservation.js';
 import type { ReservedPods } from './reserved-pods.js';
 
@@ -192,7 +193,14 @@ describe('pods that were given nodes when their room was granted', () => {
       const spread = [{ topologyKey: 'zone', maxSkew: 1, labelSelector: { matchLabels: { app: 'web' } } }];
       const labels = { app: 'web', [RESERVATION_LABEL]: 'r' };
       const podSet = prepared(template({ cpu: 1 }, { topologySpreadConstraints: spread }, { labels }));
-      const reserved: ReservedPods[] = [{ podSet, count: 10, nodes: nodesToAssume(contents, podSet, 10) }];
+      const workload = { spec: { containers: [] } };
+      const own = {
+        matcher: new PodMatcher({ id: 'r', workload, selector: null, atGrant: null }, [podSet]),
+        index: 0,
+      };
+      const reserved: ReservedPods[] = [
+        { podSet, count: 10, nodes: nodesToAssume(contents, podSet, 10), own },
+      ];
       const assumed = new AssumedPods(state);
       const freeCpus = () =>
         ['a', 'b'].map(

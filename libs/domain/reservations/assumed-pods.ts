@@ -124,7 +124,7 @@ export class AssumedPods {
     );
     const selectsChanged = ({ selector }: { selector: TermSelector }): boolean =>
       changedPods.some((pod) => selector.selects(pod));
-    return ({ podSet, nodeGroup, nodes: chosen = [] }, checked) =>
+    return ({ podSet, nodeGroup, nodes: chosen = [], own }, checked) =>
       (haveNodesChanged &&
         (checked.hasNeighbours ||
           nodeGroup !== undefined ||
@@ -132,7 +132,9 @@ export class AssumedPods {
       (havePortsChanged && podSet.hostPorts.length > 0) ||
       avoiders.some((selector) => selector.selects(podSet)) ||
       (checked.dependsOnLoad && changedPods.length > 0) ||
-      (draining.size > 0 && draining.has(podSet.labels[RESERVATION_LABEL]!)) ||
+      (own?.matcher.hasSelector
+        ? selectsChanged(own.matcher)
+        : draining.size > 0 && draining.has(podSet.labels[RESERVATION_LABEL]!)) ||
       podSet.affinity.some(selectsChanged) ||
       podSet.antiAffinity.some(selectsChanged) ||
       podSet.spread.some(selectsChanged);
@@ -151,6 +153,8 @@ export class AssumedPods {
       request,
       pod,
       count: reserved.count,
+      pending: reserved.pending,
+      domain: reserved.domain,
       counts,
       assumed: sumOf(counts),
       nodes: (reserved.nodes ?? []).map(([name]) => state.nodes.named(name)),

@@ -6,20 +6,20 @@ import { countReplicas } from '../fit/counting/count.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
-import { RUNNING, selectedBy } from '../fit/filters/pod-queries.js';
-import { TermSelector } from '../workload/pod-terms.js';
-import { RESERVATION_LABEL } from './reservation.js';
+import { RUNNING } from '../fit/filters/pod-queries.js';
+import { podSetsIn } from './pod-matcher.js';
 import type { ReservedPods } from './reserved-pods.js';
 
 /** A pod that is bound to a chosen node takes a place there. One that is bound elsewhere takes the least likely place. */
-export function stillToBind(state: ClusterState, { nodes = [], count, podSet }: ReservedPods): NodeCounts {
-  const id = podSet.labels[RESERVATION_LABEL];
-  const bound = id === undefined ? undefined : state.pods.count(labelledWith(id)).under(RUNNING);
+export function stillToBind(state: ClusterState, { nodes = [], count, own }: ReservedPods): NodeCounts {
+  const bound = own && state.pods.count(podsOf(own)).under(RUNNING);
+  const before = new Map(own?.before);
   const chosen: NodeCounts = new Map();
   let left = count;
   for (const [name, replicas] of nodes) {
     const slot = state.nodes.find(name);
-    const waiting = Math.min(left, replicas - (slot === undefined ? 0 : (bound?.get(slot) ?? 0)));
+    const there = slot === undefined ? 0 : (bound?.get(slot) ?? 0);
+    const waiting = Math.min(left, replicas - Math.max(0, there - (before.get(name) ?? 0)));
     if (waiting <= 0) continue;
     if (slot !== undefined) chosen.set(slot, waiting);
     left -= waiting;
@@ -27,10 +27,16 @@ export function stillToBind(state: ClusterState, { nodes = [], count, podSet }: 
   return chosen;
 }
 
-/** In any namespace. */
-function labelledWith(id: string): PodQuery {
-  const term = { labelSelector: { matchLabels: { [RESERVATION_LABEL]: id } }, namespaceSelector: {} };
-  return selectedBy({ selector: new TermSelector(term, '', true) });
+function podsOf(own: NonNullable<ReservedPods['own']>): PodQuery {
+  const { matcher, index } = own;
+  return {
+    identity: own,
+    candidatesIn: (layer) => matcher.selector.candidatesIn(layer),
+    headingsOf: (pod) =>
+      !pod.terminating && matcher.selector.selects(pod) && podSetsIn(matcher.matchOf(pod)).includes(index)
+        ? [RUNNING]
+        : [],
+  };
 }
 
 /** Takes out the nodes that the rules no longer allow. Their resources are not looked at. */

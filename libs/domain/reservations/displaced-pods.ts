@@ -6,6 +6,7 @@ import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
 import { labelTestsOf } from '../fit/filters/pod-queries.js';
+import type { Requirement } from '../kubernetes/objects.js';
 
 /** Finding nodes for one reservation visits every node. docs/fit.md states what this allows. */
 const MAX_NODE_VISITS = 2_000_000;
@@ -16,6 +17,8 @@ export interface Assumption {
   request: PodSetRequest;
   pod: PodInfo;
   count: number;
+  pending?: number;
+  domain?: Requirement[];
   counts: NodeCounts;
   assumed: number;
 }
@@ -90,21 +93,19 @@ function evictFromFullNodes(
 }
 
 /** Tells whether all found a node. Those that did not still cost: their requests are taken from their nodes together. */
-function assumeAnywhere(
-  state: ClusterState,
-  { request, pod }: Assumption,
-  count: number,
-  scratch: Scratch,
-): boolean {
+function assumeAnywhere(state: ClusterState, each: Assumption, count: number, scratch: Scratch): boolean {
+  const { request, pod } = each;
+  const left = count - assumeInDomain(state, each, count, scratch);
+  if (left === 0) return true;
   const cycle = runFilters(state, request, scratch);
-  const counts = chooseNodes(cycle, count);
+  const counts = chooseNodes(cycle, left);
   assumeOn(state, pod, counts);
-  const unplaced = count - sumOf(counts);
+  const unplaced = left - sumOf(counts);
   if (unplaced === 0) return true;
 
-  for (const [resource, each] of pod.requests) {
+  for (const [resource, amount] of pod.requests) {
     const free = state.free(resource).slice();
-    let owed = each * BigInt(unplaced);
+    let owed = amount * BigInt(unplaced);
     for (const node of cycle.feasible.slots
       .filter((slot) => free[slot]! > 0)
       .sort((a, b) => free[b]! - free[a]!)) {
@@ -115,4 +116,19 @@ function assumeAnywhere(
     }
   }
   return false;
+}
+
+/** Gives how many of a gang's pods found a node in their topology domains. */
+function assumeInDomain(
+  state: ClusterState,
+  { request, pod, domain = [] }: Assumption,
+  count: number,
+  scratch: Scratch,
+): number {
+  if (domain.length === 0) return 0;
+  const isInside = state.nodes.matching(domain);
+  const slots = state.nodes.order.filter((slot) => isInside[slot]);
+  const counts = chooseNodes(runFilters(state, request, scratch, slots), count);
+  assumeOn(state, pod, counts);
+  return sumOf(counts);
 }

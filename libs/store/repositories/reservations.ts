@@ -1,17 +1,9 @@
-import type { AssumedNodes } from '#domain/reservations/reserved-pods.js';
-import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
+import type { StoredReservation } from '#domain/reservations/reservation.js';
 import type { Database } from '../database.js';
 import { guarded, isDuplicate } from '../errors.js';
 
-export interface ReservationRecord {
-  id: string;
+export interface ReservationRecord extends StoredReservation {
   cluster: string;
-  workload: WorkloadTemplate;
-  nodeGroup: string | null;
-  replicas: number;
-  bound: number;
-  /** For each pod set. Null for a reservation of stored format 1. */
-  assumedNodes: AssumedNodes[] | null;
   ttlSeconds: number;
   createdAt: Date;
   expiresAt: Date;
@@ -25,6 +17,7 @@ export interface KeptAnswer {
 
 export const RESERVATIONS_BY_ID = `
   SELECT r.id, c.name AS cluster, r.workload, r.node_group AS "nodeGroup", r.replicas, r.bound,
+    r.copies, r.selector, r.progress, r.at_grant AS "atGrant",
     r.assumed_nodes AS "assumedNodes", r.ttl_seconds AS "ttlSeconds", r.created_at AS "createdAt", r.expires_at AS "expiresAt"
   FROM reservations r JOIN clusters c ON c.id = r.cluster_id
   WHERE r.id = ANY ($1)`;
@@ -39,8 +32,9 @@ const REMOVE_EXPIRED = 'DELETE FROM reservations WHERE cluster_id = ANY ($1) AND
 
 const INSERT = `
   INSERT INTO reservations
-    (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at, assumed_nodes)
-  SELECT $1, id, $3, $4, $5, $6, $7, $8, $9 FROM clusters WHERE name = $2`;
+    (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at, assumed_nodes,
+      copies, selector, progress, at_grant)
+  SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13 FROM clusters WHERE name = $2`;
 
 const RENEW =
   'UPDATE reservations SET ttl_seconds = $2, expires_at = $3 WHERE id = $1 AND expires_at > $4 RETURNING id';
@@ -90,6 +84,11 @@ export class ReservationRepository {
     });
   }
 
+  /** Leaves out those that are gone. */
+  find(ids: string[]): Promise<ReservationRecord[]> {
+    return this.database.query<ReservationRecord>(RESERVATIONS_BY_ID, [ids]);
+  }
+
   async release(id: string, now: Date): Promise<boolean> {
     const removal = this.database.prisma.reservation.deleteMany({ where: { id, expiresAt: { gt: now } } });
     return (await guarded(removal)).count > 0;
@@ -118,5 +117,9 @@ function insertValues(reservation: ReservationRecord): unknown[] {
     createdAt,
     expiresAt,
     JSON.stringify(reservation.assumedNodes),
+    reservation.copies,
+    ...[reservation.selector, reservation.progress, reservation.atGrant].map(
+      (value) => value && JSON.stringify(value),
+    ),
   ];
 }

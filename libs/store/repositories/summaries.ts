@@ -1,9 +1,12 @@
 import type { StoredCluster, SummaryUpdate } from '#domain/replica/summary-update.js';
+import { type Progress, type StoredReservation, total } from '#domain/reservations/reservation.js';
 import { CLOCK_TOLERANCE_MS } from '#domain/snapshot/clock.js';
 import type { Inbox } from '#domain/snapshot/inbox.js';
 import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import type { Database } from '../database.js';
 import { isDeadlock } from '../errors.js';
+
+export type OpenReservation = Pick<StoredReservation, 'id' | 'bound' | 'progress'> & { hasSelector: boolean };
 
 /** What a worker reads for one cluster, all from one instant. */
 export interface SummaryWork extends StoredCluster {
@@ -16,11 +19,15 @@ export interface SummaryWork extends StoredCluster {
   staleAfterMs: number;
   /** When an api process was last alive, by its own clock. */
   ingestSeenAt: Date;
+  /** Those that pods can still change, oldest first. */
+  reservations: OpenReservation[] | null;
 }
 
 export interface SummaryWrite {
   work: SummaryWork;
   update: SummaryUpdate;
+  /** By reservation, where it has changed. */
+  progress?: ReadonlyMap<string, Progress>;
 }
 
 /** `outdated`: another worker has written since the work was read. `behind`: written, but the inbox has moved on. */
@@ -55,7 +62,11 @@ const READ = `
     o.generation, o.inbox_version AS "summarisedVersion", o.format, o.logs, o.fingerprint, o.times,
     o.silent AS "wasSilent", ${SILENT} AS silent,
     (SELECT summary FROM summaries s WHERE s.cluster_id = c.id),
-    (SELECT json_agg(id) FROM reservations r WHERE r.cluster_id = c.id AND bound < replicas) AS reservations
+    (SELECT json_agg(
+        json_build_object('id', id, 'bound', bound, 'progress', progress, 'hasSelector', selector IS NOT NULL)
+        ORDER BY r.created_at, r.id)
+      FROM reservations r
+      WHERE r.cluster_id = c.id AND r.expires_at > w.seen_at AND (bound < replicas OR selector IS NOT NULL)) AS reservations
   FROM ${CLUSTER_STATE}
   WHERE c.name = ANY ($2) AND i.version > 0`;
 
@@ -75,7 +86,7 @@ const WRITE = `
       format = ${SUMMARY_FORMAT}, txid = txid_current()
     FROM json_to_recordset($2) AS n (
       cluster_id int, generation bigint, inbox_version bigint, silent boolean, times jsonb, logs text, fingerprint text,
-      summary text, sample_time timestamptz, figures text, stale boolean, events text[], bound json
+      summary text, sample_time timestamptz, figures text, stale boolean, events text[], drained json
     )
     WHERE o.cluster_id = ANY ($1) AND o.cluster_id = n.cluster_id AND o.generation = n.generation
     RETURNING n.*
@@ -92,10 +103,9 @@ const WRITE = `
     INSERT INTO history_events (cluster_id, time, event)
     SELECT cluster_id, $3, event::json FROM observed, unnest(events) AS event
   ), drained AS (
-    UPDATE reservations r SET bound = least(seen.value::bigint, r.replicas)
-    FROM observed, json_each_text(observed.bound) AS seen
-    WHERE r.cluster_id = ANY ($1) AND r.cluster_id = observed.cluster_id AND r.id = seen.key
-      AND r.bound < least(seen.value::bigint, r.replicas)
+    UPDATE reservations r SET bound = seen.bound, progress = seen.progress
+    FROM observed, json_to_recordset(observed.drained) AS seen (id text, bound int, progress jsonb)
+    WHERE r.cluster_id = ANY ($1) AND r.cluster_id = observed.cluster_id AND r.id = seen.id
   )
   SELECT cluster_id AS "clusterId", pg_notify('fleetgauge', ''),
     (SELECT version FROM inboxes i WHERE i.cluster_id = observed.cluster_id) > inbox_version AS "isBehind"
@@ -155,8 +165,8 @@ export class SummaryRepository {
   }
 }
 
-function rowOf({ work, update }: SummaryWrite): object {
-  const { times, logs, fingerprint, revision, bound } = update;
+function rowOf({ work, update, progress }: SummaryWrite): object {
+  const { times, logs, fingerprint, revision } = update;
   return {
     cluster_id: work.clusterId,
     generation: work.generation,
@@ -165,7 +175,8 @@ function rowOf({ work, update }: SummaryWrite): object {
     times,
     logs: JSON.stringify(logs),
     fingerprint,
-    bound: bound && Object.fromEntries(bound),
+    drained:
+      progress && Array.from(progress, ([id, each]) => ({ id, bound: total(each.bound), progress: each })),
     ...(revision && {
       summary: JSON.stringify(revision.summary),
       sample_time: new Date(revision.sample.time),

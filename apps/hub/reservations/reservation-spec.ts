@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import type { ParsedReservationRequest } from '#contracts/reservation.js';
+import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
+import { reservedWorkload, storedWorkloadOf } from '#domain/reservations/reserved-workload.js';
+import { selectorWarnings } from '#domain/reservations/selector.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
+
+/** What the reservations of one request have in common. */
+export interface ReservationSpec extends Pick<ReservationRecord, 'workload' | 'selector' | 'ttlSeconds'> {
+  byCopies: boolean;
+  nodeGroup?: string;
+}
+
+/** `asked` is what has to fit. */
+export function specOf(request: Omit<ParsedReservationRequest, 'cluster'>): {
+  spec: ReservationSpec;
+  asked: GroupRequest;
+  warnings: string[];
+} {
+  const { copies = null, selector = null, nodeGroup, ttlSeconds } = request;
+  const workload = storedWorkloadOf(request.workload, request);
+  return {
+    spec: { workload, selector, ttlSeconds, nodeGroup, byCopies: copies !== null },
+    // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
+    asked: { workload: reservedWorkload({ id: randomUUID(), workload, copies, selector }), nodeGroup },
+    warnings: selector ? selectorWarnings(selector, workload) : [],
+  };
+}

@@ -1,0 +1,138 @@
+import type { PodInfo } from '../cluster/pod-info.js';
+import type { Labels } from '../kubernetes/objects.js';
+import type { Amounts } from '../kubernetes/pod-requests.js';
+import { parseFormatted } from '../kubernetes/quantity.js';
+import { getOrCreate, own } from '../lookup.js';
+import type { PodSet } from '../workload/pod-set.js';
+import { TermSelector } from '../workload/pod-terms.js';
+import { POD_SET_LABEL, RESERVATION_LABEL, type StoredReservation } from './reservation.js';
+import { podSetLabelsOf, templatesOf } from './reserved-workload.js';
+
+/** The match of a pod that is of no pod set. */
+export const NO_MATCH = '';
+
+/** What the pods of one pod set look like. */
+interface Shape {
+  index: number;
+  namespace: string;
+  labels: Labels;
+  requests: Amounts;
+}
+
+/**
+ * Tells which of a reservation's pod sets a pod is of. Labels decide first, and then requests. Admission adds to a
+ * pod's requests and takes nothing away, so a pod is of the largest pod set whose requests it covers.
+ *
+ * Take a launcher of 100m CPU, and workers of 4 CPUs and 8 GPUs. A pod of 200m is a launcher with a sidecar. One of
+ * 4100m and 8 GPUs covers both, and is a worker. One of 50m is neither.
+ */
+export class PodMatcher {
+  /** Selects every pod that may be the reservation's. */
+  readonly selector: TermSelector;
+  /** Whether its pods are found by the caller's selector, and not by the reservation's label. */
+  readonly hasSelector: boolean;
+  private readonly shapes: Shape[];
+  private readonly podSetLabels: string[];
+  private readonly matches = new WeakMap<PodInfo, string>();
+
+  constructor(
+    reservation: Pick<StoredReservation, 'id' | 'workload' | 'selector' | 'atGrant'>,
+    podSets: readonly PodSet[],
+  ) {
+    const { workload, selector, atGrant } = reservation;
+    this.hasSelector = selector !== null;
+    this.podSetLabels = podSetLabelsOf(workload);
+    this.shapes = templatesOf(workload).map(({ labels = {} }, index) => {
+      const { namespace, resources } = podSets[index]!;
+      const { [RESERVATION_LABEL]: earlier, [POD_SET_LABEL]: earlierPodSet, ...others } = labels;
+      const admitted = atGrant && Object.entries(atGrant.requests[index]!);
+      const requests = admitted && new Map(admitted.map(([name, text]) => [name, parseFormatted(text)]));
+      return {
+        index,
+        namespace,
+        labels: selector ? labels : others,
+        requests: requests ?? resources.requests,
+      };
+    });
+    this.selector = podSelectorOf(reservation);
+  }
+
+  /** For a selected pod, the indexes of the pod sets that it may be of, with commas between. */
+  matchOf(pod: PodInfo): string {
+    return getOrCreate(this.matches, pod, () =>
+      byRequests(this.byLabels(pod), pod)
+        .map(({ index }) => index)
+        .join(),
+    );
+  }
+
+  /** Whether a pod is charged to the quotas of the pod sets that it matches. */
+  isInTheirNamespace(pod: PodInfo): boolean {
+    return podSetsIn(this.matchOf(pod)).every((index) => this.shapes[index]!.namespace === pod.namespace);
+  }
+
+  private byLabels({ labels, namespace }: PodInfo): Shape[] {
+    let { shapes } = this;
+    if (this.hasSelector) {
+      // A pod with a reservation's label is that reservation's, unless the label is left over in the template.
+      const id = own(labels, RESERVATION_LABEL);
+      shapes = shapes.filter(
+        (shape) =>
+          shape.namespace === namespace && (id === undefined || id === shape.labels[RESERVATION_LABEL]),
+      );
+    } else if (shapes.length === 1) return shapes;
+    else {
+      const named = own(labels, POD_SET_LABEL);
+      if (named !== undefined) return shapes.filter(({ index }) => this.podSetLabels[index] === named);
+    }
+    const possible = shapes.filter((shape) =>
+      Object.entries(shape.labels).every(([key, value]) => (own(labels, key) ?? value) === value),
+    );
+    return withHighest(possible, (shape) => sharedLabels(shape, labels));
+  }
+}
+
+/** The reservation's label in any namespace, or the caller's selector in the workload's. */
+export function podSelectorOf({
+  id,
+  workload,
+  selector,
+}: Pick<StoredReservation, 'id' | 'workload' | 'selector'>): TermSelector {
+  const term = selector
+    ? {
+        labelSelector: selector,
+        namespaces: templatesOf(workload).map(({ namespace }) => namespace ?? 'default'),
+      }
+    : { labelSelector: { matchLabels: { [RESERVATION_LABEL]: id } }, namespaceSelector: {} };
+  return new TermSelector(term, '', true);
+}
+
+export function podSetsIn(match: string): number[] {
+  return match === NO_MATCH ? [] : match.split(',').map(Number);
+}
+
+function byRequests(shapes: Shape[], { requests, labels }: PodInfo): Shape[] {
+  const covered = shapes.filter((shape) => covers(requests, shape.requests));
+  // An autoscaler may have trimmed the pod a little.
+  if (covered.length === 0) return shapes.filter((shape) => covers(requests, shape.requests, 75n));
+  const isSmaller = (shape: Shape, other: Shape): boolean =>
+    covers(other.requests, shape.requests) && !covers(shape.requests, other.requests);
+  const largest = covered.filter((shape) => !covered.some((other) => isSmaller(shape, other)));
+  return withHighest(largest, (shape) => sharedLabels(shape, labels) - Object.keys(shape.labels).length);
+}
+
+function covers(requests: Amounts, needed: Amounts, percent = 100n): boolean {
+  for (const [resource, amount] of needed)
+    if ((requests.get(resource) ?? 0n) * 100n < amount * percent) return false;
+  return true;
+}
+
+function sharedLabels(shape: Shape, labels: Labels): number {
+  return Object.keys(shape.labels).filter((key) => own(labels, key) !== undefined).length;
+}
+
+function withHighest(shapes: Shape[], scoreOf: (shape: Shape) => number): Shape[] {
+  const scores = shapes.map(scoreOf);
+  const highest = Math.max(...scores);
+  return shapes.filter((_, index) => scores[index] === highest);
+}
