@@ -69,6 +69,28 @@ describeHub(
       for (const index of [0, 1]) await expect.poll(() => seenBy(index)).toEqual([[0, 1], 4]);
     });
 
+    it('lets a process of stored format 2 read a gang, and neither drain it nor grant room beside it', async () => {
+      const cluster = await clusterWith(box, [9]);
+      const { id } = await api(0).reserve({ cluster, workload: training() });
+      const { query } = box.hub.postgres;
+      await query('UPDATE reservations SET bound = 3 WHERE id = $1', [id]);
+      expect(await query('SELECT workload, bound FROM reservations WHERE id = $1', [id])).toMatchObject([
+        { workload: { spec: { containers: [{ resources: { requests: { cpu: '100m' } } }] } }, bound: 0 },
+      ]);
+      const grant = `INSERT INTO reservations (id, cluster_id, workload, replicas, ttl_seconds, created_at, expires_at)
+        SELECT 'format-2', id, $2, 1, 60, now(), now() + interval '1 minute' FROM clusters WHERE name = $1`;
+      await expect(query(grant, [cluster, workload])).rejects.toThrow('only an upgraded hub can count');
+      await api(0).releaseReservation(id);
+      await query(grant, [cluster, workload]);
+      await expect.poll(() => fitIn(api(1), cluster)).toBe(8);
+
+      const labels = { 'fleetgauge/reservation': 'format-2' };
+      await box.push(cluster, snapshot([9], [pod('n0', { cpu: '1' }, { metadata: { labels } })]));
+      expect([(await api(0).getReservation('format-2')).remaining, await fitIn(api(0), cluster)]).toEqual([
+        0, 8,
+      ]);
+    });
+
     it('gives one reservation to one key that is sent to both processes at once', async () => {
       const cluster = await clusterWith(box, [4]);
       const answers = await times(10, (index) =>
