@@ -34,6 +34,8 @@ export class PodMatcher {
   private readonly shapes: Shape[];
   private readonly podSetLabels: string[];
   private readonly matches = new WeakMap<PodInfo, string>();
+  /** Comparing every two pod sets is slow, and most pods cover the same ones. */
+  private readonly largest = new Map<string, Shape[]>();
 
   constructor(
     reservation: Pick<StoredReservation, 'id' | 'workload' | 'selector' | 'atGrant'>,
@@ -59,11 +61,7 @@ export class PodMatcher {
 
   /** For a selected pod, the indexes of the pod sets that it may be of, with commas between. */
   matchOf(pod: PodInfo): string {
-    return getOrCreate(this.matches, pod, () =>
-      byRequests(this.byLabels(pod), pod)
-        .map(({ index }) => index)
-        .join(),
-    );
+    return getOrCreate(this.matches, pod, () => matchText(this.byRequests(this.byLabels(pod), pod)));
   }
 
   /** Whether a pod is charged to the quotas of the pod sets that it matches. */
@@ -90,6 +88,14 @@ export class PodMatcher {
     );
     return withHighest(possible, (shape) => sharedLabels(shape, labels));
   }
+
+  private byRequests(shapes: Shape[], { requests, labels }: PodInfo): Shape[] {
+    const covered = shapes.filter((shape) => covers(requests, shape.requests));
+    // An autoscaler may have trimmed the pod a little.
+    if (covered.length === 0) return shapes.filter((shape) => covers(requests, shape.requests, 75n));
+    const largest = getOrCreate(this.largest, matchText(covered), () => largestOf(covered));
+    return withHighest(largest, (shape) => sharedLabels(shape, labels) - Object.keys(shape.labels).length);
+  }
 }
 
 /** The reservation's label in any namespace, or the caller's selector in the workload's. */
@@ -111,14 +117,14 @@ export function podSetsIn(match: string): number[] {
   return match === NO_MATCH ? [] : match.split(',').map(Number);
 }
 
-function byRequests(shapes: Shape[], { requests, labels }: PodInfo): Shape[] {
-  const covered = shapes.filter((shape) => covers(requests, shape.requests));
-  // An autoscaler may have trimmed the pod a little.
-  if (covered.length === 0) return shapes.filter((shape) => covers(requests, shape.requests, 75n));
+function largestOf(shapes: Shape[]): Shape[] {
   const isSmaller = (shape: Shape, other: Shape): boolean =>
     covers(other.requests, shape.requests) && !covers(shape.requests, other.requests);
-  const largest = covered.filter((shape) => !covered.some((other) => isSmaller(shape, other)));
-  return withHighest(largest, (shape) => sharedLabels(shape, labels) - Object.keys(shape.labels).length);
+  return shapes.filter((shape) => !shapes.some((other) => isSmaller(shape, other)));
+}
+
+function matchText(shapes: Shape[]): string {
+  return shapes.map(({ index }) => index).join();
 }
 
 function covers(requests: Amounts, needed: Amounts, percent = 100n): boolean {
