@@ -29,8 +29,8 @@ export interface SmallGang {
   inOneRack?: number[];
 }
 
-export function randomGang(dice: Dice, { rules = 0, racks = 0, mostNodes = 4 }): SmallGang {
-  const nodes = dice.list(2, mostNodes, (index) => ({
+export function randomGang(dice: Dice, { rules = 0, racks = 0, fewestNodes = 2, mostNodes = 4 }): SmallGang {
+  const nodes = dice.list(fewestNodes, mostNodes, (index) => ({
     name: `node-${index}`,
     labels: { [HOST]: `node-${index}`, [RACK]: dice.pick('r1', 'r2'), pool: dice.pick('a', 'a', 'b') },
     room: { cpu: dice.pick(6, 8, 10, 12), gpu: dice.pick(0, 2, 4, 8, 8) },
