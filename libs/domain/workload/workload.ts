@@ -1,9 +1,5 @@
 import { type PodSet, preparePodSet } from './pod-set.js';
-import type { WorkloadTemplate } from './pod-template.js';
 import type { TierLevel, TopologyGroup } from './topology.js';
-}
-
-import type { TopologyGroup } from './topology.js';
 import type { WrittenWorkload } from './written-workload.js';
 
 /** What is to be run. All of its pod sets together are one copy. */
