@@ -3,7 +3,7 @@ import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { fit } from '#domain/fit/fit.js';
 import type { IdenticalPods } from '#domain/snapshot/identical-pods.js';
 import { Dice } from '../builders/dice.js';
-import { observed, prepared, template, viewOf } from '../builders/workloads.js';
+import { observed, observedList, prepared, template, viewOf } from '../builders/workloads.js';
 import { ADMIN_TOKEN, startEmbeddedHub } from '../support/hub.js';
 import { node } from '../builders/objects.js';
 import { until } from '../support/service.js';
@@ -11,7 +11,7 @@ import { ms, percentile, type Row } from './measuring.js';
 
 const [HOST, ZONE] = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'];
 
-/** 5,000 nodes in three zones, and 150,000 pods of 500 applications. */
+/** 5,000 nodes in three zones, and 150,000 pods of 500 applications at three priorities. */
 function largeCluster() {
   const dice = new Dice(1);
   const nodes = Array.from({ length: 5000 }, (_unused, index) =>
@@ -25,7 +25,7 @@ function largeCluster() {
     const [first, requests] = [dice.between(0, 4999), { cpu: `${dice.between(100, 900)}m`, memory: '1Gi' }];
     return {
       metadata: { labels: { app: `app-${app}` } },
-      spec: { containers: [{ resources: { requests } }] },
+      spec: { priority: (app % 3) * 100, containers: [{ resources: { requests } }] },
       counts: Array.from({ length: 300 }, (_each, index) => [
         nodes[(first + index * 13) % 5000]!.metadata.name,
         1,
@@ -136,7 +136,38 @@ async function inProcess({ nodes, pods }: ReturnType<typeof largeCluster>): Prom
   }));
 }
 
+/** Two thirds of the pods can be evicted, and a pod comes or goes before each fit. */
+async function preemption({ nodes, pods }: ReturnType<typeof largeCluster>): Promise<Row[]> {
+  const { state } = viewOf(nodes, pods, false, ['podPriority']);
+  const priorityClasses = observedList([{ metadata: { name: 'high' }, value: 200 }]);
+  const contents = { state: observed(state), priorityClasses, errors: {} };
+  const [scratch, changing] = [new Scratch(), state.pods.all()[0]!.pod];
+  const labelSelector = { matchLabels: { app: 'web' } };
+  const rows: Row[] = [];
+  for (const [work, spec] of Object.entries({
+    'with a node selector': { nodeSelector: { [ZONE]: 'a' } },
+    'spread over zones': { topologySpreadConstraints: [{ topologyKey: ZONE, maxSkew: 1, labelSelector }] },
+  })) {
+    const fitting = (priorityClassName?: string, include?: ['preemption']) => (round: number) => {
+      const podSet = prepared(asking(round, { ...spec, priorityClassName }));
+      for (const count of [1, -1]) {
+        state.assume(changing, round, count);
+        fit(contents, podSet, { scratch, include });
+      }
+    };
+    const times = await medians(300, fitting(), fitting('high'), fitting('high', ['preemption']));
+    const [lowest = 0, plain = 0, full = 0] = times.map((time) => time / 2);
+    rows.push({
+      work: `Fit ${work}, with preemption and its victims, 5,000 nodes and 150,000 pods, without HTTP`,
+      figure: `${ms(full)} (${(full / plain).toFixed(1)} times the plain fit)`,
+      baseline: `the plain fit: ${ms(plain)}; at the lowest priority: ${ms(lowest)}`,
+      target: 'at most 3 times the plain fit',
+    });
+  }
+  return rows;
+}
+
 export async function benchFit(): Promise<Row[]> {
   const cluster = largeCluster();
-  return [await overHttp(cluster), ...(await inProcess(cluster))];
+  return [await overHttp(cluster), ...(await inProcess(cluster)), ...(await preemption(cluster))];
 }

@@ -5,6 +5,7 @@ import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import { ObjectList } from '#domain/cluster/object-list.js';
 import { trimNode } from '#domain/kubernetes/trim.js';
 import { StateView } from '#domain/replica/views.js';
+import type { Capability } from '#domain/snapshot/capabilities.js';
 import { groupPods, type IdenticalPods } from '#domain/snapshot/identical-pods.js';
 import { itemKey, type OptionalSectionName, type SectionItems } from '#domain/snapshot/sections.js';
 import { type DeltaLine, encodeDelta } from '#domain/snapshot/stored-delta.js';
@@ -22,14 +23,14 @@ export function observedList<Item extends SectionItems[OptionalSectionName]>(ite
 }
 
 /** What a worker makes of these two sections. */
-export function viewOf(nodes: Node[], pods: IdenticalPods[], hasLedger = true) {
+export function viewOf(nodes: Node[], pods: IdenticalPods[], hasLedger = true, capabilities?: Capability[]) {
   const view = new StateView('per-container', hasLedger);
   for (const [section, items] of [
     ['nodes', nodes.map((node) => trimNode(node))],
     ['pods', pods],
   ] as const) {
     for (const line of encodeDelta(section, { items }).split('\n'))
-      view.read({ section, first: 1, last: 1 }, JSON.parse(line) as DeltaLine)();
+      view.read({ section, first: 1, last: 1, capabilities }, JSON.parse(line) as DeltaLine)();
   }
   return view;
 }

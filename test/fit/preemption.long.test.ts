@@ -48,7 +48,7 @@ describe.skipIf(lacks('the preemption test', 'etcd', 'kube-apiserver', 'kube-sch
 
   /** Quicker than `until`, since every replica is waited for. */
   async function decided(path: string, isDecided: (pod: LivePod) => boolean | Promise<boolean>) {
-    for (const deadline = Date.now() + 60_000; ; await sleep(5)) {
+    for (const deadline = Date.now() + 15_000; ; await sleep(5)) {
       const pod = await request<LivePod>('GET', path);
       if (await isDecided(pod)) return pod;
       if (Date.now() > deadline) throw new Error(`the scheduler has not decided: ${JSON.stringify(pod)}`);

@@ -22,11 +22,13 @@ export class PodsByNode {
   readonly groupOf: number[] = [];
   /** Every pair of namespace and priority. */
   readonly groups: { namespace: string; priority: number }[] = [];
+  /** By slot, the lowest priority on the node. */
+  readonly lowest: (number | undefined)[] = [];
   private readonly sizes: number[] = [];
   private readonly ids = new Map<PodInfo, number>();
   private readonly groupIds = new Map<string, number>();
   private readonly amounts = new Map<string, number[]>();
-  private readonly byNode: (Int32Array | undefined)[];
+  private readonly byNode: (Int32Array | undefined)[] = [];
   private readonly idsAtFirst: number;
 
   constructor(all: readonly PodsOnNodes[]) {
@@ -39,7 +41,7 @@ export class PodsByNode {
         (lists[node] ??= []).push(id, count);
       }
     }
-    this.byNode = lists.map((list) => list && new Int32Array(list));
+    lists.forEach((pairs = [], node) => this.set(node, pairs));
     this.idsAtFirst = all.length;
   }
 
@@ -77,7 +79,12 @@ export class PodsByNode {
     while (at < pairs.length && pairs[at] !== id && this.compare(pairs[at]!, id) <= 0) at += 2;
     if (pairs[at] !== id) pairs.splice(at, 0, id, 0);
     if ((pairs[at + 1]! += count) === 0) pairs.splice(at, 2);
-    this.byNode[node] = new Int32Array(pairs);
+    this.set(node, pairs);
+  }
+
+  private set(node: number, pairs: readonly number[]): void {
+    this.byNode[node] = pairs.length > 0 ? new Int32Array(pairs) : undefined;
+    this.lowest[node] = pairs.length > 0 ? this.priorities[pairs.at(-2)!] : undefined;
   }
 
   private idOf(pod: PodInfo): number {

@@ -91,7 +91,17 @@ export function prepare(
   const { state, assumptions } = withReserved(contents, options, except, scratch);
   if (!state)
     return uncounted('too many reservations have lost their nodes to work out the room that is left');
+  if (overlapsNominated(state, assumptions))
+    notEvaluated.add('room is reserved on the node of a nominated pod, and may have to be found on others');
   return { state, assumptions, podSets, notEvaluated, age, scratch };
+}
+
+/** Whether a pod has been nominated to room that was reserved before. */
+function overlapsNominated(state: ClusterState, assumptions: readonly Assumption[]): boolean {
+  const shared = nominationsAgainst(state).filter(({ node }) => assumptions.some(({ counts }) => counts.has(node)));
+  if (shared.length === 0) return false;
+  const held = withNominatedPods(state, undefined);
+  return shared.some(({ pod, node }) => [...pod.requests.keys()].some((name) => held.freeOn(node, name) < 0n));
 }
 
 /** The state as the scheduler sees it for these pods. The kubelet knows nothing of nominated pods. */

@@ -69,11 +69,20 @@ export function foldLimits(feasible: FeasibleNodes, limits: readonly DomainLimit
 }
 
 /** Under one limit the order of binding does not matter: every domain fills up to the highest ceiling. */
-export function countUnderLimit(feasible: FeasibleNodes, limit: DomainLimit): number {
-  const { codes, counts } = limit;
+export function allowanceOf(
+  feasible: FeasibleNodes,
+  limit: DomainLimit,
+): { capacity: Float64Array; allowed: Float64Array } {
+  const { counts } = limit;
   const { capacity } = capacityOf(limit, feasible);
   const ceiling = ceilingOf(limit, capacity);
   const allowed = capacity.map((more, domain) => Math.min(more, Math.max(0, ceiling - counts[domain]!)));
+  return { capacity, allowed };
+}
+
+export function countUnderLimit(feasible: FeasibleNodes, limit: DomainLimit): number {
+  const { codes } = limit;
+  const { capacity, allowed } = allowanceOf(feasible, limit);
   const cause = feasible.cause(limit.reason);
   const { slots, replicas, causes } = feasible;
   let total = allowed.reduce((sum, count) => sum + count, 0);

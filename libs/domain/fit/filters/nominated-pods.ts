@@ -15,6 +15,7 @@ export const NOMINATED_IN_SPREAD =
 export const nominatedPods: Filter = ({ state, podSet, priority, feasible, notEvaluated }) => {
   const nominations = nominationsAgainst(state, priority);
   if (nominations.length === 0 || podSet.bypassesScheduler) return;
+  if (podSet.volumes.length > 0) notEvaluated.add('the claims and attach slots that nominated pods will use');
   const theirs = avoiding(podSet);
   for (const { pod, node } of nominations) {
     const keys = podSet.antiAffinity

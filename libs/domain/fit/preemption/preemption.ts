@@ -8,7 +8,7 @@ import type { Cycle, PodSetRequest } from '../filters/filter.js';
 import { runFilters } from '../filters/filters.js';
 import { NOMINATED_IN_SPREAD } from '../filters/nominated-pods.js';
 import { withoutLowerPriority } from './lower-priority.js';
-import { placeFreeRoomFirst } from './partial-fill.js';
+import { fillFreeRoomFirst } from './partial-fill.js';
 import { isNodeByNode } from './pods-in-the-way.js';
 import { MAX_COMPARED_NODES, SchedulerRun } from './scheduler-run.js';
 import { type Victims, victimsOfReplicas } from './victims.js';
@@ -79,7 +79,7 @@ export function preempt(
 
   const open = feasible.open();
   const orderDependent = limits.length > 1;
-  const { placed, total, complete } = placeFreeRoomFirst(state, cycle, limits, wanted);
+  const { placed, total, complete } = fillFreeRoomFirst(state, cycle, limits, wanted);
   if (open.length <= MAX_COMPARED_NODES) {
     const run = oneByOne();
     if (run.complete) return outcomeOf(run, orderDependent);

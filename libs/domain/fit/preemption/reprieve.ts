@@ -57,17 +57,21 @@ export class Reprieve {
     const pairs = pods.on(node);
     const first = pods.firstBelow(pairs, this.priority);
     const { groupOf } = pods;
+    // Most pods are ruled out by one resource, without a call.
+    const requests = this.short[0]!.requests;
+    let most = this.width > 0 ? this.least[0]! : Infinity;
     let next = first;
     for (let at = first; at < pairs.length; at += 2) {
       const id = pairs[at]!;
       evicted[groupOf[id]!]! += pairs[at + 1]!;
-      if (!this.mayStay(id)) continue;
+      if (requests[id]! > most || !this.mayStay(id)) continue;
       for (; next <= at; next += 2) {
         const other = pairs[next]!;
         if (isInTheWay?.(other, node)) continue;
         for (let left = pairs[next + 1]!; left > 0; left--)
           if (this.place(other, replicas)) evicted[groupOf[other]!]!--;
       }
+      if (this.width > 0) most = this.least[0]!;
     }
   }
 
