@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import { FleetgaugeClient } from '#client/client.js';
 import type { ClientOptions } from '#client/transport.js';
-import { descriptorOf, mapSections, OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
+import { descriptorOf, mapSections, OBJECT_SECTIONS, type SectionName } from '#domain/snapshot/sections.js';
 import { KubeApi } from '#kube/kube-api.js';
 import type { KubeconfigOptions } from '#kube/kubeconfig.js';
 import { Feed, type Feeds } from './feed.js';
@@ -24,6 +24,8 @@ export interface AgentOptions extends KubeconfigOptions {
   logger: Logger;
   /** Where to serve /livez, /readyz and /metrics. Nowhere by default. */
   probes?: ProbeAddress;
+  /** Optional sections that are not to be watched. */
+  skipSections?: readonly SectionName[];
   timing?: Partial<Timing>;
 }
 
@@ -34,7 +36,7 @@ export interface Agent {
 
 /** Rejects for a bad kubeconfig or a taken port. Once started, the agent outlasts any failure until stopped. */
 export async function startAgent(options: AgentOptions): Promise<Agent> {
-  const { cluster, hub, kubeconfig, context: kubeContext } = options;
+  const { cluster, hub, kubeconfig, context: kubeContext, skipSections = [] } = options;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const context: AgentContext = {
@@ -50,6 +52,8 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   const pusher = new Pusher(context, { client, cluster });
   const member = new MemberStatus(context, pusher.changed);
   const feeds = mapSections((name) => new Feed(name, logger, pusher.changed));
+  for (const name of skipSections) feeds[name].disable();
+  const watched = OBJECT_SECTIONS.filter((name) => !skipSections.includes(name));
 
   const probes =
     options.probes &&
@@ -64,7 +68,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   logger.info({ apiServer: api.origin, hub: new URL(hub.hub).origin, probes: probes?.url }, 'agent started');
 
   const running = Promise.all([
-    ...collect(context, feeds, member),
+    ...collect(context, feeds, watched, member),
     firstLists(context, feeds, member, pusher).then(() => pusher.run(feeds, () => member.facts)),
   ]);
   return {
@@ -78,13 +82,23 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   };
 }
 
-function collect(context: AgentContext, feeds: Feeds, member: MemberStatus): Promise<void>[] {
+function collect(
+  context: AgentContext,
+  feeds: Feeds,
+  watched: SectionName[],
+  member: MemberStatus,
+): Promise<void>[] {
   // Another cluster may have taken over the address, and its figures must not go out under the old UID.
   const beforeServing = (): Promise<void> => member.check();
-  const reflectors = OBJECT_SECTIONS.filter((name) => !descriptorOf(name).resource?.mayBeAbsent).map((name) =>
-    sectionReflector(context, feeds[name], name === 'nodes' || name === 'pods' ? beforeServing : undefined),
+  const discoverable = watched.filter((name) => descriptorOf(name).resource!.mayBeAbsent);
+  const reflectors = watched
+    .filter((name) => !discoverable.includes(name))
+    .map((name) =>
+      sectionReflector(context, feeds[name], feeds[name].isOptional ? undefined : beforeServing),
+    );
+  return [member, ...reflectors, new ServedApis(context, feeds, discoverable)].map((collector) =>
+    collector.run(),
   );
-  return [member, ...reflectors, new ServedApis(context, feeds)].map((collector) => collector.run());
 }
 
 /** A section that is still being listed would read as failed, and a restart must not make a cluster look so. */

@@ -1,9 +1,12 @@
 import type { Logger } from 'pino';
 import { type CutWarnings, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
+import { DISABLED } from '#domain/snapshot/section-errors.js';
 import type { SectionError, SectionName } from '#domain/snapshot/sections.js';
 import type { Report, SectionStore } from './section-store.js';
 
 const STILL_LISTING = { reason: 'Listing', message: 'the first list has not finished' };
+/** The API server's own words are in the log. They run to 300 characters, which every heartbeat would repeat. */
+const FORBIDDEN = 'the agent lacks the permission';
 
 /** What the agent has to say about one section: nothing yet, its content, or why there is none. */
 export class Feed {
@@ -18,6 +21,10 @@ export class Feed {
     /** Asks for a push. */
     readonly changed: () => void,
   ) {}
+
+  get isOptional(): boolean {
+    return this.name !== 'nodes' && this.name !== 'pods';
+  }
 
   get isSettled(): boolean {
     return this.store !== undefined || this.error !== undefined;
@@ -39,10 +46,14 @@ export class Feed {
   fail({ reason, message }: SectionError): void {
     const isNews = this.error?.reason !== reason;
     this.store = undefined;
-    this.error = { reason, message };
+    this.error = { reason, message: this.isOptional && reason === 'Forbidden' ? FORBIDDEN : message };
     if (!isNews) return;
     this.logger.warn({ section: this.name, reason, detail: message }, 'section failed');
     this.changed();
+  }
+
+  disable(): void {
+    this.error = { reason: DISABLED, message: 'the agent is set to skip them' };
   }
 
   /** The hub will not take the content. Reporting that for a while lets the other sections through. */

@@ -42,17 +42,25 @@ export class Reflector<Item extends Stored> {
   }
 
   async run(): Promise<void> {
-    const { signal } = this.context;
+    const { signal, timing } = this.context;
+    const { feed } = this.target;
+    const afterRefusal = new Backoff({
+      firstRetry: timing.longestRetry,
+      longestRetry: timing.longestRefusedRetry,
+    });
     while (!signal.aborted) {
       let error: KubeError | undefined;
       try {
-        await this.follow(await this.list());
+        const store = await this.list();
+        afterRefusal.reset();
+        await this.follow(store);
       } catch (thrown) {
         error = KubeError.from(thrown, 'InternalError');
         this.clearWatchFailure();
-        if (!signal.aborted) this.target.feed.fail(error);
+        if (!signal.aborted) feed.fail(error);
       }
-      await pause(this.backoff.next(error), signal);
+      const isRefused = feed.isOptional && (error?.status === 403 || error?.status === 404);
+      await pause((isRefused ? afterRefusal : this.backoff).next(error), signal);
     }
     this.clearWatchFailure();
   }

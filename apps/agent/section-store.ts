@@ -7,6 +7,10 @@ const MIN_CHANGES_KEPT = 1000;
 /** Changes are built in memory, whereas a whole section is streamed. */
 const MAX_CHANGES_KEPT = 20_000;
 
+/** One for all stores, so that gzip makes little of a heartbeat's many digests. */
+const PROCESS_LABEL = randomBytes(9).toString('base64url');
+let storesMade = 0;
+
 export interface Report<Item> {
   section: Exclude<Section<Item>, { items: Item[] }> | { digest: string; itemTexts: Iterable<string> };
   /** To be called once the hub has stored the section. */
@@ -16,7 +20,7 @@ export interface Report<Item> {
 /** The content of one section, and which of its parts have changed since the hub last acknowledged it. */
 export abstract class SectionStore<Source = never, Item = unknown, Part = unknown> {
   /** Together with the version, it names a content as no other is named, in this process or any other. */
-  private readonly label = randomBytes(12).toString('base64url');
+  private readonly label = PROCESS_LABEL + (storesMade++).toString(36);
   private version = 0;
   private acknowledged?: number;
   /** The version at which each part last changed. Absent while the next report will be whole anyway. */

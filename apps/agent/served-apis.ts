@@ -1,4 +1,6 @@
-import { descriptorOf, type SectionName, SECTIONS } from '#domain/snapshot/sections.js';
+import type { ApiEnablement } from '#domain/kubernetes/objects.js';
+import { descriptorOf, type SectionName } from '#domain/snapshot/sections.js';
+import { unsupportedVersion } from '#domain/snapshot/section-errors.js';
 import { discover, type DiscoveredApi } from '#kube/discovery.js';
 import { KubeError } from '#kube/kube-error.js';
 import { groupVersionOf } from '#kube/resources.js';
@@ -14,18 +16,16 @@ type Discoverable = Map<SectionName, ObjectStore<SectionName>>;
 /** Feeds the API enablements from discovery, and watches the kinds that may be absent for as long as they are served. */
 export class ServedApis {
   private readonly enablements = new ObjectStore('apiEnablements');
-  private readonly discoverable: Discoverable = new Map(
-    SECTIONS.filter((name) => descriptorOf(name).resource?.mayBeAbsent).map((name) => [
-      name,
-      new ObjectStore(name),
-    ]),
-  );
+  private readonly discoverable: Discoverable;
   private readonly reflectors = new Map<SectionName, { stopping: AbortController; stopped: Promise<void> }>();
 
   constructor(
     private readonly context: AgentContext,
     private readonly feeds: Feeds,
-  ) {}
+    sections: readonly SectionName[],
+  ) {
+    this.discoverable = new Map(sections.map((name) => [name, new ObjectStore(name)]));
+  }
 
   async run(): Promise<void> {
     const { api, signal, timing } = this.context;
@@ -34,7 +34,8 @@ export class ServedApis {
       let wait = timing.discovery;
       try {
         this.update(await discover(api));
-        for (const name of this.discoverable.keys()) await this.follow(name);
+        const served = this.enablements.items();
+        for (const name of this.discoverable.keys()) await this.follow(name, served);
         backoff.reset();
       } catch (thrown) {
         if (signal.aborted) break;
@@ -61,16 +62,18 @@ export class ServedApis {
     if (!feed.store || changes.includes(true)) feed.serve(enablements);
   }
 
-  private async follow(name: SectionName): Promise<void> {
+  private async follow(name: SectionName, served: ApiEnablement[]): Promise<void> {
     const feed = this.feeds[name];
     const resource = descriptorOf(name).resource!;
-    const api = this.enablements
-      .items()
-      .find(({ groupVersion }) => groupVersion === groupVersionOf(resource));
-    if (!api?.resources.some(({ kind }) => kind === resource.kind)) {
+    const versions = served
+      .filter(({ groupVersion }) => groupVersion.startsWith(`${resource.group}/`))
+      .filter(({ resources }) => resources.some(({ kind }) => kind === resource.kind))
+      .map(({ groupVersion }) => groupVersion);
+    if (!versions.includes(groupVersionOf(resource))) {
       await this.stop(name);
       const none = this.discoverable.get(name)!;
-      if (feed.store !== none) feed.serve(none);
+      if (versions.length > 0) feed.fail(unsupportedVersion(resource, versions[0]!));
+      else if (feed.store !== none) feed.serve(none);
     } else if (!this.reflectors.has(name)) {
       const stopping = new AbortController();
       const reflector = sectionReflector({ ...this.context, signal: stopping.signal }, feed);

@@ -23,6 +23,8 @@ export const TIMING = {
   discovery: 30_000,
   firstRetry: 250,
   longestRetry: 10_000,
+  /** For an optional kind that is forbidden or not served, which only an admin can change. */
+  longestRefusedRetry: 300_000,
 };
 
 const MAX_RETRY_AFTER_SECONDS = 3600;

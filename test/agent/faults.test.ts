@@ -2,6 +2,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import type { SectionName } from '#domain/snapshot/sections.js';
 import { node, pod } from '../builders/objects.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { until } from '../support/service.js';
@@ -28,7 +29,7 @@ const quietWatch: Route = (response, query) => {
 };
 
 /** An API server that speaks only JSON and the discovery of before 1.27. Routes may be changed while it runs. */
-async function start(overrides: Record<string, Route> = {}, timing = {}) {
+async function start(overrides: Record<string, Route> = {}, timing = {}, skipped: SectionName[] = []) {
   const routes: Record<string, Route> = {
     '/readyz': answer({}),
     '/api': answer({ versions: ['v1'] }),
@@ -54,7 +55,7 @@ async function start(overrides: Record<string, Route> = {}, timing = {}) {
     (routes[route] ?? (query.has('watch') ? quietWatch : answer({}, 404)))(response, query);
   });
   onTestFinished(server.close);
-  const hub = await recordedAgent(save(kubeconfigOf({ server: server.url })), timing);
+  const hub = await recordedAgent(save(kubeconfigOf({ server: server.url })), timing, skipped);
   return { hub, routes, asked: (route: string) => requests.filter((request) => request.route === route) };
 }
 
@@ -101,6 +102,40 @@ describe('the agent and a faulty API server', () => {
     const { hub } = await start({ '/api/v1/resourcequotas': () => undefined }, { optionalWait: 200 });
     await expect.poll(() => hub.latest()?.resourceQuotas?.error?.reason).toBe('Listing');
     expect(hub.received[0]!.snapshot.pods?.items).toHaveLength(1);
+  });
+
+  it('asks seldom for an optional kind that is forbidden, and often for pods', async () => {
+    const forbidden = answer({ reason: 'Forbidden', message: 'a long story' }, 403);
+    const { hub, asked } = await start(
+      { '/api/v1/namespaces': forbidden, '/api/v1/pods': forbidden },
+      { firstRetry: 1, longestRetry: 40, longestRefusedRetry: 60_000 },
+    );
+    await until('many lists of pods', () => asked('/api/v1/pods').length >= 25 && hub.latest());
+    expect(asked('/api/v1/namespaces').length).toBeLessThan(asked('/api/v1/pods').length / 2);
+    expect(hub.latest()).toMatchObject({
+      healthy: true,
+      namespaces: { error: { reason: 'Forbidden', message: 'the agent lacks the permission' } },
+      pods: { error: { reason: 'Forbidden', message: expect.stringContaining('a long story') } },
+    });
+  });
+
+  it('never asks for a kind that it is to skip, and says that it does not', async () => {
+    const { hub, asked } = await start({}, {}, ['limitRanges', 'hyperNodes']);
+    await until('a snapshot', hub.latest);
+    const disabled = { error: { reason: 'Disabled' } };
+    expect(hub.latest()).toMatchObject({ limitRanges: disabled, hyperNodes: disabled });
+    expect(asked('/api/v1/limitranges')).toEqual([]);
+  });
+
+  it('does not take a kind that is served in another version for one that has no objects', async () => {
+    const { hub } = await start({
+      '/apis': answer({ groups: [{ versions: [{ groupVersion: 'resource.k8s.io/v1beta1' }] }] }),
+      '/apis/resource.k8s.io/v1beta1': answer({
+        resources: [{ name: 'resourceslices', kind: 'ResourceSlice' }],
+      }),
+    });
+    await expect.poll(() => hub.latest()?.resourceSlices?.error?.reason).toBe('UnsupportedVersion');
+    expect(hub.latest()!.hyperNodes!.error).toBeUndefined();
   });
 
   it('resumes from a bookmark, and lists again without reporting a failure when that has expired', async () => {

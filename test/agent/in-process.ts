@@ -13,10 +13,15 @@ export const BRISK = {
   discovery: 300,
   firstRetry: 50,
   longestRetry: 400,
+  longestRefusedRetry: 400,
 };
 
 /** An agent in this process that reports to a recording hub, until the test ends. */
-export async function recordedAgent(kubeconfig: string, timing: AgentOptions['timing'] = {}) {
+export async function recordedAgent(
+  kubeconfig: string,
+  timing: AgentOptions['timing'] = {},
+  skipSections?: AgentOptions['skipSections'],
+) {
   const hub = await startRecordingHub();
   const logger = pino({ level: 'silent' });
   const agent = await startAgent({
@@ -24,6 +29,7 @@ export async function recordedAgent(kubeconfig: string, timing: AgentOptions['ti
     hub: hub.options,
     kubeconfig,
     logger,
+    skipSections,
     timing: { ...BRISK, ...timing },
   });
   onTestFinished(() => agent.stop().then(hub.close));

@@ -4,6 +4,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { loadAll } from 'js-yaml';
 import type { Cluster } from '#contracts/cluster.js';
 import type { IssuedToken } from '#contracts/token.js';
+import { OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
+import { sectionList } from '../../apps/cli/section-list.js';
 import { fleetgauge, run } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { startPostgres, startRedis } from '../support/databases.js';
@@ -37,6 +39,9 @@ const ofKind = (yaml: string, kind: string) =>
     .filter((object): object is Rendered => object?.kind === kind);
 const rendered = async (chart: Chart, kind: string, values?: string[]) =>
   ofKind((await helm('template', chart, values)).stdout, kind);
+const agentEnvironment = async (values: string[]) =>
+  (await rendered('agent', 'Deployment', values))[0]!.spec.template.spec.containers[0]!.env;
+const OPTIONAL = OBJECT_SECTIONS.filter((name) => name !== 'nodes' && name !== 'pods');
 
 describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
   test.each(['hub', 'agent'] as const)('%s passes helm lint, and is for this version', async (chart) => {
@@ -68,8 +73,22 @@ describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
       'ClusterRole',
     )[0]!;
     expect((await rendered('agent', 'ClusterRole'))[0]?.rules).toEqual(rules);
-    const [least] = await rendered('agent', 'ClusterRole', ['rbac.quotas=false', 'rbac.hyperNodes=false']);
-    expect(least?.rules).toEqual(rules!.slice(0, -2));
+    const switches = [
+      'quotas',
+      ...OPTIONAL.filter((name) => name !== 'resourceQuotas' && name !== 'limitRanges'),
+    ];
+    const allOff = switches.map((name) => `rbac.${name}=false`);
+    expect((await rendered('agent', 'ClusterRole', allOff))[0]?.rules).toEqual(rules!.slice(0, 3));
+    const [{ value }] = (await agentEnvironment(allOff)) as unknown as [{ value: string }];
+    expect(sectionList(OPTIONAL)(value)).toEqual(OPTIONAL);
+  });
+
+  test('the agent is told to skip just the kinds that are switched off', async () => {
+    expect(await agentEnvironment([])).toEqual([]);
+    expect(await agentEnvironment(['rbac.csiNodes=false', 'extraEnv[0].name=A'])).toEqual([
+      { name: 'FLEETGAUGE_SKIP_SECTIONS', value: 'csinodes' },
+      { name: 'A' },
+    ]);
   });
 
   test('both can be switched on and off in an umbrella chart', async () => {

@@ -1,12 +1,15 @@
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { OBJECT_SECTIONS, type SectionName } from '#domain/snapshot/sections.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, clientOptions, type ConnectionFlags } from '../hub-connection.js';
+import { sectionList } from '../section-list.js';
 
 interface AgentFlags extends ConnectionFlags {
   cluster: string;
   kubeconfig?: string;
   context?: string;
+  skipSections?: SectionName[];
   probeHost: string;
   probePort: number;
   logLevel: string;
@@ -22,6 +25,14 @@ export function addAgentCommand(program: Command): void {
     )
     .option('--kubeconfig <file>', 'default: KUBECONFIG, ~/.kube/config, or in a pod its service account')
     .option('--context <name>', "default: the kubeconfig's current context")
+    .addOption(
+      new Option(
+        '--skip-sections <sections>',
+        'optional kinds not to watch, such as namespaces,resourceClaims',
+      )
+        .env('FLEETGAUGE_SKIP_SECTIONS')
+        .argParser(sectionList(OBJECT_SECTIONS.filter((name) => name !== 'nodes' && name !== 'pods'))),
+    )
     .option('--probe-host <address>', 'where /livez, /readyz and /metrics listen', '127.0.0.1')
     .option('--probe-port <port>', 'their port; 0 takes a free one and logs it', parsePort, 0)
     .addOption(
@@ -48,7 +59,15 @@ function parsePort(text: string): number {
 }
 
 async function runAgent(flags: AgentFlags): Promise<void> {
-  const { cluster, kubeconfig, context, probeHost: host, probePort: port, logLevel: level } = flags;
+  const {
+    cluster,
+    kubeconfig,
+    context,
+    skipSections,
+    probeHost: host,
+    probePort: port,
+    logLevel: level,
+  } = flags;
   // fetch parses HTTP in WebAssembly, and optimising that code takes 30 MiB at the moment of the first push.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   const hub = await clientOptions(flags);
@@ -57,7 +76,15 @@ async function runAgent(flags: AgentFlags): Promise<void> {
   });
   const [{ startAgent }, { pino }] = await Promise.all([import('#agent/agent.js'), import('pino')]);
   const logger = pino({ level });
-  const agent = await startAgent({ cluster, hub, kubeconfig, context, logger, probes: { host, port } });
+  const agent = await startAgent({
+    cluster,
+    hub,
+    kubeconfig,
+    context,
+    skipSections,
+    logger,
+    probes: { host, port },
+  });
   logger.warn({ signal: await signalled }, 'shutting down');
   await agent.stop();
 }

@@ -1,17 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { OBJECT_SECTIONS, type SectionName } from '#domain/snapshot/sections.js';
+import type { Command } from 'commander';
+import { OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import { DUMP_COMMAND } from '../push/dump-command.js';
 import type { PushOptions } from '../push/push.js';
-
-function sectionList(value: string, earlier: SectionName[] = []): SectionName[] {
-  const named = value.split(',').map((word) => {
-    const section = OBJECT_SECTIONS.find((name) => name.toLowerCase() === word.toLowerCase());
-    if (!section) throw new InvalidArgumentError(`Expected some of ${OBJECT_SECTIONS.join(',')}.`);
-    return section;
-  });
-  return [...earlier, ...named];
-}
+import { sectionList } from '../section-list.js';
 
 export function addPushCommand(program: Command): void {
   const command = program
@@ -27,7 +20,7 @@ export function addPushCommand(program: Command): void {
     .option(
       '--allow-empty <kinds>',
       'kinds, such as pods, of which finding none means the cluster has none',
-      sectionList,
+      sectionList(OBJECT_SECTIONS),
     )
     .option(
       '--allow-partial',
@@ -39,6 +32,7 @@ export function addPushCommand(program: Command): void {
       'after',
       examples({
         'Straight from kubectl': 'kubectl get nodes,pods -A -o json | fleetgauge push --cluster lab -f -',
+        'With all that fit can use': `${DUMP_COMMAND} | fleetgauge push --cluster lab -f -`,
         'From saved files': 'fleetgauge push --cluster lab -f nodes.yaml -f pods.json.gz',
         'From a support bundle': 'fleetgauge push --cluster lab -f support-bundle.tar.gz',
       }),

@@ -4,8 +4,9 @@ import { isRecord } from '../manifests/fragment.js';
 import type { Manifest, ReadHooks } from '../manifests/read.js';
 import { sectionAt } from './file-names.js';
 import { detached, type Inventory, isStored } from './inventory.js';
-import { announcesSection, inferredKind, kindFault, sectionOf } from './object-kinds.js';
+import { announcedSections, inferredKind, kindFault, sectionOf } from './object-kinds.js';
 import { readablePart } from './readable-part.js';
+import { isSeparable } from './separable.js';
 
 const MAX_KINDS = 10_000;
 const MAX_NAMESPACES = 100_000;
@@ -37,8 +38,8 @@ export class DumpReader {
     podLists: 0,
     isClusterInfoOutput: false,
   };
-  /** Whether the file has given objects of a section, or a list of them. */
-  isUsed = false;
+  /** The sections of which the file has given objects, or a list. */
+  private readonly used = new Set<SectionName>();
   private readonly expected: SectionName | undefined;
   private readonly others = new Map<string, number>();
   private start = '';
@@ -56,9 +57,19 @@ export class DumpReader {
     this.expected = sectionAt(path);
   }
 
-  /** Whether a failure to read the file may have lost objects of a section. */
-  get matters(): boolean {
-    return this.isUsed || this.expected !== undefined || announcesSection(this.start);
+  get isUsed(): boolean {
+    return this.used.size > 0;
+  }
+
+  /** The sections that may have lost objects if the file could not be read. */
+  get atStake(): SectionName[] {
+    const sections = [...this.used, ...announcedSections(this.start)];
+    return [...new Set(this.expected ? [this.expected, ...sections] : sections)];
+  }
+
+  /** Whether the file has only the one section that its name or its list gives, and could not go on with pods. */
+  get isOfOneKind(): boolean {
+    return this.atStake.length === 1 && (this.expected !== undefined || this.used.size === 0);
   }
 
   async read(open: (hooks: ReadHooks) => AsyncIterable<Manifest>): Promise<void> {
@@ -97,15 +108,17 @@ export class DumpReader {
     const section = typeof kind === 'string' ? sectionOf(apiVersion, kind) : undefined;
     if (section && 'api_version' in manifest) {
       // Without `nodeName`, every pod would count as pending, and every node as free.
-      this.isUsed = true;
+      this.used.add(section);
       throw new Error(
         "has the Python client's field names, such as api_version: save it with sanitize_for_serialization",
       );
     }
     const isFound = this.origin === 'found';
     if (section === 'pods' && isFound && isPodManifest(object)) return this.passOver('Pod manifest');
-    if (section) {
-      this.isUsed = true;
+    if (isSeparable(section) && isFound && section !== this.expected && !isStored(object)) {
+      this.passOver(`${kind as string} manifest`);
+    } else if (section) {
+      this.used.add(section);
       this.inventory.add(section, object, this.position);
     } else {
       const fault = kindFault(object, this.position);
@@ -142,12 +155,14 @@ export class DumpReader {
     const { extent } = this;
     // Only a list that names its kind can say "none". kubectl prints a bare, empty List on Forbidden too.
     const section = typeof kind === 'string' && sectionOf(apiVersion, kind.replace(/List$/, ''));
-    if (section) this.isUsed = true;
+    if (section) this.used.add(section);
     // Rancher's support bundles write "null" for every empty string.
     if (isRecord(metadata) && metadata.continue && metadata.continue !== 'null') {
       throw new Error('holds only one page of a list (metadata.continue is set): save the whole list');
     }
-    if (section && count !== undefined) this.inventory.markListed(section);
+    // A list whose items were all passed over does not say "none".
+    if (section && (isSeparable(section) ? count === 0 : count !== undefined))
+      this.inventory.markListed(section);
     if (section === 'pods') extent.podLists++;
     if (kind !== 'List' || (isRecord(metadata) && metadata.resourceVersion)) extent.trustedLists++;
     if (++extent.lists === 2)

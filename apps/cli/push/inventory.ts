@@ -3,11 +3,19 @@ import { itemSchema } from '#contracts/snapshot.js';
 import type { Pod } from '#domain/kubernetes/objects.js';
 import { CutWarnings } from '#domain/snapshot/cut-warnings.js';
 import { PodGrouper } from '#domain/snapshot/identical-pods.js';
-import { descriptorOf, mapSections, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
+import { unsupportedVersion } from '#domain/snapshot/section-errors.js';
+import {
+  descriptorOf,
+  mapSections,
+  type SectionError,
+  type SectionItems,
+  type SectionName,
+} from '#domain/snapshot/sections.js';
 import { isRecord } from '../manifests/fragment.js';
 import type { Manifest } from '../manifests/read.js';
 import { TooLarge } from './dump-file.js';
 import { NamespaceCoverage } from './namespace-coverage.js';
+import { isSeparable } from './separable.js';
 
 const MAX_OBJECTS = 5_000_000;
 const SCHEMAS = mapSections((name) => ({
@@ -24,6 +32,8 @@ export class Inventory {
   readonly coverage = new NamespaceCoverage();
   /** What the tool that made the dump says it could not list. */
   readonly collectionErrors = new Map<SectionName, string>();
+  /** The first fault in each separable section that has one. */
+  readonly faults = new Map<SectionName, SectionError>();
   repeats = 0;
   filesPassedOver = 0;
   /** Files of a section that were read only in part, or not at all. */
@@ -35,7 +45,17 @@ export class Inventory {
 
   /** `position` names an object that has no name. */
   add(section: SectionName, manifest: Manifest, position: number): void {
-    const { kind } = descriptorOf(section).resource!;
+    const resource = descriptorOf(section).resource!;
+    const { kind, version } = resource;
+    const { apiVersion } = manifest;
+    if (
+      isSeparable(section) &&
+      typeof apiVersion === 'string' &&
+      apiVersion.includes('/') &&
+      !apiVersion.endsWith(`/${version}`)
+    ) {
+      return this.fail(section, unsupportedVersion(resource, apiVersion.slice(0, 253)));
+    }
     const name = nameOf(manifest);
     const called = name ?? `number ${position}`;
     if (name !== undefined && !this.isNew(`${kind} ${name}`)) return;
@@ -44,12 +64,20 @@ export class Inventory {
     const { data, error } = written.safeParse(manifest);
     // The schema for stored objects is the more lenient, and the other's messages are the clearer.
     const valid = data ?? (isStored(manifest) ? stored.safeParse(manifest).data : undefined);
-    if (error && !valid) throw new Error(`${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`);
+    if (error && !valid) {
+      const message = `${kind} ${called}: ${describeFieldErrors(fieldErrors(error))}`;
+      if (!isSeparable(section)) throw new Error(message);
+      return this.fail(section, { reason: 'Invalid', message });
+    }
     const object = detached(valid) as SectionItems[SectionName];
     this.counts.set(section, (this.counts.get(section) ?? 0) + 1);
     const onCut = this.cuts.about(section, object);
     if (section === 'pods') this.pods.add(object as Pod, onCut);
     else this.objects[section].push(descriptorOf(section).trim(object, onCut));
+  }
+
+  fail(section: SectionName, error: SectionError): void {
+    if (!this.faults.has(section)) this.faults.set(section, detached(error));
   }
 
   passOver(kind: string, count: number): void {

@@ -18,7 +18,7 @@ export class NamespaceCoverage {
   private readonly known = new Set<string>();
   private isByNamespace = false;
   private hasClusterWideList = false;
-  private isMustGather = false;
+  isMustGather = false;
 
   /** `path` is absent for a file that the user named. */
   add({ pods, namespaces, podLists, trustedLists, isClusterInfoOutput }: FileExtent, path?: string): void {

@@ -41,9 +41,11 @@ const JSON_KIND =
   /(?:"apiVersion":\s*"([^"]*)",\s*)?"kind":\s*"(?!List")(\w+)"(?:,\s*"apiVersion":\s*"([^"]*)")?/;
 const YAML_KIND = /^(?:(?:[- ] )?apiVersion: (\S+)\r?\n)?(?:[- ] )?kind: (\w+)/gm;
 
-/** Whether text that does not parse set out to hold objects of a section. */
-export function announcesSection(start: string): boolean {
+/** The sections of which text that does not parse set out to hold objects. */
+export function announcedSections(start: string): SectionName[] {
   // In JSON only the first kind is sure to be an object's own. In YAML the indentation tells.
   const matches = /^\s*[{[]/.test(start) ? [JSON_KIND.exec(start)] : [...start.matchAll(YAML_KIND)];
-  return matches.some((match) => match && sectionOf(match[1] ?? match[3], match[2]!.replace(/List$/, '')));
+  return matches.flatMap(
+    (match) => (match && sectionOf(match[1] ?? match[3], match[2]!.replace(/List$/, ''))) ?? [],
+  );
 }

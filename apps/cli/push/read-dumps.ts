@@ -8,6 +8,7 @@ import { sectionReportedAt } from './file-names.js';
 import { folderFiles } from './folder-files.js';
 import { Inventory } from './inventory.js';
 import { Overlaps } from './overlaps.js';
+import { isSeparable } from './separable.js';
 
 export interface ReadOptions {
   onBytes?: (count: number) => void;
@@ -96,7 +97,10 @@ class InputReader {
     } catch (cause) {
       if (cause instanceof TooLarge) throw cause;
       const fault = `${path}: ${reasonOf(cause)}`;
-      if (reader.matters) {
+      const { atStake } = reader;
+      if (atStake.length > 0 && atStake.every(isSeparable) && reader.isOfOneKind) {
+        inventory.fail(atStake[0]!, { reason: 'Invalid', message: fault });
+      } else if (atStake.length > 0) {
         if (!this.options.allowPartial) {
           throw new Error(`${fault}. To push the rest all the same, pass --allow-partial`, { cause });
         }

@@ -2,10 +2,17 @@ import type { Section, Snapshot } from '#contracts/snapshot.js';
 import type { Node } from '#domain/kubernetes/objects.js';
 import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
-import { OBJECT_SECTIONS, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
+import {
+  OBJECT_SECTIONS,
+  type SectionError,
+  type SectionItems,
+  type SectionName,
+} from '#domain/snapshot/sections.js';
+import { DUMP_COMMAND, KINDS_WHERE_SERVED } from './dump-command.js';
 import type { Inventory } from './inventory.js';
 
 const LISTED_BY = { nodes: 'kubectl get nodes -o json', pods: 'kubectl get pods -A -o json' };
+const SOME_NAMESPACES: SectionError = { reason: 'Incomplete', message: 'a must-gather holds only some' };
 
 /**
  * The snapshot that the input supports, and what its user should know about it. With `allowPartial`, a section is
@@ -22,6 +29,13 @@ export function snapshotOf(
   const omissions: string[] = [];
 
   function sectionOf(name: SectionName): Section<SectionItems[SectionName]> | undefined {
+    const fault = inventory.faults.get(name);
+    if (fault) {
+      warnings.push(`the ${name} cannot be read, so they are reported as failed (${fault.message})`);
+      return { error: fault };
+    }
+    if (name === 'namespaces' && counts.has(name) && inventory.coverage.isMustGather)
+      return { error: SOME_NAMESPACES };
     const error = collectionErrors.get(name);
     if (error !== undefined) {
       const message = `the dump says that its ${name} were not all collected (${error})`;
@@ -73,7 +87,8 @@ function nothingFound({ filesPassedOver, collectionErrors }: Inventory): string 
       : '';
   return (
     `${start}${passedOver}. Save them with "kubectl get nodes,pods -A -o json"; ` +
-    'if the cluster really has none, pass --allow-empty nodes,pods'
+    'if the cluster really has none, pass --allow-empty nodes,pods. ' +
+    `For all that fit can use, save "${DUMP_COMMAND}", and where the cluster serves them ${KINDS_WHERE_SERVED}`
   );
 }
 

@@ -3,7 +3,8 @@ import type { ClusterContents, Observed } from '#domain/cluster/cluster-contents
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
 import type { Candidate } from '#domain/selection/candidate.js';
 import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
-import { OPTIONAL_SECTIONS } from '#domain/snapshot/sections.js';
+import { notReported } from '#domain/snapshot/section-errors.js';
+import { OPTIONAL_SECTIONS, type OptionalSectionName } from '#domain/snapshot/sections.js';
 import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
 import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
@@ -21,6 +22,7 @@ export class CachedCluster extends ClusterFacts {
   wasOverdue = false;
   // These outlive heartbeats.
   private fragments?: Fragmentation;
+  private errors?: ClusterContents['errors'];
   private properties?: ReturnType<typeof propertyValues>;
   /** These hold ages, so they last until the next heartbeat or until the cluster is overdue. */
   private views?: {
@@ -89,18 +91,28 @@ export class CachedCluster extends ClusterFacts {
   private buildContents(now: number): ClusterContents {
     const { replica, record } = this;
     const observed = <T>(aspect: Aspect, value: T | undefined): Observed<T> | undefined => {
-      const age = this.ageOf(aspect, now);
-      return age && value !== undefined ? { value, ...age } : undefined;
+      const age = value !== undefined && this.ageOf(aspect, now);
+      return age ? { value, observationTime: age.observationTime, stale: age.stale } : undefined;
     };
-    // There are figures but no contents after an upgrade until a worker has run, and where the deltas are damaged.
-    const unread = record.summary?.resources && !replica.state && { pods: UNREAD };
-    return {
+    const contents: ClusterContents = {
       nodes: observed('nodes', replica.nodes),
       state: observed('table', replica.state),
-      errors: { ...record.summary?.errors, ...unread },
+      errors: (this.errors ??= this.sectionErrors()),
       warnings: record.summary?.warnings,
-      ...Object.fromEntries(OPTIONAL_SECTIONS.map((name) => [name, observed(name, replica.list(name))])),
     };
+    const lists: Partial<Record<OptionalSectionName, Observed<unknown>>> = contents;
+    for (const name of OPTIONAL_SECTIONS) lists[name] = observed(name, replica.list(name));
+    return contents;
+  }
+
+  private sectionErrors(): ClusterContents['errors'] {
+    const { summary, logs } = this.record;
+    if (!summary) return {};
+    const errors = { ...summary.errors };
+    for (const name of OPTIONAL_SECTIONS) if (!logs?.held[name]) errors[name] ??= notReported(name);
+    // There are figures but no contents after an upgrade until a worker has run, and where the deltas are damaged.
+    if (summary.resources && !this.replica.state) errors.pods = UNREAD;
+    return errors;
   }
 }
 

@@ -14,6 +14,8 @@ export class ClusterFacts {
   readonly name: string;
   readonly staleAfterMs: number;
   private readonly isKnownSilent: boolean;
+  /** Nearly all aspects are of the latest snapshot, and writing a time costs more than the rest of an age. */
+  private latest?: { time: number; text: string };
 
   constructor(
     readonly record: ClusterRecord,
@@ -34,7 +36,8 @@ export class ClusterFacts {
   ageOf(aspect: Aspect, now: number): Age | undefined {
     const time = this.times[aspect];
     if (time === undefined) return undefined;
-    return { observationTime: new Date(time).toISOString(), stale: this.isStale(aspect, now) };
+    if (this.latest?.time !== time) this.latest = { time, text: new Date(time).toISOString() };
+    return { observationTime: this.latest.text, stale: this.isStale(aspect, now) };
   }
 
   isStale(aspect: Aspect, now: number): boolean {

@@ -6,6 +6,7 @@ import { CutWarnings, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
 import { PodGrouper } from '#domain/snapshot/identical-pods.js';
 import type { Arrival, SectionArrival } from '#domain/snapshot/inbox.js';
 import { limitResourceNames } from '#domain/snapshot/resource-limit.js';
+import { notReported } from '#domain/snapshot/section-errors.js';
 import { descriptorOf, mapSections, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { encodeDelta } from '#domain/snapshot/stored-delta.js';
 import { pack } from '#store/payload.js';
@@ -51,7 +52,7 @@ export function prepareSnapshot(snapshot: ParsedSnapshot): PreparedSnapshot {
     if (section?.changed || removed) throw new InvalidInput('is required with changes', `${name}.base`);
     return digest && items !== null
       ? { form: 'unchanged', digest }
-      : failed('NotReported', `The snapshot has no ${name}.`);
+      : { form: 'failed', error: notReported(name) };
   }
 
   const sections = mapSections(read);

@@ -109,12 +109,13 @@ export class IngestService {
       const resend = verdict.sections;
       return new HttpProblem(409, `send these sections whole: ${resend.join(', ')}`, { resend });
     }
+    const mayReplace = deltas.size > 0 || verdict.dropsLogs;
     return {
       clusterId: record.clusterId,
       clusterUid,
       inbox: verdict.inbox,
       deltas: [...deltas].filter(([section]) => verdict.store.includes(section)),
-      replaced: record.inbox && deltas.size > 0 ? replacedLogs(record.inbox, verdict.inbox) : [],
+      replaced: record.inbox && mayReplace ? replacedLogs(record.inbox, verdict.inbox) : [],
     };
   }
 }

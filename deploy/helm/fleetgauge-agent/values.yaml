@@ -22,11 +22,40 @@ hub:
   # An existing Secret with the CA of the hub's certificate, if that is a private one.
   ca: { secretName: '', key: ca.crt }
 
+# A kind that is off is neither permitted nor watched. An answer that needs it says so in `notEvaluated`.
 rbac:
-  # Without it, fit lists ResourceQuotas and LimitRanges as not evaluated.
+  # ResourceQuotas and LimitRanges: fit within a namespace's quota and default requests.
   quotas: true
-  # Without it, Volcano HyperNodes do not become node groups.
+  # Node groups that are defined in the cluster, for Volcano.
   hyperNodes: true
+  # A missing namespace, and signs of sidecars and Pod Security levels.
+  namespaces: true
+  # A workload's priority, and so preemption.
+  priorityClasses: true
+  # A RuntimeClass's overhead, nodes and tolerations.
+  runtimeClasses: true
+  # Where a new volume can be made.
+  storageClasses: true
+  # Which nodes reach a volume, and which volumes are free.
+  persistentVolumes: true
+  # The volume behind a pod's claim.
+  persistentVolumeClaims: true
+  # How many volumes a node can attach.
+  csiNodes: true
+  # Which drivers report their capacity.
+  csiDrivers: true
+  # The room for new volumes.
+  csiStorageCapacities: true
+  # Volumes that stay attached without a pod.
+  volumeAttachments: true
+  # Which devices a claim may have.
+  deviceClasses: true
+  # The devices of each node.
+  resourceSlices: true
+  # Which devices are taken.
+  resourceClaims: true
+  # The devices that a workload's template asks for.
+  resourceClaimTemplates: true
 
 resources:
   requests: { cpu: 20m, memory: 128Mi }

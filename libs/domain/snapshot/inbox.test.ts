@@ -66,6 +66,30 @@ describe('the inbox', () => {
     });
   });
 
+  it('stores nothing for an optional section that has never been reported', async () => {
+    const cluster = new MemoryCluster();
+    cluster.push({ nodes: { items: [] }, limitRanges: { items: [] } });
+    cluster.push({ nodes: { items: [] } });
+    expect(Object.keys((await cluster.summarise()).errors)).toEqual(['pods', 'limitRanges']);
+    cluster.push({});
+    expect(cluster.inbox!.health.ready).toBe(false);
+  });
+
+  it('forgets an optional section that is switched off, and keeps one that fails', async () => {
+    const cluster = new MemoryCluster();
+    cluster.push({ namespaces: { items: [] }, limitRanges: { items: [] } });
+    await cluster.summarise();
+    cluster.push({
+      namespaces: { error: { reason: 'Disabled' } },
+      limitRanges: { error: { reason: 'Forbidden' } },
+    });
+    expect(await cluster.summarise()).toMatchObject({
+      stale: ['limitRanges'],
+      errors: { namespaces: { reason: 'Disabled' } },
+    });
+    expect(cluster.worker.list('namespaces')).toBeUndefined();
+  });
+
   it('goes back with a clock that was far ahead, and keeps a failed section older than the rest', () => {
     const ahead = accepted(undefined, arrival({ nodes: WHOLE, pods: WHOLE }), 3_600_000);
     const { receivedAt, held, pair } = accepted(ahead, arrival({ nodes: WHOLE }), 9000);

@@ -6,6 +6,7 @@ import { isInFuture, withTimesMovedBack } from './clock.js';
 import { MAX_WARNINGS } from './cut-warnings.js';
 import { type ClusterLogs, type Damage, type DeltaLog, logOf } from './delta-log.js';
 import { type Health, type HealthRules, reportHealth } from './readiness.js';
+import { DISABLED, NOT_REPORTED } from './section-errors.js';
 import { type SectionError, type SectionName, SECTIONS } from './sections.js';
 
 interface StoredSection extends DeltaLog {
@@ -26,7 +27,7 @@ export interface Inbox extends ClusterLogs {
   health: Health;
   kubernetesVersion?: { value: string; observedAt: number };
   held: Partial<Record<SectionName, StoredSection>>;
-  /** The failures in the latest snapshot. */
+  /** The failures in the latest snapshot. An optional section that is neither reported nor held has no entry. */
   errors: Partial<Record<SectionName, SectionError>>;
   /** What the sender of the latest snapshot has cut down. */
   warnings?: string[];
@@ -50,7 +51,7 @@ export interface Arrival {
 }
 
 export type Verdict =
-  | { outcome: 'accepted'; inbox: Inbox; store: SectionName[] }
+  | { outcome: 'accepted'; inbox: Inbox; store: SectionName[]; dropsLogs: boolean }
   | { outcome: 'ignored' }
   | { outcome: 'resend'; sections: SectionName[] };
 
@@ -80,11 +81,15 @@ export function receive(
   const held = { ...before?.held };
   const errors: Inbox['errors'] = {};
   const resend: SectionName[] = [];
+  let dropsLogs = false;
 
   for (const name of SECTIONS) {
     const section = sections[name];
     if (section.form === 'failed') {
-      errors[name] = section.error;
+      const { reason } = section.error;
+      const isOptional = name !== 'nodes' && name !== 'pods';
+      if (isOptional && reason === DISABLED && held[name]) dropsLogs = delete held[name];
+      if (!isOptional || reason !== NOT_REPORTED || held[name]) errors[name] = section.error;
       continue;
     }
     const capabilities = name === 'pods' ? arrival.capabilities?.toSorted() : undefined;
@@ -105,7 +110,7 @@ export function receive(
     ? { value: arrival.kubernetesVersion, observedAt: now }
     : before?.kubernetesVersion;
   const rule = resizeRuleOf(kubernetesVersion?.value);
-  const healthy = arrival.healthy ?? SECTIONS.some((name) => !errors[name]);
+  const healthy = arrival.healthy ?? SECTIONS.some((name) => sections[name].form !== 'failed');
   const inbox: Inbox = {
     version,
     receivedAt: now,
@@ -122,7 +127,8 @@ export function receive(
         ? { nodes: logOf(held.nodes), pods: logOf(held.pods), rule, observedAt: now }
         : before?.pair,
   };
-  return { outcome: 'accepted', inbox, store: SECTIONS.filter((name) => held[name]?.last === version) };
+  const store = SECTIONS.filter((name) => held[name]?.last === version);
+  return { outcome: 'accepted', inbox, store, dropsLogs };
 }
 
 function startLog(

@@ -42,7 +42,12 @@ spec:
             - --probe-port=8080
             - --log-level={{ .Values.logLevel }}
             {{- with .Values.extraArgs }}{{ toYaml . | nindent 12 }}{{ end }}
-          env: {{ toJson .Values.extraEnv }}
+          {{- $env := .Values.extraEnv | default list }}
+          {{- with include "agent.skippedSections" . }}
+          {{- /* A variable, since an older image would refuse the flag. */}}
+          {{- $env = prepend $env (dict "name" "FLEETGAUGE_SKIP_SECTIONS" "value" .) }}
+          {{- end }}
+          env: {{ toJson $env }}
           ports:
             - { name: probes, containerPort: 8080 }
           livenessProbe:

@@ -25,17 +25,12 @@ rules:
   # The version, the Ready condition, and the kinds that the cluster serves.
   - nonResourceURLs: [/version, /readyz, /api, /api/*, /apis, /apis/*]
     verbs: [get]
-  {{- if .Values.rbac.quotas }}
-  # Fit within a namespace's quota and default requests.
-  - apiGroups: ['']
-    resources: [resourcequotas, limitranges]
+  {{- range include "agent.optionalRules" . | fromYamlArray }}
+  {{- if get $.Values.rbac .switch }}
+  - apiGroups: [{{ quote .group }}]
+    resources: {{ toJson .resources }}
     verbs: [list, watch]
   {{- end }}
-  {{- if .Values.rbac.hyperNodes }}
-  # Node groups that are defined in the cluster.
-  - apiGroups: [topology.volcano.sh]
-    resources: [hypernodes]
-    verbs: [list, watch]
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
