@@ -40,9 +40,13 @@ export const text = z
 
 export const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false');
 
-export const integer = z
-  .union([z.int(STOP), z.string().regex(/^[+-]?\d{1,15}$/, STOP)], 'expected a whole number')
-  .transform(Number);
+/** A tool that has held an integer as a float writes a large one as `2e+09`, which YAML 1.1 reads as text. */
+const integerText = z
+  .string()
+  .regex(/^[+-]?(\d{1,15}|\d(\.\d{1,14})?[eE]\+?\d\d?)$/, STOP)
+  .refine((value) => Number.isSafeInteger(Number(value)), STOP);
+
+export const integer = z.union([z.int(STOP), integerText], 'expected a whole number').transform(Number);
 
 function checkedQuantity(value: string | number): string {
   // JSON.parse has already rounded such a number, and there is no telling from what.

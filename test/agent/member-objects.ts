@@ -146,7 +146,7 @@ export async function createAwkwardObjects(plane: ControlPlane) {
   // Listed in this order, each differs from the one before it in one field at most.
   const statuses = [
     {},
-    {},
+    { nominatedNodeName: 'awkward' },
     { containerStatuses: running('app', '2') },
     { containerStatuses: running('app', '4') },
     { containerStatuses: running('app', '4'), conditions },

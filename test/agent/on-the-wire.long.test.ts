@@ -10,6 +10,8 @@ import type { FieldType } from '#domain/kubernetes/field-types.js';
 import { NODE } from '#domain/kubernetes/object-fields.js';
 import { POD } from '#domain/kubernetes/pod-fields.js';
 import type { Node, Pod } from '#domain/kubernetes/objects.js';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
+import { OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 import { groupPods } from '#domain/snapshot/identical-pods.js';
 import { trimNode } from '#domain/kubernetes/trim.js';
 import { wholeBody } from '#kube/body-parser.js';
@@ -107,6 +109,9 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
     expect(unusedFields(POD, await itemsAt('/api/v1/pods'))).toEqual([
       // Its number is tried on the init containers.
       '.spec.containers.restartPolicy',
+      // An API server has these from 1.35.
+      '.status.allocatedResources',
+      '.status.resources',
     ]);
   });
 
@@ -156,7 +161,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       clusterUid: metadata.uid,
       kubernetesVersion: expect.stringMatching(/^v1\.\d+/),
       healthy: true,
-      capabilities: ['podPriority', 'podOwner', 'podConstraints'],
+      capabilities: CAPABILITIES,
       apiEnablements: {
         items: expect.arrayContaining([
           {
@@ -173,6 +178,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       metadata: { ownerReferences: [{ kind: 'Job', name: 'train' }] },
       spec: { priority: -7, nodeSelector: { disk: 'ssd' } },
     });
+    expect(OBJECT_SECTIONS.filter((name) => !hub.received[0]!.snapshot[name]?.items)).toEqual([]);
     expect(hub.received[1]!.bytes).toBeLessThan(500);
 
     const changes = () => hub.received.map(({ snapshot }) => snapshot.pods!).filter(({ base }) => base);

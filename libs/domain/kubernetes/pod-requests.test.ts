@@ -6,6 +6,10 @@ import { trimPod } from './trim.js';
 const asks = (name: string, cpu: string) => ({ name, resources: { requests: { cpu } } });
 const sidecar = (name: string, cpu: string) => ({ ...asks(name, cpu), restartPolicy: 'Always' });
 const infeasible = [{ type: 'PodResizePending', reason: 'Infeasible' }];
+const podLevel = (spec: string, running: string, allocated: string, conditions?: typeof infeasible): Pod => ({
+  spec: { resources: { requests: { cpu: spec } }, containers: [{}] },
+  status: { resources: { requests: { cpu: running } }, allocatedResources: { cpu: allocated }, conditions },
+});
 
 /** Trimming must never change the answer, so each case checks both. */
 function millicores(pod: Pod, rule?: ResizeRule) {
@@ -41,6 +45,10 @@ describe("a pod's request", () => {
         },
       },
     ],
+    ['pod-level 1, status still 4', 4000, podLevel('1', '4', '4')],
+    ['pod-level 1, status 1, allocated 3', 3000, podLevel('1', '1', '3')],
+    ['pod-level 4, status still 1', 4000, podLevel('4', '1', '1')],
+    ['pod-level 4 that is infeasible, status 1', 1000, podLevel('4', '1', '1', infeasible)],
     [
       'two containers of 400u, rounded once',
       1,

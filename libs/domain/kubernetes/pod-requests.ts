@@ -36,7 +36,7 @@ export function podRequests(pod: Pod, rule: ResizeRule = 'per-container'): Amoun
       ? largest(sources.map((source) => aggregate(pod, source)))
       : aggregate(pod, (container) => largest(sources.map((source) => source(container))));
 
-  for (const [name, nanos] of exact(pod.spec?.resources?.requests)) {
+  for (const [name, nanos] of podLevelRequests(pod, rule)) {
     if (name === 'cpu' || name === 'memory' || name.startsWith('hugepages-')) total.set(name, nanos);
   }
   add(total, exact(pod.spec?.overhead));
@@ -44,6 +44,21 @@ export function podRequests(pod: Pod, rule: ResizeRule = 'per-container'): Amoun
   const amounts: Amounts = new Map();
   for (const [name, nanos] of total) if (nanos > 0n) amounts.set(name, roundUp(name, nanos));
   return amounts.set('pods', 1n);
+}
+
+/**
+ * During a resize, the largest of the spec, what is running and what the kubelet has allocated. A kubelet writes the
+ * last two only where pods can be resized as a whole, which is the default from 1.36.
+ */
+function podLevelRequests(pod: Pod, rule: ResizeRule): Exact {
+  const spec = exact(pod.spec?.resources?.requests);
+  const { resources, allocatedResources } = pod.status ?? {};
+  if (spec.size === 0 || !resources?.requests) return spec;
+  const statuses = [exact(resources.requests), exact(allocatedResources)];
+  const highest = largest(isResizeInfeasible(pod) ? statuses : [...statuses, spec]);
+  return rule === 'per-pod'
+    ? highest
+    : new Map([...spec.keys()].map((name) => [name, highest.get(name) ?? 0n]));
 }
 
 type Source = (container: Container) => Exact;

@@ -45,20 +45,31 @@ function unpin({ spec = {} }: Pod): void {
   spec.affinity = Object.keys(others).length > 0 ? others : undefined;
 }
 
-/** Container statuses matter only while one of them disagrees with the spec. */
+/** Statuses matter only while one of them disagrees with the spec. */
 function resizeStatus(pod: Pod): Pod['status'] {
   const { spec, status } = pod;
+  const podLevel = podLevelResize(pod);
   if (
+    !podLevel &&
     agree(status?.containerStatuses, spec?.containers) &&
     agree(status?.initContainerStatuses, spec?.initContainers)
   ) {
     return undefined;
   }
   return {
+    ...podLevel,
     conditions: isResizeInfeasible(pod) ? [{ type: 'PodResizePending', reason: 'Infeasible' }] : undefined,
     containerStatuses: status?.containerStatuses?.filter(({ resources }) => resources),
     initContainerStatuses: status?.initContainerStatuses?.filter(({ resources }) => resources),
   };
+}
+
+function podLevelResize({ spec, status }: Pod): Pod['status'] {
+  const requests = spec?.resources?.requests;
+  if (!requests || !status?.resources?.requests) return undefined;
+  const { resources, allocatedResources } = status;
+  const isSettled = same(requests, resources.requests) && same(requests, allocatedResources ?? requests);
+  return isSettled ? undefined : { resources, allocatedResources };
 }
 
 function agree(statuses: ContainerStatus[] | undefined, containers: Container[] = []): boolean {
