@@ -40,14 +40,15 @@ export class ClusterRegistry {
   /** Updates the cluster if `condition` holds for its registration at the moment of the write. False if not. */
   async updateIf(
     name: string,
-    fields: Partial<Registration>,
+    fieldsFor: (stored: Registration) => Partial<Registration>,
     condition: (stored: Registration & { id: number }) => boolean,
   ): Promise<boolean> {
     const { cluster } = this.database.prisma;
-    const data = { name, ...fields } as Prisma.ClusterUpdateManyMutationInput;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const stored = await guarded(cluster.findUnique({ where: { name } }));
       if (!stored || !condition(stored as unknown as Registration & { id: number })) return false;
+      const fields = fieldsFor(stored as unknown as Registration);
+      const data = { name, ...fields } as Prisma.ClusterUpdateManyMutationInput;
       // One statement, which changes nothing if the row is no longer what was read.
       const unchanged: Prisma.ClusterWhereInput = {
         id: stored.id,
