@@ -54,6 +54,7 @@ export const clusterSchema = z.object({
   labels: strings,
   taints: z.array(taintSchema),
   staleAfter: z.string().optional(),
+  extendedResourceToleration: z.boolean().optional().describe('As it was set. Absent while it is inferred.'),
   clusterUid: z.string().optional(),
   revision: z.string(),
   lastHeartbeatTime: timestamp.optional(),
@@ -97,6 +98,13 @@ export const registrationSchema = z
         .max(100),
     ),
     staleAfter: duration.pipe(z.number().positive('must be longer than 0s')).nullable(),
+    extendedResourceToleration: z
+      .boolean()
+      .nullable()
+      .describe(
+        "Whether the cluster's API server has this admission plugin on. With null, it is taken to be on where the " +
+          'version shows EKS or GKE, and is unknown elsewhere.',
+      ),
     properties: maybe(boundedRecord(propertyName, quantity, 100)).describe('Custom properties.'),
   })
   .partial()

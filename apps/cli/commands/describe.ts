@@ -47,7 +47,7 @@ export function addDescribeCommand(program: Command): void {
 }
 
 function describe(cluster: Cluster): string {
-  const { lastHeartbeatTime } = cluster;
+  const { lastHeartbeatTime, extendedResourceToleration: tolerates } = cluster;
   return [
     ...alignRows([
       ['Name:', cluster.name],
@@ -58,6 +58,7 @@ function describe(cluster: Cluster): string {
       ['Heartbeat:', lastHeartbeatTime ? `${ageOf(lastHeartbeatTime)} ago (${lastHeartbeatTime})` : 'never'],
       ['Resources observed:', resourcesAgeCell(cluster)],
       ['Stale after:', cluster.staleAfter ?? "the hub's default"],
+      ...(tolerates === undefined ? [] : field('ExtendedResourceToleration:', [tolerates ? 'on' : 'off'])),
       ['Revision:', cluster.revision],
       ...(cluster.warnings ? field('Warnings:', cluster.warnings) : []),
     ]),

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
@@ -12,7 +12,10 @@ import { addIssueFlags, expiryOf, type IssueFlags } from './token.js';
 interface JoinFlags extends IssueFlags {
   label?: string[];
   staleAfter?: number;
+  extendedResourceToleration?: keyof typeof SETTING;
 }
+
+const SETTING = { on: true, off: false, auto: null };
 
 export function addJoinCommand(program: Command): void {
   const command = program
@@ -23,7 +26,13 @@ export function addJoinCommand(program: Command): void {
     )
     .argument('<name>')
     .option('--label <key=value>', 'label the cluster; repeatable', repeated)
-    .option('--stale-after <duration>', 'how long this cluster may stay silent', durationFlag);
+    .option('--stale-after <duration>', 'how long this cluster may stay silent', durationFlag)
+    .addOption(
+      new Option(
+        '--extended-resource-toleration <setting>',
+        "whether its API server lets a GPU pod tolerate the GPU's taint; auto takes EKS and GKE to",
+      ).choices(Object.keys(SETTING)),
+    );
   addIssueFlags(command)
     .addHelpText(
       'after',
@@ -40,13 +49,15 @@ async function join(name: string, flags: JoinFlags): Promise<void> {
   const options = await clientOptions(flags);
   const client = new FleetgaugeClient(options);
   const staleAfter = flags.staleAfter === undefined ? undefined : formatDuration(flags.staleAfter);
+  const setting = flags.extendedResourceToleration;
+  const fields = { staleAfter, extendedResourceToleration: setting && SETTING[setting] };
   let known = true;
   try {
-    await client.editCluster(name, ({ labels }) => ({ labels: { ...labels, ...added }, staleAfter }));
+    await client.editCluster(name, ({ labels }) => ({ labels: { ...labels, ...added }, ...fields }));
   } catch (error) {
     if (!(error instanceof HubError && error.status === 404)) throw error;
     known = false;
-    await client.putCluster(name, { labels: added, staleAfter });
+    await client.putCluster(name, { labels: added, ...fields });
   }
   const issued = await client.createToken({ role: 'agent', cluster: name, expiresAt: expiryOf(flags) });
   if (flags.output) return printData(issued, flags.output);

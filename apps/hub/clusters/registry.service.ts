@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
 import type { registrationSchema } from '#contracts/cluster.js';
+import {
+  customPropertiesIn,
+  settingsIn,
+  type StoredProperties,
+  storedProperties,
+} from '#domain/cluster/cluster-settings.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { own } from '#domain/lookup.js';
 import { sortedBy, sortedEntries, sortedRecord } from '#domain/ordering.js';
@@ -16,6 +22,7 @@ import { meetsIfMatch } from './cluster-etag.js';
 import { ClusterListService } from './cluster-list.service.js';
 
 export type RegistrationRequest = z.output<typeof registrationSchema>;
+type FieldsFor = (stored: Registration | undefined) => Partial<Registration>;
 
 @Injectable()
 export class RegistryService {
@@ -28,19 +35,12 @@ export class RegistryService {
   ) {}
 
   async put(name: string, request: RegistrationRequest, ifMatch?: string): Promise<JsonAnswer> {
-    const { labels, taints, staleAfter, properties } = request;
     const now = new Date();
-    // Sorted, so that the same registration in another order is no change.
-    const fields: Partial<Registration> = {
-      labels: labels && sortedRecord(labels),
-      taints: taints && sortedBy(taints, (taint) => JSON.stringify(taint)),
-      properties: properties && this.dated(name, properties, now),
-      staleAfterMs: staleAfter,
-    };
+    const fieldsFor: FieldsFor = (stored) => fieldsOf(request, stored?.properties ?? {}, now);
     const outcome =
       ifMatch === undefined
-        ? await this.store.clusters.put(name, fields, now)
-        : await this.updateIfMatch(name, fields, ifMatch);
+        ? await this.upsert(name, fieldsFor, now)
+        : await this.updateIfMatch(name, fieldsFor, ifMatch);
     if (outcome === 'created') this.log.logger.info({ cluster: name }, 'cluster registered');
     await this.sync.catchUp();
     const { json, etag } = this.clusters.get(name);
@@ -58,29 +58,49 @@ export class RegistryService {
     this.log.logger.info({ cluster: name }, 'cluster UID forgotten');
   }
 
-  private async updateIfMatch(
-    name: string,
-    fields: Partial<Registration>,
-    ifMatch: string,
-  ): Promise<'updated'> {
-    if (await this.store.clusters.updateIf(name, fields, (stored) => meetsIfMatch(ifMatch, stored))) {
+  /** Properties and settings share a column, so a write of one has to carry the other over from the row as it is. */
+  private async upsert(name: string, fieldsFor: FieldsFor, now: Date): Promise<'created' | 'updated'> {
+    const { clusters } = this.store;
+    const fields = fieldsFor(this.fleet.clusters.get(name)?.record);
+    if (fields.properties && (await clusters.updateIf(name, fieldsFor, () => true))) return 'updated';
+    return clusters.put(name, fields, now);
+  }
+
+  private async updateIfMatch(name: string, fieldsFor: FieldsFor, ifMatch: string): Promise<'updated'> {
+    if (await this.store.clusters.updateIf(name, fieldsFor, (stored) => meetsIfMatch(ifMatch, stored))) {
       return 'updated';
     }
     // So that the caller's next read from this process shows the change.
     await this.sync.catchUp();
     throw new HttpProblem(412, `"${name}" has been edited or removed since it had this ETag: get it again`);
   }
+}
 
-  /** A custom property keeps its time for as long as its value stays the same. */
-  private dated(cluster: string, properties: Record<string, string>, now: Date): Registration['properties'] {
-    const before = this.fleet.clusters.get(cluster)?.record.properties;
-    return Object.fromEntries(
-      sortedEntries(Object.entries(properties)).map(([name, value]) => {
-        if (isReservedProperty(name))
-          throw new InvalidInput('the hub sets this property', `properties.${name}`);
-        const old = own(before, name);
-        return [name, old?.value === value ? old : { value, setAt: now.toISOString() }];
-      }),
-    );
-  }
+function fieldsOf(request: RegistrationRequest, stored: StoredProperties, now: Date): Partial<Registration> {
+  const { labels, taints, staleAfter, properties, extendedResourceToleration } = request;
+  const custom = properties ? dated(properties, stored, now) : customPropertiesIn(stored);
+  const settings =
+    extendedResourceToleration === undefined
+      ? settingsIn(stored)
+      : { extendedResourceToleration: extendedResourceToleration ?? undefined };
+  const isEither = properties !== undefined || extendedResourceToleration !== undefined;
+  // Sorted, so that the same registration in another order is no change.
+  return {
+    labels: labels && sortedRecord(labels),
+    taints: taints && sortedBy(taints, (taint) => JSON.stringify(taint)),
+    properties: isEither ? storedProperties(custom, settings) : undefined,
+    staleAfterMs: staleAfter,
+  };
+}
+
+/** A custom property keeps its time for as long as its value stays the same. */
+function dated(properties: Record<string, string>, before: StoredProperties, now: Date): StoredProperties {
+  return Object.fromEntries(
+    sortedEntries(Object.entries(properties)).map(([name, value]) => {
+      if (isReservedProperty(name))
+        throw new InvalidInput('the hub sets this property', `properties.${name}`);
+      const old = own(before, name);
+      return [name, old?.value === value ? old : { value, setAt: now.toISOString() }];
+    }),
+  );
 }

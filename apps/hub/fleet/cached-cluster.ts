@@ -1,5 +1,10 @@
 import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterContents, Observed } from '#domain/cluster/cluster-contents.js';
+import {
+  customPropertiesIn,
+  hasExtendedResourceToleration,
+  settingsIn,
+} from '#domain/cluster/cluster-settings.js';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
 import type { Candidate } from '#domain/selection/candidate.js';
 import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
@@ -54,7 +59,10 @@ export class CachedCluster extends ClusterFacts {
   candidate(now: number): Candidate {
     return (this.viewsAt(now).candidate ??= candidateOf(this, now, {
       property: (name) =>
-        (this.properties ??= propertyValues(this.record.summary, this.record.properties)).get(name),
+        (this.properties ??= propertyValues(
+          this.record.summary,
+          customPropertiesIn(this.record.properties),
+        )).get(name),
       apiKinds: this.servedKinds(),
     }));
   }
@@ -99,6 +107,10 @@ export class CachedCluster extends ClusterFacts {
       state: observed('table', replica.state),
       errors: (this.errors ??= this.sectionErrors()),
       warnings: record.summary?.warnings,
+      extendedResourceToleration: hasExtendedResourceToleration(
+        settingsIn(record.properties),
+        record.summary?.kubernetesVersion,
+      ),
     };
     const lists: Partial<Record<OptionalSectionName, Observed<unknown>>> = contents;
     for (const name of OPTIONAL_SECTIONS) lists[name] = observed(name, replica.list(name));

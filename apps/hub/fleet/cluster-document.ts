@@ -1,4 +1,5 @@
 import type { Cluster } from '#contracts/cluster.js';
+import { customPropertiesIn, settingsIn } from '#domain/cluster/cluster-settings.js';
 import { conditionsBeforeFirstSnapshot } from '#domain/summary/conditions.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
 import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
@@ -12,7 +13,7 @@ export function clusterDocument(
   fragmentation: Fragmentation | undefined,
   now: number,
 ): Cluster {
-  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = cluster.record;
+  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: stored } = cluster.record;
   const { heartbeat } = cluster.observationTimes;
 
   const properties: Cluster['properties'] = {};
@@ -21,7 +22,7 @@ export function clusterDocument(
     const age = cluster.ageOf(aspect, now);
     if (value !== undefined && age) properties[name] = { value: String(value), ...age };
   }
-  for (const [name, { value, setAt }] of Object.entries(custom)) {
+  for (const [name, { value, setAt }] of Object.entries(customPropertiesIn(stored))) {
     properties[name] = { value, observationTime: setAt, stale: false };
   }
 
@@ -30,6 +31,7 @@ export function clusterDocument(
     labels,
     taints,
     staleAfter: staleAfterMs === null ? undefined : formatDuration(staleAfterMs),
+    ...settingsIn(stored),
     clusterUid: summary?.clusterUid,
     revision: String(cluster.revision),
     lastHeartbeatTime: heartbeat === undefined ? undefined : new Date(heartbeat).toISOString(),

@@ -21,6 +21,8 @@ export type ClusterContents = {
   state?: Observed<ClusterState>;
   /** Which objects were cut down to the limits. */
   warnings?: string[];
+  /** Whether the admission plugin of that name is on. Absent where that is not known. */
+  extendedResourceToleration?: boolean;
   /** Why sections of the latest snapshot failed. */
   errors: Partial<Record<keyof SectionItems, SectionError>>;
 } & { [Name in OptionalSectionName]?: Observed<ObjectList<SectionItems[Name]>> };

@@ -24,14 +24,26 @@ export function edits(box: BlackBox) {
     expect((await put(name, `"other", W/${edited.headers.get('etag')}`, { taints: [] })).status).toBe(200);
   });
 
-  it.each([{ taints: [{ key: 'a' }] }, { properties: { cost: '2' } }, { staleAfter: '2h' }])(
-    'counts %j as an edit',
-    async (edit) => {
-      const name = await box.register();
-      const etag = await etagOf(name);
-      expect([(await put(name, etag, edit)).status, (await put(name, etag, {})).status]).toEqual([200, 412]);
-    },
-  );
+  it.each([
+    { taints: [{ key: 'a' }] },
+    { properties: { cost: '2' } },
+    { staleAfter: '2h' },
+    { extendedResourceToleration: false },
+  ])('counts %j as an edit', async (edit) => {
+    const name = await box.register();
+    const etag = await etagOf(name);
+    expect([(await put(name, etag, edit)).status, (await put(name, etag, {})).status]).toEqual([200, 412]);
+  });
+
+  it('keeps a setting and the custom properties apart, also when both are written at once', async () => {
+    const name = await box.register();
+    const edits = [{ extendedResourceToleration: true }, { properties: { cost: '1' } }];
+    await Promise.all(edits.map((edit) => box.admin.putCluster(name, edit)));
+    const both = await box.admin.putCluster(name, { properties: { cost: '2' } });
+    expect([both.extendedResourceToleration, Object.keys(both.properties)]).toEqual([true, ['cost']]);
+    const unset = await box.admin.putCluster(name, { extendedResourceToleration: null });
+    expect([unset.extendedResourceToleration, unset.properties]).toEqual([undefined, both.properties]);
+  });
 
   it('never creates a cluster under If-Match, nor takes the ETag of an earlier one of the name', async () => {
     const name = await box.register();
