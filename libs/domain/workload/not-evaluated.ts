@@ -5,13 +5,11 @@ import { unmodelledVolumes } from './volumes.js';
 /** What a template asks for that could change the count in any cluster, and is not modelled. */
 export function unmodelledFields(template: WorkloadTemplate): string[] {
   const { kind, spec, notEvaluated = [] } = template;
-  const { schedulingGates = [], runtimeClassName, schedulerName } = spec;
+  const { schedulingGates = [], schedulerName } = spec;
   return [
     ...unmodelledVolumes(template),
     ...unmodelledDevices(template),
     ...schedulingGates.map(({ name }) => `schedulingGates: nothing is bound until ${name} is removed`),
-    runtimeClassName &&
-      `runtimeClassName: the overhead, nodes and tolerations of RuntimeClass ${runtimeClassName}`,
     schedulerName &&
       schedulerName !== 'default-scheduler' &&
       `schedulerName: the rules of ${schedulerName}; this is kube-scheduler's count`,

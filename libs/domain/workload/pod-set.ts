@@ -1,3 +1,4 @@
+import type { Namespace, RuntimeClass } from '../kubernetes/class-objects.js';
 import type {
   ContainerPort,
   Labels,
@@ -36,10 +37,13 @@ export interface PodSet {
   namespace: string;
   /** Without a namespace the pods count as being in `default`, but its quota is not applied. */
   namespaceGiven: boolean;
+  /** Given beside the workload. */
+  namespaceObject?: Namespace;
   labels: Labels;
   resources: PodRequests;
   /** The node selector and the required node affinity as one. Absent when any node will do. */
   nodeTerms?: NodeSelectorTerm[];
+  nodeSelector?: Labels;
   tolerations: Toleration[];
   hostPorts: ContainerPort[];
   affinity: Selecting<PodAffinityTerm>[];
@@ -50,6 +54,8 @@ export interface PodSet {
   isDaemon: boolean;
   priorityClassName?: string;
   runtimeClassName?: string;
+  /** Given beside the workload. */
+  runtimeClassObject?: RuntimeClass;
   volumes: TemplateVolume[];
   deviceClaims: PodResourceClaim[];
   hasDeadline: boolean;
@@ -111,6 +117,7 @@ export function preparePodSet(
     isDaemon: kind === 'DaemonSet',
     priorityClassName: spec.priorityClassName || undefined,
     runtimeClassName: spec.runtimeClassName || undefined,
+    runtimeClassObject: template.runtimeClass,
     volumes: volumesOf(template),
     deviceClaims: deviceClaimsOf(template),
     hasDeadline: spec.activeDeadlineSeconds !== undefined,
@@ -127,6 +134,8 @@ export function preparePodSet(
   let key: string | undefined;
   return {
     ...traits,
+    namespaceObject: template.namespaces?.findLast(({ metadata }) => metadata.name === namespace),
+    nodeSelector: spec.nodeSelector,
     name: podSetName,
     count,
     affinity: selecting(traits.affinity, false),

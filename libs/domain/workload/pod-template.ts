@@ -1,4 +1,5 @@
 // A pod as its author wrote it, before an API server has applied any default.
+import type { Namespace, RuntimeClass } from '../kubernetes/class-objects.js';
 import type {
   Affinity,
   ContainerPort,
@@ -62,6 +63,9 @@ export interface WorkloadTemplate {
   name?: string;
   namespace?: string;
   labels?: Labels;
+  // These two were given beside the workload.
+  namespaces?: Namespace[];
+  runtimeClass?: RuntimeClass;
   spec: TemplateSpec;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];

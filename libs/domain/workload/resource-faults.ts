@@ -8,7 +8,7 @@ const STANDARD = new Set(['cpu', 'memory', 'ephemeral-storage']);
 const ONE = parseQuantity('1');
 const MILLI = parseQuantity('1m');
 
-function isExtended(name: string): boolean {
+export function isExtended(name: string): boolean {
   return name.includes('/') && !name.includes('kubernetes.io/');
 }
 
