@@ -1,18 +1,13 @@
 import type { Section, Snapshot } from '#contracts/snapshot.js';
+import { PERMANENT_NAMESPACES } from '#domain/kubernetes/class-objects.js';
 import type { Node } from '#domain/kubernetes/objects.js';
 import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
-import {
-  OBJECT_SECTIONS,
-  type SectionError,
-  type SectionItems,
-  type SectionName,
-} from '#domain/snapshot/sections.js';
+import { OBJECT_SECTIONS, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
 import { DUMP_COMMAND, KINDS_WHERE_SERVED } from './dump-command.js';
 import type { Inventory } from './inventory.js';
 
 const LISTED_BY = { nodes: 'kubectl get nodes -o json', pods: 'kubectl get pods -A -o json' };
-const SOME_NAMESPACES: SectionError = { reason: 'Incomplete', message: 'a must-gather holds only some' };
 
 /**
  * The snapshot that the input supports, and what its user should know about it. With `allowPartial`, a section is
@@ -34,8 +29,13 @@ export function snapshotOf(
       warnings.push(`the ${name} cannot be read, so they are reported as failed (${fault.message})`);
       return { error: fault };
     }
-    if (name === 'namespaces' && counts.has(name) && inventory.coverage.isMustGather)
-      return { error: SOME_NAMESPACES };
+    const partial = name === 'namespaces' && counts.has(name) && missingNamespaces(inventory);
+    if (partial) {
+      // A must-gather gets its warning for the pods.
+      if (!inventory.coverage.isMustGather)
+        warnings.push(`${partial}, so the namespaces are reported as failed`);
+      return { error: { reason: 'Incomplete', message: partial } };
+    }
     const error = collectionErrors.get(name);
     if (error !== undefined) {
       const message = `the dump says that its ${name} were not all collected (${error})`;
@@ -90,6 +90,17 @@ function nothingFound({ filesPassedOver, collectionErrors }: Inventory): string 
     'if the cluster really has none, pass --allow-empty nodes,pods. ' +
     `For all that fit can use, save "${DUMP_COMMAND}", and where the cluster serves them ${KINDS_WHERE_SERVED}`
   );
+}
+
+/** A sign that the input has only some of the Namespace objects, which would make the others seem not to exist. */
+function missingNamespaces(inventory: Inventory): string | undefined {
+  if (inventory.coverage.isMustGather) return 'a must-gather holds only some namespaces';
+  const given = new Set([
+    ...PERMANENT_NAMESPACES,
+    ...inventory.items('namespaces').map(({ metadata }) => metadata.name),
+  ]);
+  const stray = inventory.items('pods').find(({ metadata }) => !given.has(metadata?.namespace ?? 'default'));
+  return stray && `the input has pods in ${stray.metadata?.namespace}, and no Namespace of that name`;
 }
 
 /** This may be right, but more often it is a slip that makes the cluster look too free. */

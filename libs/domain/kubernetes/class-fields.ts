@@ -1,10 +1,23 @@
 import type * as k8s from './class-objects.js';
 import { flag, integer, labels, object, resourceList, set, text } from './field-types.js';
-import { NAMED } from './object-fields.js';
+import { onlySigns } from './namespace-signs.js';
+import { NAME, NAMED } from './object-fields.js';
 import { TOLERATION } from './pod-fields.js';
 
 export const NAMESPACE = object<k8s.Namespace>({
-  metadata: { type: NAMED, required: true },
+  metadata: {
+    type: object<k8s.Namespace['metadata']>({
+      name: NAME,
+      labels: { type: labels, keep: onlySigns },
+      annotations: { type: labels, keep: onlySigns },
+    }),
+    required: true,
+  },
+  status: {
+    type: object<NonNullable<k8s.Namespace['status']>>({
+      phase: { type: text, keep: (phase) => (phase === 'Terminating' ? phase : undefined) },
+    }),
+  },
 });
 
 export const PRIORITY_CLASS = object<k8s.PriorityClass>({
