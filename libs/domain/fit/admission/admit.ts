@@ -3,10 +3,20 @@ import { OPTIONAL_SECTIONS } from '../../snapshot/sections.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { AdmissionStep, Admitted } from './admitted.js';
 import type { ClusterObjects } from './cluster-objects.js';
+import { extendedResourceToleration } from './extended-resource-toleration.js';
+import { namespaceLifecycle } from './namespace-lifecycle.js';
 import { limitRanges } from './namespace-rules.js';
+import { runtimeClass } from './runtime-class.js';
+import { unlistedResources } from './unlisted-resources.js';
 
 /** In the order of the API server's admission plugins. */
-const STEPS: readonly AdmissionStep[] = [limitRanges];
+const STEPS: readonly AdmissionStep[] = [
+  namespaceLifecycle,
+  limitRanges,
+  extendedResourceToleration,
+  runtimeClass,
+  unlistedResources,
+];
 
 /** Quota is charged after admission, and the other two have no part in it. */
 const NOT_READ_BY_STEPS: readonly string[] = ['resourceQuotas', 'apiEnablements', 'hyperNodes'];
@@ -20,7 +30,7 @@ export function admit(podSet: PodSet, objects: ClusterObjects): Admitted {
 
 /** While these stay the same, so does what `admit` gives. */
 export function admissionInputs(contents: ClusterContents): unknown[] {
-  const inputs: unknown[] = [];
+  const inputs: unknown[] = [contents.extendedResourceToleration];
   for (const name of READ_BY_STEPS) inputs.push(contents[name]?.value, contents[name]?.value.version);
   return inputs;
 }

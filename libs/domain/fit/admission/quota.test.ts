@@ -87,7 +87,10 @@ it('says so when quotas cannot be read, and still counts the nodes', () => {
   expect(fitUnder({ resourceQuotas: undefined, errors }, { requests: { cpu: 1 } })).toMatchObject({
     replicas: 16,
     stale: false,
-    notEvaluated: ['ResourceQuotas: the cluster has not reported them (Forbidden: no access)'],
+    notEvaluated: [
+      'ResourceQuotas: the cluster has not reported them (Forbidden: no access)',
+      'Namespaces: the cluster has not reported them',
+    ],
   });
 });
 
