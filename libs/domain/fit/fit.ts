@@ -81,7 +81,7 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
 
   for (const note of cycle.notEvaluated) notEvaluated.add(note);
   if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
-  const nodeSelectorTerms = pinningTerms(podSet, scope, notEvaluated);
+  const nodeSelectorTerms = pinningTerms(asked.podSet, scope, notEvaluated);
   const promised = totalOf(reserved);
   return {
     replicas,
