@@ -14,6 +14,7 @@ import { boundedWarnings, type WrittenWorkload } from '#domain/workload/written-
 import { MAX_FIELD_ERRORS, messageOf } from './problem.js';
 import { maybe, parsedBy, text } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
+import { unusedRuntimeClasses, withNamespacesAndRuntimeClass } from './workload-classes.js';
 import { withDeviceClaims } from './workload-devices.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';
 import { withVolumeClaims } from './workload-volumes.js';
@@ -102,7 +103,10 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
     parse: (schema, field, holder) => parseField(schema, field, holder, context),
     warn: (warning) => void unused.push(warning),
   };
-  const written = withDeviceClaims(withVolumeClaims(bare, origin), origin);
+  const written = withDeviceClaims(
+    withVolumeClaims(withNamespacesAndRuntimeClass(bare, origin), origin),
+    origin,
+  );
 
   const { pods, source, unreadable } = podSet.count;
   const title = document.kind ? document.title : 'the workload';
@@ -115,6 +119,7 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
     ...(workload.warnings ?? []),
     ...leftOut,
     ...unused,
+    ...unusedRuntimeClasses(origin.documents, [written]),
     ...reports.flatMap((report) => report.warnings),
   ];
   return {

@@ -1,4 +1,5 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
+import { isNamespaceOrRuntimeClass } from '#contracts/workload-classes.js';
 import { workloadSchema } from '#contracts/workload.js';
 import { type Choice, chooseWorkload, SeveralWorkloads } from '#domain/workload/manifest/choose.js';
 import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
@@ -30,7 +31,8 @@ export class ManifestFiles {
 
   workload(picks?: string[]): PickedWorkload {
     const { workload: chosen, warnings } = this.choose(picks);
-    const documents = [chosen.document, ...(chosen.parts ?? [])];
+    const beside = this.survey.documents.filter(isNamespaceOrRuntimeClass);
+    const documents = [chosen.document, ...(chosen.parts ?? []), ...beside];
     const manifests = documents.map(({ root }) => root.value as Manifest);
     const workload = manifests.length === 1 ? manifests[0]! : manifests;
     const { error } = workloadSchema.safeParse(workload);
