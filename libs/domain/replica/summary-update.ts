@@ -1,5 +1,5 @@
 // What a worker writes for one cluster, given what it read. Nothing here waits for anything.
-import { type ClusterLogs, type Damage, listLogs, logsOf, type SectionLog } from '../snapshot/delta-log.js';
+import { areSameLogs, type ClusterLogs, type Damage, listLogs, logsOf, type SectionLog } from '../snapshot/delta-log.js';
 import type { Inbox } from '../snapshot/inbox.js';
 import { type HistoryEntry, historyEntry } from '../summary/history.js';
 import {
@@ -95,7 +95,7 @@ export function updateWhileDamaged(
 }
 
 function haveLogsMoved({ inbox, logs }: StoredCluster): boolean {
-  return JSON.stringify(logsOf(inbox)) !== JSON.stringify(logsOf(logs ?? { held: {} }));
+  return !areSameLogs(inbox, logs ?? { held: {} });
 }
 
 function update(

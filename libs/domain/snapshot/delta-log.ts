@@ -49,10 +49,22 @@ export function logsOf({ held, pair }: ClusterLogs): ClusterLogs {
   };
 }
 
+/** Whether two sets of logs stand for the same deltas. Every heartbeat asks, so it builds nothing. */
+export function areSameLogs(a: ClusterLogs, b: ClusterLogs): boolean {
+  const isSame = (one?: DeltaLog, other?: DeltaLog): boolean =>
+    one?.first === other?.first && one?.last === other?.last && one?.startedAt === other?.startedAt;
+  return (
+    SECTIONS.every((name) => isSame(a.held[name], b.held[name])) &&
+    isSame(a.pair?.nodes, b.pair?.nodes) &&
+    isSame(a.pair?.pods, b.pair?.pods) &&
+    a.pair?.rule === b.pair?.rule
+  );
+}
+
 /** Every log in use. A stored delta outside them is needed no more. */
 export function listLogs({ held, pair }: ClusterLogs): SectionLog[] {
   const logs: SectionLog[] = [];
-  for (const section of SECTIONS) if (held[section]) logs.push({ section, ...logOf(held[section]) });
+  for (const section of SECTIONS) if (held[section]) logs.push(Object.assign(logOf(held[section]), { section }));
   if (pair) logs.push({ section: 'nodes', ...pair.nodes }, { section: 'pods', ...pair.pods });
   return logs;
 }

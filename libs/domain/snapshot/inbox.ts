@@ -96,7 +96,7 @@ export function receive(
     const log = held[name];
     // A log's pods must all come with the same fields, or a missing priority could be either 0 or unknown.
     const canContinue =
-      log && damage[name] !== log.first && String(log.capabilities ?? []) === String(capabilities ?? []);
+      log && damage[name] !== log.first && (log.capabilities?.join() ?? '') === (capabilities?.join() ?? '');
     const next =
       section.form === 'whole'
         ? { ...startLog(section, version), startedAt: now, capabilities }

@@ -79,7 +79,9 @@ export function descriptorOf(name: SectionName): SectionDescriptor<SectionItems[
 }
 
 export function mapSections<Value>(valueOf: (name: SectionName) => Value): Record<SectionName, Value> {
-  return Object.fromEntries(SECTIONS.map((name) => [name, valueOf(name)])) as Record<SectionName, Value>;
+  const values = {} as Record<SectionName, Value>;
+  for (const name of SECTIONS) values[name] = valueOf(name);
+  return values;
 }
 
 export interface SectionError {
