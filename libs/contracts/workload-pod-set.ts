@@ -18,6 +18,7 @@ import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { MAX_FIELD_ERRORS, messageOf } from './problem.js';
 import { maybe, text } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
+import { withNamespacesAndRuntimeClass } from './workload-classes.js';
 import { withDeviceClaims } from './workload-devices.js';
 import { withPriorityClass } from './workload-priority.js';
 import { namespaceName, templateLabels, templateSpec } from './workload-template.js';
@@ -25,6 +26,9 @@ import { withVolumeClaims } from './workload-volumes.js';
 
 /** Many pod sets can share one template, so the size of a request does not bound the work. */
 const MAX_VALUES = 300_000;
+
+/** Each adds to a template what it uses of the objects beside the workload. */
+const FROM_BESIDE = [withNamespacesAndRuntimeClass, withPriorityClass, withVolumeClaims, withDeviceClaims];
 
 const namespace = maybe(z.union([z.literal(''), namespaceName], 'not a namespace name'));
 const ownerSchema = z.object({
@@ -112,7 +116,7 @@ export class PodSetReader {
       warn: (warning) => void this.warnings.push(warning),
     };
     return {
-      template: withDeviceClaims(withVolumeClaims(withPriorityClass(bare, source), source), source),
+      template: FROM_BESIDE.reduce((template, complete) => complete(template, source), bare),
       topology: [podSet.topology, kueue].filter((request) => request !== undefined),
     };
   }

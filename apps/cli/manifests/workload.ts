@@ -1,4 +1,5 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
+import { isNamespaceOrRuntimeClass } from '#contracts/workload-classes.js';
 import { workloadSchema } from '#contracts/workload.js';
 import { type Choice, chooseWorkloads } from '#domain/workload/manifest/choose.js';
 import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
@@ -6,17 +7,21 @@ import { type Survey, surveyOf } from '#domain/workload/manifest/survey.js';
 import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
 
-/** Claims, and what they may be bound to. */
-const CLAIM_KINDS: unknown[] = [
+const CLAIMS_AND_CLASSES: unknown[] = [
   'PersistentVolume',
   'PersistentVolumeClaim',
+  'PriorityClass',
   'ResourceClaim',
   'ResourceClaimTemplate',
   'StorageClass',
 ];
 
+function isUsedBeside(document: ManifestDocument): boolean {
+  return CLAIMS_AND_CLASSES.includes(document.kind) || isNamespaceOrRuntimeClass(document);
+}
+
 export interface PickedWorkload {
-  /** Its own documents and the claims beside them, checked. The others, Secrets among them, go no further. */
+  /** Its own documents and the claims and classes beside them, checked. The others, Secrets among them, go no further. */
   workload: object;
   /** About the documents that are left out. */
   warnings: string[];
@@ -40,8 +45,8 @@ export class ManifestFiles {
   workload(picks?: string[]): PickedWorkload {
     const { workloads, warnings } = this.choose(picks);
     const own = workloads.flatMap(({ document, parts = [] }) => [document, ...parts]);
-    const claims = this.survey.documents.filter(({ kind }) => CLAIM_KINDS.includes(kind));
-    const documents = [...new Set([...own, ...claims])];
+    const beside = this.survey.documents.filter(isUsedBeside);
+    const documents = [...new Set([...own, ...beside])];
     const manifests = documents.map(({ root }) => root.value as Manifest);
     const workload = manifests.length === 1 ? manifests[0]! : manifests;
     const { error } = workloadSchema.safeParse(workload);

@@ -1,8 +1,10 @@
 import type { Section, Snapshot } from '#contracts/snapshot.js';
+import { PERMANENT_NAMESPACES } from '#domain/kubernetes/class-objects.js';
 import type { Node } from '#domain/kubernetes/objects.js';
 import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { type IdenticalPods, UNBOUND } from '#domain/snapshot/identical-pods.js';
 import { OBJECT_SECTIONS, type SectionItems, type SectionName } from '#domain/snapshot/sections.js';
+import { DUMP_COMMAND, KINDS_WHERE_SERVED } from './dump-command.js';
 import type { Inventory } from './inventory.js';
 
 const LISTED_BY = { nodes: 'kubectl get nodes -o json', pods: 'kubectl get pods -A -o json' };
@@ -22,6 +24,18 @@ export function snapshotOf(
   const omissions: string[] = [];
 
   function sectionOf(name: SectionName): Section<SectionItems[SectionName]> | undefined {
+    const fault = inventory.faults.get(name);
+    if (fault) {
+      warnings.push(`the ${name} cannot be read, so they are reported as failed (${fault.message})`);
+      return { error: fault };
+    }
+    const partial = name === 'namespaces' && counts.has(name) && missingNamespaces(inventory);
+    if (partial) {
+      // A must-gather gets its warning for the pods.
+      if (!inventory.coverage.isMustGather)
+        warnings.push(`${partial}, so the namespaces are reported as failed`);
+      return { error: { reason: 'Incomplete', message: partial } };
+    }
     const error = collectionErrors.get(name);
     if (error !== undefined) {
       const message = `the dump says that its ${name} were not all collected (${error})`;
@@ -73,8 +87,20 @@ function nothingFound({ filesPassedOver, collectionErrors }: Inventory): string 
       : '';
   return (
     `${start}${passedOver}. Save them with "kubectl get nodes,pods -A -o json"; ` +
-    'if the cluster really has none, pass --allow-empty nodes,pods'
+    'if the cluster really has none, pass --allow-empty nodes,pods. ' +
+    `For all that fit can use, save "${DUMP_COMMAND}", and where the cluster serves them ${KINDS_WHERE_SERVED}`
   );
+}
+
+/** A sign that the input has only some of the Namespace objects, which would make the others seem not to exist. */
+function missingNamespaces(inventory: Inventory): string | undefined {
+  if (inventory.coverage.isMustGather) return 'a must-gather holds only some namespaces';
+  const given = new Set([
+    ...PERMANENT_NAMESPACES,
+    ...inventory.items('namespaces').map(({ metadata }) => metadata.name),
+  ]);
+  const stray = inventory.items('pods').find(({ metadata }) => !given.has(metadata?.namespace ?? 'default'));
+  return stray && `the input has pods in ${stray.metadata?.namespace}, and no Namespace of that name`;
 }
 
 /** This may be right, but more often it is a slip that makes the cluster look too free. */

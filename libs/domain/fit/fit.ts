@@ -2,7 +2,7 @@ import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import { type AssumedNodes, countOwn } from '../reservations/reserved-pods.js';
-import { intersectTerms } from '../workload/merged-affinity.js';
+import { intersectTerms, MAX_MERGED_TERMS, type NodeAffinity, requiring } from '../workload/merged-affinity.js';
 import type { PodSet } from '../workload/pod-set.js';
 import { admit } from './admission/admit.js';
 import { ClusterObjects } from './admission/cluster-objects.js';
@@ -20,8 +20,6 @@ import { capsOn, heldRoom, prepare, stateFor, totalOf } from './prepare.js';
 import { MAX_REASONS, nodeReasons } from './reasons.js';
 import { withReserved } from './reserved-state.js';
 
-const MAX_MERGED_TERMS = 10_000;
-
 export type { Victims };
 
 export interface Fit {
@@ -34,9 +32,7 @@ export interface Fit {
   notEvaluated: string[];
   /** Set when another order of binding may give another count. */
   orderDependent?: boolean;
-  nodeAffinity?: {
-    requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: NodeSelectorTerm[] };
-  };
+  nodeAffinity?: NodeAffinity;
   stale?: boolean;
   observationTime?: string;
 }
@@ -63,7 +59,7 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
 
   const today = { replicas, allowed, promised };
   const { withPreemption, hint } = roomByPreemption(state, request, today, prepared, options);
-  const nodeSelectorTerms = pinningTerms(podSet, scope, notEvaluated);
+  const nodeSelectorTerms = pinningTerms(admitted.podSet, scope, notEvaluated);
   return {
     replicas,
     ...(withPreemption && { withPreemption }),
@@ -78,9 +74,7 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
     ],
     notEvaluated: [...notEvaluated],
     ...(orderDependent && { orderDependent }),
-    ...(nodeSelectorTerms && {
-      nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
-    }),
+    ...(nodeSelectorTerms && { nodeAffinity: requiring(nodeSelectorTerms) }),
     ...age,
   };
 }

@@ -1,5 +1,5 @@
 // A pod as its author wrote it, before an API server has applied any default.
-import type { PriorityClass } from '../kubernetes/class-objects.js';
+import type { Namespace, PriorityClass, RuntimeClass } from '../kubernetes/class-objects.js';
 import type {
   Affinity,
   ContainerPort,
@@ -65,6 +65,9 @@ export interface WorkloadTemplate {
   name?: string;
   namespace?: string;
   labels?: Labels;
+  // These two were given beside the workload.
+  namespaces?: Namespace[];
+  runtimeClass?: RuntimeClass;
   spec: TemplateSpec;
   /** The pod's class, if it was given beside the workload. */
   priorityClass?: PriorityClass;
