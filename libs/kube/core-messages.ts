@@ -1,7 +1,7 @@
 // Protobuf decoders for Kubernetes objects, derived from their descriptions in libs/domain/kubernetes.
 import type { FieldType, ObjectType } from '#domain/kubernetes/field-types.js';
 import type { Pod } from '#domain/kubernetes/objects.js';
-import { POD } from '#domain/kubernetes/pod-fields.js';
+import { POD, VOLUME } from '#domain/kubernetes/pod-fields.js';
 import {
   boolean,
   type Decoder,
@@ -24,7 +24,7 @@ export interface Stored {
 
 export interface StoredPod extends Pod {
   metadata: Pod['metadata'] & Stored['metadata'];
-  /** If present, it holds all but the pod's name and node, and replicas that are listed in a row share it. */
+  /** If present, it holds all but the pod's name, node and volumes, and replicas that are listed in a row share it. */
   template?: Pod;
 }
 
@@ -36,12 +36,20 @@ const metadata: Field = [
   message({ 1: ['name', string], 3: ['namespace', string], 6: ['resourceVersion', string] }),
 ];
 const identity = message<Stored>({ 1: metadata });
-const podIdentity = message<StoredPod>({ 1: metadata, 2: ['spec', message({ 10: ['nodeName', string] })] });
+const podIdentity = message<StoredPod>({
+  1: metadata,
+  2: ['spec', message({ 1: ['volumes', messageOf(VOLUME), 'repeated'], 10: ['nodeName', string] })],
+});
 const podTemplate = messageOf<Pod>(POD);
 
 function messageOf<Value>({ fields }: ObjectType): Message<Value> {
   const numbered: Fields = {};
-  for (const [name, { type, number }] of fields) if (number) numbered[number] = fieldOf(name, type);
+  const embedded: Record<number, Fields> = {};
+  for (const [name, { type, number, within }] of fields) {
+    if (number) (within ? (embedded[within] ??= {}) : numbered)[number] = fieldOf(name, type);
+  }
+  for (const [number, inner] of Object.entries(embedded))
+    numbered[Number(number)] = ['', message(inner), 'embedded'];
   return message(numbered);
 }
 

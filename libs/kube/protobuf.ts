@@ -4,7 +4,12 @@ import { PbfReader } from 'pbf';
 /** Reads one value. Undefined stands for a value that JSON leaves out. */
 export type Decoder<Value = unknown> = (reader: MessageReader) => Value;
 
-export type Field = [name: string, decode: Decoder | Message<unknown>, cardinality?: 'repeated' | 'map'];
+/** The fields of an `embedded` message become the outer message's own. */
+export type Field = [
+  name: string,
+  decode: Decoder | Message<unknown>,
+  cardinality?: 'repeated' | 'map' | 'embedded',
+];
 
 export type Fields = Record<number, Field>;
 
@@ -71,7 +76,7 @@ export const bytes: Decoder<Buffer> = (reader) => reader.readBytes() as Buffer;
 
 export function message<Value = object>(declared: Fields): Message<Value> {
   const fields = Array.from(
-    { length: Math.max(...Object.keys(declared).map(Number)) + 1 },
+    { length: Math.max(0, ...Object.keys(declared).map(Number)) + 1 },
     (_, number) => declared[number],
   );
   function read(reader: MessageReader, end = endOfValue(reader)): Value {
@@ -86,6 +91,7 @@ export function message<Value = object>(declared: Fields): Message<Value> {
       }
       const value = field[1](reader);
       if (field[2] === 'repeated') ((result[name] ??= []) as unknown[]).push(value);
+      else if (field[2] === 'embedded') Object.assign(result, value);
       else if (value !== undefined) result[name] = value;
     }
     return result as Value;

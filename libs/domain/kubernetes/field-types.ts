@@ -23,6 +23,8 @@ export interface Field<Value = unknown> {
   type: Describing<Value>;
   /** Its number in the message of k8s.io/api's generated.proto. Kinds that are read as JSON need none. */
   number?: number;
+  /** The number of the embedded message that holds it in protobuf. JSON has no such level. */
+  within?: number;
   required?: boolean;
   /** A value that cannot be read is left out with a warning, and the rest of the object still counts. */
   forgiving?: boolean;
