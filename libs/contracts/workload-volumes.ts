@@ -1,29 +1,137 @@
 import { z } from 'zod';
+import { PERSISTENT_VOLUME, STORAGE_CLASS } from '#domain/kubernetes/storage-fields.js';
+import { BETA_CLASS_ANNOTATION } from '#domain/kubernetes/storage-names.js';
+import type { PersistentVolume, StorageClass } from '#domain/kubernetes/storage-objects.js';
+import { trimVolume } from '#domain/kubernetes/storage-trim.js';
+import { trimmerOf } from '#domain/kubernetes/trim-fields.js';
+import type { ManifestDocument } from '#domain/workload/manifest/documents.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
-import { maybe, text } from './scalars.js';
+import {
+  type GivenStorage,
+  hasClaim,
+  type TemplateVolume,
+  type WrittenClaim,
+} from '#domain/workload/volumes.js';
+import { objectSchema } from './kubernetes.js';
+import { maybe, quantity, text } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
+import { strictLabelSelector } from './workload-selectors.js';
 
-const volume = z.looseObject({ name: text }).transform(({ name, ...sources }) => ({
-  name,
-  sources: Object.keys(sources)
-    .filter((source) => sources[source] != null)
-    .slice(0, 1)
-    .map((source) => source.slice(0, 64)),
-}));
+/** Of PersistentVolumes, and of StorageClasses. */
+const MAX_GIVEN = 256;
+const MAX_UNREAD = 5;
+
+const claimFields = {
+  storageClassName: maybe(text),
+  accessModes: maybe(
+    z.array(z.enum(['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod'])).max(8),
+  ),
+  volumeMode: maybe(z.enum(['Filesystem', 'Block'])),
+  volumeAttributesClassName: maybe(text),
+  resources: maybe(z.object({ requests: maybe(z.object({ storage: maybe(quantity) })) })),
+  selector: maybe(strictLabelSelector),
+  volumeName: maybe(text),
+};
+
+const claimMetadata = z.object({
+  name: maybe(text),
+  annotations: maybe(z.object({ [BETA_CLASS_ANNOTATION]: maybe(text) })),
+});
+
+/** A PersistentVolumeClaim, or a template for one. */
+const claimManifest = z
+  .object({ metadata: maybe(claimMetadata), spec: maybe(z.looseObject(claimFields)) })
+  .transform(({ metadata, spec = {} }): { name: string; claim: WrittenClaim } => {
+    const { accessModes, volumeMode, volumeAttributesClassName, selector, volumeName } = spec;
+    const storage = spec.resources?.requests?.storage;
+    const unread = Object.keys(spec).filter((key) => spec[key] != null && !Object.hasOwn(claimFields, key));
+    const claim = {
+      storageClassName: metadata?.annotations?.[BETA_CLASS_ANNOTATION] ?? spec.storageClassName,
+      accessModes,
+      volumeMode,
+      volumeAttributesClassName,
+      resources: storage === undefined ? undefined : { requests: { storage } },
+      selector,
+      volumeName,
+      unread: unread.length > 0 ? unread.slice(0, MAX_UNREAD).map((key) => key.slice(0, 64)) : undefined,
+    };
+    return { name: metadata?.name ?? '', claim };
+  });
+
+const volume = z
+  .looseObject({
+    name: text,
+    persistentVolumeClaim: maybe(z.object({ claimName: maybe(text) })),
+    ephemeral: maybe(z.object({ volumeClaimTemplate: maybe(claimManifest) })),
+  })
+  .transform(({ name, ...sources }): TemplateVolume => {
+    const claimName = sources.persistentVolumeClaim?.claimName;
+    const claim = sources.ephemeral?.volumeClaimTemplate?.claim;
+    return {
+      name,
+      sources: Object.keys(sources)
+        .filter((source) => sources[source] != null)
+        .slice(0, 1)
+        .map((source) => source.slice(0, 64)),
+      ...(claimName ? { claimName } : claim && { claim }),
+    };
+  });
 
 export const podVolumes = maybe(z.array(volume).max(256));
 
-const claimTemplates = maybe(
-  z.array(z.object({ metadata: maybe(z.object({ name: maybe(text) })) })).max(100),
+const claimTemplates = maybe(z.array(claimManifest).max(100));
+
+const givenVolume = (
+  objectSchema(PERSISTENT_VOLUME, {}) as z.ZodType as z.ZodType<PersistentVolume>
+).transform(
+  // The API server takes no status from a manifest.
+  ({ metadata, spec }) => trimVolume({ metadata, spec }),
+);
+const trimClass = trimmerOf(STORAGE_CLASS);
+const givenClass = (objectSchema(STORAGE_CLASS, {}) as z.ZodType as z.ZodType<StorageClass>).transform(
+  (storageClass) => trimClass(storageClass),
 );
 
-/** Adds the volumes of a StatefulSet's claim templates. */
-export function withVolumeClaims(
-  template: WorkloadTemplate,
-  { document, parse }: TemplateSource,
-): WorkloadTemplate {
-  const claims = (
-    parse(claimTemplates, document.root.at('spec', 'volumeClaimTemplates'), document) ?? []
-  ).map(({ metadata }) => ({ name: metadata?.name ?? '', sources: ['volumeClaimTemplates'] }));
-  return { ...template, spec: { ...template.spec, volumes: [...(template.spec.volumes ?? []), ...claims] } };
+/** Adds a StatefulSet's claim templates, and the claims, volumes and classes that stand beside the workload. */
+export function withVolumeClaims(template: WorkloadTemplate, source: TemplateSource): WorkloadTemplate {
+  const { document, parse } = source;
+  const own = (parse(claimTemplates, document.root.at('spec', 'volumeClaimTemplates'), document) ?? []).map(
+    ({ name, claim }): TemplateVolume => ({
+      name,
+      sources: ['volumeClaimTemplates'],
+      claim,
+      claimPrefix: document.name && `${name}-${document.name.slice(0, 253)}-`,
+    }),
+  );
+  // A claim template takes the place of a volume with its name.
+  const others = (template.spec.volumes ?? []).filter(({ name }) => !own.some((each) => each.name === name));
+  const volumes = [...others, ...own];
+  if (!volumes.some(hasClaim)) return { ...template, spec: { ...template.spec, volumes } };
+
+  // A document without a namespace goes wherever the others are applied.
+  const claims = ofKind('PersistentVolumeClaim', source).filter(
+    ({ namespace }) => !namespace || !template.namespace || namespace === template.namespace,
+  );
+  const completed = volumes.map((each) => {
+    const given = each.claimName && claims.findLast(({ name }) => name === each.claimName);
+    return given ? { ...each, claim: parse(claimManifest, given.root, given)?.claim } : each;
+  });
+  return { ...template, spec: { ...template.spec, volumes: completed }, givenStorage: givenStorage(source) };
+}
+
+function ofKind(kind: string, { documents }: TemplateSource): ManifestDocument[] {
+  return documents.filter(
+    (each) => each.kind === kind && (each.isBuiltIn || each.group === 'storage.k8s.io'),
+  );
+}
+
+function givenStorage(source: TemplateSource): GivenStorage | undefined {
+  function read<Item>(kind: string, schema: z.ZodType<Item>): Item[] {
+    const found = ofKind(kind, source);
+    if (found.length > MAX_GIVEN)
+      source.warn(`only the first ${MAX_GIVEN} of ${found.length} ${kind} objects are used`);
+    return found.slice(0, MAX_GIVEN).flatMap((each) => source.parse(schema, each.root, each) ?? []);
+  }
+  const [volumes, classes] = [read('PersistentVolume', givenVolume), read('StorageClass', givenClass)];
+  return volumes.length + classes.length > 0 ? { volumes, classes } : undefined;
 }

@@ -3,6 +3,7 @@ import { requirementsOf } from '../kubernetes/label-selector.js';
 import type { Labels, PodAffinityTerm } from '../kubernetes/objects.js';
 import { PER_POD_LABELS } from '../kubernetes/trim.js';
 import type { Steps } from '../steps.js';
+import { ClaimUsers } from './claim-users.js';
 import { Journal } from './journal.js';
 import { LabelIndex } from './label-index.js';
 import { PodCensus, type PodQuery } from './pod-census.js';
@@ -41,11 +42,22 @@ const MAX_FILED_VALUES = 100;
 export class ExistingPods {
   /** It is kept only from the first time that someone reads it. */
   readonly journal = new Journal<PodChange>();
+  /** Of the real pods, and so the same in every layer. */
+  readonly claims: ClaimUsers;
   private readonly entries = new Map<PodInfo, Entry>();
+  private assumedWithVolumes?: Set<Entry>;
+  private hasChangedClaimUsers = false;
   private indexes?: Indexes;
   private countedAhead?: WeakMap<object, SteppedCount>;
 
-  constructor(private readonly parent?: ExistingPods) {}
+  constructor(private readonly parent?: ExistingPods) {
+    this.claims = parent?.claims ?? new ClaimUsers();
+  }
+
+  /** Whether a layer has added or removed any of the pods in `claims`. */
+  get differsFromClaims(): boolean {
+    return this.parent !== undefined && (this.hasChangedClaimUsers || this.parent.differsFromClaims);
+  }
 
   /** The number of different pods in this layer. */
   get size(): number {
@@ -145,6 +157,11 @@ export class ExistingPods {
     return this.collect((layer) => layer.index().byHostPort.find(OTHER, [String(port)]));
   }
 
+  /** The assumed pods that have volumes. */
+  withVolumes(): PodsOnNodes[] {
+    return this.collect((layer) => [...(layer.assumedWithVolumes ?? [])]);
+  }
+
   /** Among these are all of this layer's pods whose anti-affinity selects a pod with the labels. */
   mayAvoid(labels: Labels): PodsOnNodes[] {
     const { byAvoidedLabel } = this.index();
@@ -180,6 +197,8 @@ export class ExistingPods {
   }
 
   private file(entry: Entry, action: 'add' | 'delete'): void {
+    if (entry.pod.volumes) (this.assumedWithVolumes ??= new Set())[action](entry);
+    if (this.parent && this.claims.has(entry.pod)) this.hasChangedClaimUsers = true;
     if (!this.indexes) return;
     const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;

@@ -9,6 +9,7 @@ import type {
 import { type Amounts, isSidecar, podRequests, type ResizeRule } from '../kubernetes/pod-requests.js';
 import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
+import type { PodVolumes } from '../storage/pod-volumes.js';
 
 /** What identical pods have in common. The last three are absent where the cluster's agent cannot report them. */
 export interface PodInfo {
@@ -20,6 +21,8 @@ export interface PodInfo {
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly nominatedNodeName?: string;
+  /** Only an assumed pod has these. A real pod's claims are in `ExistingPods.claims`. */
+  readonly volumes?: PodVolumes;
   readonly priority?: number;
   /** Its controller, or null if it has none. */
   readonly owner?: OwnerReference | null;

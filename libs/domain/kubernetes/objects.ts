@@ -114,8 +114,20 @@ export interface OwnerReference {
   controller?: boolean;
 }
 
+/** Built-in kinds of disk. Only whether one is present is read. */
+export type InTreeDisks = Partial<
+  Record<'awsElasticBlockStore' | 'gcePersistentDisk' | 'azureDisk' | 'cinder' | 'portworxVolume', object>
+>;
+
+export interface Volume extends InTreeDisks {
+  name?: string;
+  persistentVolumeClaim?: { claimName?: string };
+  ephemeral?: object;
+}
+
 export interface PodSpec extends PodConstraints {
   nodeName?: string;
+  volumes?: Volume[];
   containers?: Container[];
   initContainers?: Container[];
   resources?: { requests?: ResourceList };
@@ -125,6 +137,7 @@ export interface PodSpec extends PodConstraints {
 
 export interface Pod {
   metadata?: {
+    name?: string;
     namespace?: string;
     labels?: Labels;
     deletionTimestamp?: string;

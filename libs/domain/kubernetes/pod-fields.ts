@@ -53,6 +53,8 @@ const OWNER = object<k8s.OwnerReference>({
 });
 
 const METADATA = object<Metadata>({
+  // The claims of a pod's ephemeral volumes are named after it.
+  name: { type: text, forgiving: true, keep: nothing },
   namespace: { number: 3, type: text },
   labels: { number: 11, type: labels, keep: sharedLabels },
   deletionTimestamp: { number: 9, type: time, keep: (at) => at && TERMINATING },
@@ -120,9 +122,31 @@ const SPREAD_CONSTRAINT = object<k8s.SpreadConstraint>({
   nodeTaintsPolicy: { number: 7, type: text },
 });
 
+/** An object of which only the presence is read. */
+export const PRESENCE = object<object>({}, { keepsEmpty: true });
+
+/** The number of the message that holds the source of a pod's volume, or of a PersistentVolume. */
+export const VOLUME_SOURCE = 2;
+
+export const VOLUME = object<k8s.Volume>({
+  name: { number: 1, type: text },
+  persistentVolumeClaim: {
+    within: VOLUME_SOURCE,
+    number: 10,
+    type: object<{ claimName?: string }>({ claimName: { number: 1, type: text } }),
+  },
+  ephemeral: { within: VOLUME_SOURCE, number: 29, type: PRESENCE },
+  gcePersistentDisk: { within: VOLUME_SOURCE, number: 3, type: PRESENCE },
+  awsElasticBlockStore: { within: VOLUME_SOURCE, number: 4, type: PRESENCE },
+  cinder: { within: VOLUME_SOURCE, number: 13, type: PRESENCE },
+  azureDisk: { within: VOLUME_SOURCE, number: 22, type: PRESENCE },
+  portworxVolume: { within: VOLUME_SOURCE, number: 24, type: PRESENCE },
+});
+
 const SPEC = object<k8s.PodSpec>({
-  // Without a number, since the decoder reads it together with the pod's name.
+  // These two have no number, since the decoder reads them together with the pod's name.
   nodeName: { type: text, keep: nothing },
+  volumes: { type: list(VOLUME), forgiving: true, keep: nothing },
   containers: { number: 2, type: list(CONTAINER) },
   initContainers: { number: 20, type: list(CONTAINER) },
   resources: { number: 40, type: object<Resources>(REQUESTS) },

@@ -1,5 +1,6 @@
 import * as fields from '../kubernetes/storage-fields.js';
 import type * as k8s from '../kubernetes/storage-objects.js';
+import { trimClaim, trimVolume } from '../kubernetes/storage-trim.js';
 import { objects, type SectionDescriptors, v1 } from './section-descriptor.js';
 
 export interface StorageItems {
@@ -14,11 +15,14 @@ export interface StorageItems {
 
 export const STORAGE_SECTIONS: SectionDescriptors<StorageItems> = {
   storageClasses: objects(fields.STORAGE_CLASS, v1('storage.k8s.io', 'StorageClass', 'storageclasses')),
-  persistentVolumes: objects(fields.PERSISTENT_VOLUME, v1('', 'PersistentVolume', 'persistentvolumes')),
-  persistentVolumeClaims: objects(
-    fields.PERSISTENT_VOLUME_CLAIM,
-    v1('', 'PersistentVolumeClaim', 'persistentvolumeclaims'),
-  ),
+  persistentVolumes: {
+    ...objects(fields.PERSISTENT_VOLUME, v1('', 'PersistentVolume', 'persistentvolumes')),
+    trim: trimVolume,
+  },
+  persistentVolumeClaims: {
+    ...objects(fields.PERSISTENT_VOLUME_CLAIM, v1('', 'PersistentVolumeClaim', 'persistentvolumeclaims')),
+    trim: trimClaim,
+  },
   csiNodes: objects(fields.CSI_NODE, v1('storage.k8s.io', 'CSINode', 'csinodes')),
   csiDrivers: objects(fields.CSI_DRIVER, v1('storage.k8s.io', 'CSIDriver', 'csidrivers')),
   csiStorageCapacities: objects(
