@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Pod } from '#domain/kubernetes/objects.js';
+import { claimsOf } from '#domain/kubernetes/pod-claims.js';
 import { isFinished } from '#domain/kubernetes/pod-requests.js';
 import { trimPod } from '#domain/kubernetes/trim.js';
 import { getOrCreate } from '#domain/lookup.js';
@@ -62,12 +63,14 @@ interface PodsOnNode {
   count: number;
 }
 
-/** The pods section. Of each pod it keeps only the name, and which group and node it counts for. */
+/** The pods section. Of each pod it keeps only the name, its claims, and which group and node it counts for. */
 export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode> {
   private readonly pods = new Map<string, PodsOnNode>();
   /** By the hash of their text. */
   private readonly groups = new Map<string, Group>();
   private readonly texts = new CompressedTexts<Group>();
+  /** By pod, for those that have claims: an entry of `IdenticalPods.claims`, as JSON. */
+  private readonly claims = new Map<PodsOnNode, Map<string, string>>();
   private readonly nodeNames = new Map<string, string>();
   private groupsMade = 0;
   /** Replicas are listed in a row, so this often serves the next pod too. */
@@ -92,11 +95,14 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode>
 
     const before = this.pods.get(key);
     const after = group.on(nodeName) ?? group.addNode(this.shared(nodeName));
-    if (after === before) return false;
+    const names = claimsOf(pod);
+    const claims = names && JSON.stringify([nodeName, ...names]);
+    if (after === before && claims === this.claims.get(before)?.get(key)) return false;
     this.pods.set(key, after);
     after.count++;
     this.touch(after);
-    if (before) this.leave(before);
+    if (before) this.leave(before, key);
+    if (claims) getOrCreate(this.claims, after, () => new Map<string, string>()).set(key, claims);
     return true;
   }
 
@@ -106,14 +112,15 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode>
     if (!before) return false;
     this.pods.delete(key);
     this.cuts.delete(key);
-    this.leave(before);
+    this.leave(before, key);
     return true;
   }
 
   protected itemTexts(): Iterable<string> {
     const groups = this.texts.withEndings((group) => {
       const counts = Array.from(group.all(), ({ nodeName, count }) => [nodeName, count]);
-      return `,"id":"${group.id}","counts":${JSON.stringify(counts)}}`;
+      const claims = this.claimsText(group.all());
+      return `,"id":"${group.id}","counts":${JSON.stringify(counts)}${claims ? `,"claims":${claims}` : ''}}`;
     });
     return (function* () {
       for (const [text, ending] of groups) yield text.slice(0, -1) + ending;
@@ -133,9 +140,21 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode>
         continue;
       }
       const counts = Array.from(nodeNames, (name): [string, number] => [name, group.on(name)?.count ?? 0]);
-      changed.push({ ...(JSON.parse(this.texts.get(group)) as Pod), id: group.id, counts });
+      const claims = this.claimsText([...nodeNames].flatMap((name) => group.on(name) ?? []));
+      changed.push({
+        ...(JSON.parse(this.texts.get(group)) as Pod),
+        id: group.id,
+        counts,
+        ...(claims && { claims: JSON.parse(claims) as IdenticalPods['claims'] }),
+      });
     }
     return { changed, removed };
+  }
+
+  private claimsText(nodes: Iterable<PodsOnNode>): string | undefined {
+    const entries: string[] = [];
+    for (const pods of nodes) for (const entry of this.claims.get(pods)?.values() ?? []) entries.push(entry);
+    return entries.length > 0 ? `[${entries.join()}]` : undefined;
   }
 
   private groupOf(text: string): Group {
@@ -154,8 +173,10 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode>
     return getOrCreate(this.nodeNames, nodeName, () => nodeName);
   }
 
-  private leave(pods: PodsOnNode): void {
+  private leave(pods: PodsOnNode, key: string): void {
     const { group, nodeName } = pods;
+    const claims = this.claims.get(pods);
+    if (claims?.delete(key) && claims.size === 0) this.claims.delete(pods);
     if (--pods.count === 0) group.removeNode(nodeName);
     if (group.isEmpty) {
       this.groups.delete(group.textHash);

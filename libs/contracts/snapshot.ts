@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Pod } from '#domain/kubernetes/objects.js';
+import { MAX_CLAIM_LENGTH } from '#domain/kubernetes/pod-claims.js';
 import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { MAX_WARNING_LENGTH, MAX_WARNINGS } from '#domain/snapshot/cut-warnings.js';
 import {
@@ -38,6 +39,10 @@ const identicalPodsFields = {
     .array(z.tuple([z.string().max(253), z.int(STOP).min(0, STOP).max(MAX_PODS, STOP)]))
     .optional()
     .describe('Makes this a group of identical pods: [node name, count] pairs, with "" for unbound pods.'),
+  claims: z
+    .array(z.tuple([z.string().max(253, STOP)], z.string().max(MAX_CLAIM_LENGTH, STOP)))
+    .optional()
+    .describe('For each pod of the group that uses volumes: its node, and then the names of its claims.'),
 };
 
 /** The pods section also takes single pods. */

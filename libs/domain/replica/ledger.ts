@@ -1,3 +1,4 @@
+import type { ClaimUse } from '../cluster/claim-users.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
 import type { NodeInfo } from '../cluster/node-info.js';
@@ -38,9 +39,13 @@ export class Ledger {
       const counts = getOrCreate(this.reserved, id, () => new Map<number, number>());
       counts.set(slot, (counts.get(slot) ?? 0) + count);
     }
-    if (this.latest?.pod !== pod) this.latest = { pod, hash: hashPod(pod) };
-    const nodeName = slot === NO_NODE ? UNBOUND : this.state.nodes.names[slot]!;
-    this.podsFingerprint.add(hashText(nodeName, this.latest.hash), count);
+    this.podsFingerprint.add(this.hashOn(pod, slot), count);
+  }
+
+  claimsChange(pod: PodInfo, slot: number, before: ClaimUse['claims'], after: ClaimUse['claims']): void {
+    const hash = this.hashOn(pod, slot);
+    for (const names of before) this.podsFingerprint.add(hashText(String(names), hash), -1);
+    for (const names of after) this.podsFingerprint.add(hashText(String(names), hash), 1);
   }
 
   /** How many pods with the reservation's label are bound to a node that exists. */
@@ -56,6 +61,11 @@ export class Ledger {
     for (const node of this.changedNodes) this.sums.addNode(this.state, node, 1);
     this.changedNodes.clear();
     return this.sums;
+  }
+
+  private hashOn(pod: PodInfo, slot: number): Hash {
+    if (this.latest?.pod !== pod) this.latest = { pod, hash: hashPod(pod) };
+    return hashText(slot === NO_NODE ? UNBOUND : this.state.nodes.names[slot]!, this.latest.hash);
   }
 
   private takeOut(slot: number): void {

@@ -1,4 +1,5 @@
 // A view is what a process makes of some delta logs. It takes their lines one at a time, and changes in place.
+import type { ClaimUse } from '../cluster/claim-users.js';
 import { ClusterState } from '../cluster/cluster-state.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
 import { type NodeInfo, unpackNodes } from '../cluster/node-info.js';
@@ -6,6 +7,8 @@ import { ObjectList } from '../cluster/object-list.js';
 import { type PodInfo, podReader } from '../cluster/pod-info.js';
 import type { Node } from '../kubernetes/objects.js';
 import type { ResizeRule } from '../kubernetes/pod-requests.js';
+import { getOrCreate } from '../lookup.js';
+import { compareText } from '../ordering.js';
 import { canonicalItem } from '../snapshot/canonical-items.js';
 import type { SectionLog } from '../snapshot/delta-log.js';
 import { UNBOUND } from '../snapshot/identical-pods.js';
@@ -56,7 +59,11 @@ export class StateView implements View {
     return () => {
       for (const id of removed) this.removePods(id);
       const slots = nodeNames.map((name) => (name === UNBOUND ? NO_NODE : this.state.slotFor(name)));
-      packed.forEach((item, index) => this.putPods(item, pods[index]!, slots));
+      this.state.pods.claims.areReported = capabilities?.includes('podVolumes') ?? false;
+      packed.forEach((item, index) => {
+        const pod = this.putPods(item, pods[index]!, slots);
+        if (item.claims || this.state.pods.claims.has(pod)) this.putClaims(pod, item, nodeNames, slots);
+      });
     };
   }
 
@@ -76,14 +83,17 @@ export class StateView implements View {
   }
 
   /** A delta lists the new counts of only the nodes where they changed. */
-  private putPods({ id, counts }: PackedPods, sent: PodInfo, slots: number[]): void {
+  private putPods({ id, counts }: PackedPods, sent: PodInfo, slots: number[]): PodInfo {
     const known = id === undefined ? undefined : this.pods.get(id);
     if (!known) {
       if (id !== undefined) this.pods.set(id, sent);
-      return this.addNewPods(sent, counts, slots);
+      this.addNewPods(sent, counts, slots);
+      return sent;
     }
     const pod = isSamePod(known, sent) ? known : sent;
     if (pod !== known) {
+      for (const slot of this.state.pods.countsOf(known)?.keys() ?? [])
+        this.setClaims(pod, slot, this.state.pods.claims.of(known, slot)?.claims);
       for (const [slot, count] of this.removePods(id!)) this.addPods(pod, slot, count);
       this.pods.set(id!, pod);
     }
@@ -92,6 +102,30 @@ export class StateView implements View {
       const before = this.state.pods.countsOf(pod)?.get(slot) ?? 0;
       this.addPods(pod, slot, counts[at + 1]! - before);
     }
+    return pod;
+  }
+
+  /** Replaces the claims on the nodes that `counts` lists. They are sorted, since the order of arrival must not show. */
+  private putClaims(
+    pod: PodInfo,
+    { counts, claims = [] }: PackedPods,
+    nodeNames: string[],
+    slots: number[],
+  ): void {
+    const byNode = new Map<string, string[][]>();
+    for (const [nodeName, ...names] of claims)
+      getOrCreate(byNode, nodeName, (): string[][] => []).push(names);
+    for (let at = 0; at < counts.length; at += 2) {
+      const sorted = byNode.get(nodeNames[counts[at]!]!)?.sort((a, b) => compareText(String(a), String(b)));
+      this.setClaims(pod, slots[counts[at]!]!, sorted?.slice(0, counts[at + 1]));
+    }
+  }
+
+  private setClaims(pod: PodInfo, slot: number, claims: ClaimUse['claims'] = []): void {
+    const before = this.state.pods.claims.of(pod, slot)?.claims ?? [];
+    if (before.length + claims.length === 0) return;
+    this.ledger?.claimsChange(pod, slot, before, claims);
+    this.state.pods.claims.set(pod, slot, claims);
   }
 
   private addNewPods(pod: PodInfo, packed: number[], slots: number[]): void {
@@ -109,7 +143,10 @@ export class StateView implements View {
     const pod = this.pods.get(id);
     if (!pod) return [];
     const counts = [...(this.state.pods.countsOf(pod) ?? [])];
-    for (const [slot, count] of counts) this.addPods(pod, slot, -count);
+    for (const [slot, count] of counts) {
+      this.setClaims(pod, slot);
+      this.addPods(pod, slot, -count);
+    }
     this.pods.delete(id);
     return counts;
   }

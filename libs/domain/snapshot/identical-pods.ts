@@ -1,5 +1,6 @@
 import type { Pod } from '../kubernetes/objects.js';
 import { getOrCreate } from '../lookup.js';
+import { claimsOf } from '../kubernetes/pod-claims.js';
 import { isFinished } from '../kubernetes/pod-requests.js';
 import type { OnCut } from '../kubernetes/trim-fields.js';
 import { trimPod } from '../kubernetes/trim.js';
@@ -13,35 +14,60 @@ export interface IdenticalPods extends Pod {
   id?: string;
   /** How many there are on each node. */
   counts: [nodeName: string, count: number][];
+  /** The claims of each pod that has any. They are no part of what makes pods identical. */
+  claims?: [nodeName: string, ...claimNames: string[]][];
 }
 
 export function trimIdenticalPods(pods: IdenticalPods, onCut?: OnCut): IdenticalPods {
-  return { id: pods.id, ...trimPod(pods, onCut), counts: isFinished(pods) ? [] : pods.counts };
+  const { counts, claims }: Pick<IdenticalPods, 'counts' | 'claims'> = isFinished(pods)
+    ? { counts: [] }
+    : pods;
+  return { id: pods.id, ...trimPod(pods, onCut), counts, claims };
 }
 
-/** A change lists only the nodes whose count changed. */
+/** A change lists only the nodes whose pods changed, with all the claims on those. */
 export function mergeCounts(before: IdenticalPods, changed: IdenticalPods): IdenticalPods {
   const counts = [...new Map([...before.counts, ...changed.counts])];
-  return { ...changed, counts: counts.filter(([, count]) => count > 0) };
+  const listed = new Set(changed.counts.map(([nodeName]) => nodeName));
+  const claims = [
+    ...(before.claims ?? []).filter(([nodeName]) => !listed.has(nodeName)),
+    ...(changed.claims ?? []),
+  ];
+  return {
+    ...changed,
+    counts: counts.filter(([, count]) => count > 0),
+    claims: claims.length > 0 ? claims : undefined,
+  };
+}
+
+interface Group extends Pick<IdenticalPods, 'claims'> {
+  shape: Pod;
+  counts: Map<string, number>;
 }
 
 /** Folds pods into groups one at a time, so that the pods themselves need not be kept. */
 export class PodGrouper {
-  private readonly byShape = new Map<string, { shape: Pod; counts: Map<string, number> }>();
+  private readonly byShape = new Map<string, Group>();
 
   add(pod: Pod, onCut?: OnCut): void {
     if (isFinished(pod)) return;
     const shape = trimPod(pod, onCut);
-    const { counts } = getOrCreate(this.byShape, JSON.stringify(shape), () => ({
+    const group = getOrCreate(this.byShape, JSON.stringify(shape), (): Group => ({
       shape,
       counts: new Map<string, number>(),
     }));
     const nodeName = pod.spec?.nodeName ?? UNBOUND;
-    counts.set(nodeName, (counts.get(nodeName) ?? 0) + 1);
+    group.counts.set(nodeName, (group.counts.get(nodeName) ?? 0) + 1);
+    const claims = claimsOf(pod);
+    if (claims) (group.claims ??= []).push([nodeName, ...claims]);
   }
 
   groups(): IdenticalPods[] {
-    return Array.from(this.byShape.values(), ({ shape, counts }) => ({ ...shape, counts: [...counts] }));
+    return Array.from(this.byShape.values(), ({ shape, counts, claims }) => ({
+      ...shape,
+      counts: [...counts],
+      ...(claims && { claims }),
+    }));
   }
 }
 
