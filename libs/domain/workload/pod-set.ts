@@ -18,7 +18,7 @@ import { type PodRequests, requestsOf, withDefaultRequests } from './pod-resourc
 import type { TemplateSpec, WorkloadTemplate } from './pod-template.js';
 import { TermSelector, unknownLabels, withLabelKeys } from './pod-terms.js';
 import { specFaults } from './spec-faults.js';
-import { type TemplateVolume, volumesOf } from './volumes.js';
+import { type GivenStorage, type TemplateVolume, volumesOf } from './volumes.js';
 
 /** The name of a pod set whose manifest gives it none, as in Kueue. */
 export const DEFAULT_POD_SET_NAME = 'main';
@@ -51,6 +51,7 @@ export interface PodSet {
   priorityClassName?: string;
   runtimeClassName?: string;
   volumes: TemplateVolume[];
+  givenStorage?: GivenStorage;
   deviceClaims: PodResourceClaim[];
   hasDeadline: boolean;
   crossesNamespaces: boolean;
@@ -112,6 +113,7 @@ export function preparePodSet(
     priorityClassName: spec.priorityClassName || undefined,
     runtimeClassName: spec.runtimeClassName || undefined,
     volumes: volumesOf(template),
+    givenStorage: template.givenStorage,
     deviceClaims: deviceClaimsOf(template),
     hasDeadline: spec.activeDeadlineSeconds !== undefined,
     crossesNamespaces: crossesNamespaces(spec),

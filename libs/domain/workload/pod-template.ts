@@ -8,7 +8,7 @@ import type {
   Toleration,
 } from '../kubernetes/objects.js';
 import type { PodResourceClaim } from './device-claims.js';
-import type { TemplateVolume } from './volumes.js';
+import type { GivenStorage, TemplateVolume } from './volumes.js';
 
 export interface Resources {
   requests?: ResourceList;
@@ -63,6 +63,7 @@ export interface WorkloadTemplate {
   namespace?: string;
   labels?: Labels;
   spec: TemplateSpec;
+  givenStorage?: GivenStorage;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];
   /** What a reservation shows of its workload. Those that an earlier release stored lack it. */

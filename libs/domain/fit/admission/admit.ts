@@ -4,9 +4,10 @@ import type { PodSet } from '../../workload/pod-set.js';
 import type { AdmissionStep, Admitted } from './admitted.js';
 import type { ClusterObjects } from './cluster-objects.js';
 import { limitRanges } from './namespace-rules.js';
+import { volumeClaims } from './volumes.js';
 
 /** In the order of the API server's admission plugins. */
-const STEPS: readonly AdmissionStep[] = [limitRanges];
+const STEPS: readonly AdmissionStep[] = [limitRanges, volumeClaims];
 
 /** Quota is charged after admission, and the other two have no part in it. */
 const NOT_READ_BY_STEPS: readonly string[] = ['resourceQuotas', 'apiEnablements', 'hyperNodes'];

@@ -1,3 +1,4 @@
+import type { PodVolumes } from '../../storage/pod-volumes.js';
 import type { PodRequests } from '../../workload/pod-resources.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { ClusterObjects } from './cluster-objects.js';
@@ -6,6 +7,8 @@ import type { ClusterObjects } from './cluster-objects.js';
 export interface Admitted {
   podSet: PodSet;
   resources: PodRequests;
+  /** Only for pods that have claims. */
+  volumes?: PodVolumes;
 }
 
 /** Completes the pods from a cluster's objects. Gives its argument back if it has nothing to add. */

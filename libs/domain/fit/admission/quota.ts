@@ -4,6 +4,7 @@ import { own } from '../../lookup.js';
 import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
+import { storageQuotaCaps } from './claim-rules.js';
 
 export interface QuotaCap {
   replicas: number;
@@ -17,7 +18,8 @@ export function quotaCaps(
   reserved: readonly { request: Admitted; count: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
-  return quotas.flatMap((quota) => {
+  const ofClaims = quotas.flatMap((quota) => storageQuotaCaps(quota, asked, reserved, notEvaluated));
+  const ofPods = quotas.flatMap((quota) => {
     const { name, namespace = 'default' } = quota.metadata;
     if (!asked.podSet.priorityClassName && scopesOf(quota).some((s) => s.scopeName === 'PriorityClass')) {
       notEvaluated.add(`ResourceQuota ${name}: the cluster may give the pod a default PriorityClass`);
@@ -44,6 +46,7 @@ export function quotaCaps(
       return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];
     });
   });
+  return [...ofPods, ...ofClaims];
 }
 
 /** Keys that pods are not charged under, such as `services` or `limits.example.com/gpu`, name no resource. */

@@ -1,5 +1,6 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import { FeasibleNodes, type Scratch } from '../feasible-nodes.js';
+import { attachLimits } from './attach-limits.js';
 import type { Cycle, Filter, PodSetRequest } from './filter.js';
 import { hostPorts, onePerNode } from './host-ports.js';
 import { nodeAffinity, nodeScope } from './node-affinity.js';
@@ -7,8 +8,9 @@ import { nodeResources } from './node-resources.js';
 import { existingAntiAffinity, podAffinity, podAntiAffinity } from './pod-affinity.js';
 import { taints } from './taints.js';
 import { topologySpread } from './topology-spread.js';
+import { firstConsumer, volumeBinding } from './volume-binding.js';
 
-/** A node is counted under the first rule that limits it. `podAffinity` is last, as it picks among what is left. */
+/** A node is counted under the first rule that limits it. The last two pick among what is left. */
 const FILTERS: readonly Filter[] = [
   nodeScope,
   nodeAffinity,
@@ -16,10 +18,13 @@ const FILTERS: readonly Filter[] = [
   nodeResources,
   hostPorts,
   onePerNode,
+  volumeBinding,
+  attachLimits,
   existingAntiAffinity,
   topologySpread,
   podAntiAffinity,
   podAffinity,
+  firstConsumer,
 ];
 
 /** Runs every filter, on all nodes or on those in `slots`. The result is valid until `scratch` is used again. */
