@@ -1,4 +1,5 @@
 import type { ResourceList } from '#domain/kubernetes/objects.js';
+import { claimSpec, ephemeral, IN_TREE_DISKS, using } from '../builders/storage.js';
 import type { ControlPlane } from '../support/control-plane.js';
 
 export const AGENT_ROLE = '/apis/rbac.authorization.k8s.io/v1/clusterroles/fleetgauge-agent';
@@ -30,6 +31,12 @@ export async function serveHyperNodes(plane: ControlPlane) {
     },
   });
 }
+
+const VOLUMES = [
+  using('data'),
+  ephemeral('scratch', claimSpec('fast')),
+  ...IN_TREE_DISKS.map((disk, index) => ({ name: `disk-${index}`, ...disk })),
+];
 
 /** Between them, these use every field that trimming keeps. */
 export async function createAwkwardObjects(plane: ControlPlane) {
@@ -159,7 +166,7 @@ export async function createAwkwardObjects(plane: ControlPlane) {
     const metadata = { name: `awkward-${index}`, labels: { app: 'awkward' }, ownerReferences };
     await plane.request('POST', PODS, {
       metadata,
-      spec: { ...spec, nodeName: index === 1 ? undefined : 'awkward' },
+      spec: { ...spec, nodeName: index === 1 ? undefined : 'awkward', volumes: index === 0 ? VOLUMES : [] },
     });
     await plane.request('PATCH', `${PODS}/${metadata.name}/status`, { status });
   }

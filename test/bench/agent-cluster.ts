@@ -1,9 +1,11 @@
 // A large cluster on a real API server. Creating it through the API takes ten minutes, so a few objects are created
 // that way, and what the server stored for them is copied within etcd under other names.
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { until } from '../support/service.js';
+import * as extras from './agent-extras.js';
 import { benchNode, benchPod, POD_KINDS, type PodIdentity } from './agent-objects.js';
 
 export interface ClusterSize {
@@ -11,6 +13,10 @@ export interface ClusterSize {
   pods: number;
   /** Gives every pod its own labels, owner and memory request, as in a batch cluster. */
   unlike?: boolean;
+  /** Each has a claim, an attachment and a pod, which is not among `pods`. */
+  volumes?: number;
+  /** DRA devices. Seven in eight are allocated. */
+  devices?: number;
 }
 
 const NAMESPACES = 100;
@@ -100,6 +106,64 @@ async function store(
   return bytes / count;
 }
 
+/** Creates one object of the kind, and gives the function that stores so many copies of it. */
+async function extraTemplate(
+  plane: ControlPlane,
+  kind: extras.ExtraKind,
+  namesOf: (index: number) => extras.Names,
+) {
+  const names = { ...namesOf(UNUSED), namespace: numbered('team', 0), node: nodeName(UNUSED) };
+  const object = kind.make(names);
+  const { name, namespace } = object.metadata;
+  const path = `${kind.api}${namespace ? `/namespaces/${namespace}` : ''}/${kind.plural}`;
+  const { metadata } = await plane.request<{ metadata: { uid: string } }>('POST', path, object);
+  if (object.status) await plane.request('PATCH', `${path}/${name}/status`, { status: object.status });
+  const keyOf = ({ metadata: each }: typeof object) =>
+    ['/registry', kind.plural, each.namespace, each.name].filter(Boolean).join('/');
+  const spell = await takeTemplate(plane, keyOf(object), [...Object.values(names), metadata.uid]);
+  return (count: number) =>
+    store(plane, count, (index) => [
+      keyOf(kind.make(namesOf(index))),
+      spell(...Object.values(namesOf(index)), randomUUID()),
+    ]);
+}
+
+/** Gives the function that stores the volumes and devices, while the API server is stopped. */
+async function extraTemplates(plane: ControlPlane, { nodes, volumes = 0, devices = 0 }: ClusterSize) {
+  const slices = Math.ceil(devices / extras.DEVICES_PER_SLICE);
+  /** The objects go round the first so many nodes. */
+  const namesOn =
+    (nodeCount: number) =>
+    (index: number): extras.Names => {
+      const owner = Math.floor(index / PODS_PER_WORKLOAD);
+      return {
+        pod: `${numbered('store', owner)}-${String(index).padStart(7, '0')}`,
+        owner: numbered('store', owner),
+        namespace: numbered('team', owner % NAMESPACES),
+        node: nodeName(index % nodeCount),
+        zone: `zone-${(index % nodeCount) % 3}`,
+        id: uid(index),
+        device: `gpu-${Math.floor(index / nodeCount) % extras.DEVICES_PER_SLICE}`,
+      };
+    };
+  const planned: [kind: extras.ExtraKind, count: number, nodeCount: number][] = [];
+  if (volumes > 0) {
+    await plane.request('POST', '/apis/storage.k8s.io/v1/storageclasses', extras.STORAGE_CLASS);
+    planned.push([extras.CSI_NODE, nodes, nodes]);
+    for (const kind of extras.VOLUME_KINDS) planned.push([kind, volumes, nodes]);
+  }
+  if (devices > 0) {
+    await plane.request('POST', '/apis/resource.k8s.io/v1/deviceclasses', extras.DEVICE_CLASS);
+    planned.push([extras.RESOURCE_SLICE, slices, slices], [extras.RESOURCE_CLAIM, devices - slices, slices]);
+  }
+  const writers = await Promise.all(
+    planned.map(([kind, , nodeCount]) => extraTemplate(plane, kind, namesOn(nodeCount))),
+  );
+  return async () => {
+    for (const [index, write] of writers.entries()) await write(planned[index]![1]);
+  };
+}
+
 export async function startLargeCluster(size: ClusterSize) {
   const plane = await startControlPlane({ parentFolder: existsSync(RAM_DISK) ? RAM_DISK : undefined });
   try {
@@ -112,6 +176,7 @@ export async function startLargeCluster(size: ClusterSize) {
       Array.from({ length: POD_KINDS }, (_, kind) => podTemplate(plane, kind, size)),
     );
     const plannedPod = podPlanner(size);
+    const storeExtras = await extraTemplates(plane, size);
 
     await plane.apiServer.stop();
     await store(plane, size.nodes, (index) => [
@@ -126,6 +191,7 @@ export async function startLargeCluster(size: ClusterSize) {
         pods[kind]!(name, namespace, workload, identity.nodeName, uid(index), identity.memory ?? ''),
       ];
     });
+    await storeExtras();
     await plane.apiServer.start();
     // This is refused until the server has filled its cache, and neither reader should be timed on that.
     await until('the watch cache', () =>

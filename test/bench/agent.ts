@@ -7,6 +7,7 @@ import { memoryOf } from '../support/process-memory.js';
 import { type Service, until } from '../support/service.js';
 import { CHANGES_PER_SECOND, churn } from './agent-churn.js';
 import { type ClusterSize, type LargeCluster, startLargeCluster } from './agent-cluster.js';
+import { CLAIM_SPEC, DEVICE_CLASS } from './agent-extras.js';
 import { ms, percentile } from './measuring.js';
 
 export const QUICK_CLUSTER: ClusterSize = { nodes: 1000, pods: 30_000 };
@@ -51,7 +52,7 @@ async function withAgent<Result>(cluster: LargeCluster, measure: (run: AgentRun)
     const firstSnapshot = await timedStart(agent);
     await until('every pod to be served', async () => {
       const { resources } = await hub.admin.getCluster(NAME);
-      return Number(resources.pods?.requested) === cluster.size.pods;
+      return Number(resources.pods?.requested) === cluster.size.pods + (cluster.size.volumes ?? 0);
     });
     const start = {
       ...firstSnapshot,
@@ -153,6 +154,44 @@ function benchAgentChanges(cluster: LargeCluster, seconds: number) {
       },
     ];
   });
+}
+
+/** The agent's memory once the hub answers for a volume and a device with nothing missing. */
+export async function benchAgentExtras(size: Required<Omit<ClusterSize, 'unlike'>>) {
+  const metadata = { name: 'probe', namespace: 'default' };
+  const request = { name: 'gpu', exactly: { deviceClassName: DEVICE_CLASS.metadata.name } };
+  const spec = {
+    containers: [{ name: 'app', resources: { requests: { cpu: '100m' } } }],
+    volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: { spec: CLAIM_SPEC } } }],
+    resourceClaims: [{ name: 'gpu', resourceClaimTemplateName: metadata.name }],
+  };
+  const workload = [
+    { apiVersion: 'v1', kind: 'Pod', metadata, spec },
+    {
+      apiVersion: 'resource.k8s.io/v1',
+      kind: 'ResourceClaimTemplate',
+      metadata,
+      spec: { spec: { devices: { requests: [request] } } },
+    },
+  ];
+  const cluster = await startLargeCluster(size);
+  try {
+    return await withAgent(cluster, async ({ hub, agent }) => {
+      await until('every section to be served', async () => {
+        const { notEvaluated } = (await hub.admin.fit({ workload })).clusters[0]!;
+        if (notEvaluated.length > 0) throw new Error(notEvaluated.join('; '));
+        return true;
+      });
+      const { peak, cpu } = usage(agent);
+      const work = `Agent, ${size.nodes} nodes, ${size.pods} pods, ${size.volumes} more with a volume each, and ${size.devices} devices`;
+      return [
+        { work: `${work}: peak memory`, figure: `${peak.toFixed(1)} MiB`, target: 'under 250 MiB' },
+        { work: `${work}: CPU until all is served`, figure: `${cpu.toFixed(1)} s` },
+      ];
+    });
+  } finally {
+    await cluster.plane.close();
+  }
 }
 
 /** Both benchmarks on one cluster. With no seconds of changes, only the first. */

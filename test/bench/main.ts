@@ -2,7 +2,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import installPrograms from '../support/install-programs.js';
-import { benchAgent, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
+import { benchAgent, benchAgentExtras, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
 import { benchOneChange } from './agent-one-change.js';
 import { benchFit } from './fit.js';
 import { benchChange } from './hub-change.js';
@@ -27,6 +27,12 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
     ...(await benchAgent({ ...(quick ? QUICK_CLUSTER : FULL_CLUSTER), unlike: true }, 0)),
     ...(await benchOneChange()),
   ],
+  'agent-volumes': () =>
+    benchAgentExtras(
+      quick
+        ? { ...QUICK_CLUSTER, volumes: 4000, devices: 1600 }
+        : { ...FULL_CLUSTER, volumes: 20_000, devices: 8000 },
+    ),
   'agent-soak': () => benchAgent(quick ? QUICK_CLUSTER : FULL_CLUSTER, quick ? 60 : 1200),
   change: () => (quick ? benchChange(1000, 3) : benchChange(5000, 10)),
   summary: benchSummary,

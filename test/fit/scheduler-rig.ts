@@ -18,6 +18,8 @@ export async function startSchedulerRig(options: ControlPlaneOptions = {}) {
 
   /** Has a real agent report the control plane as it is now, as a new cluster. Gives that cluster's fit. */
   async function observe() {
+    // A cluster's UID can be bound to one name only.
+    if (clusters > 0) await hub.admin.rebindCluster(`member-${clusters}`);
     const name = `member-${++clusters}`;
     await hub.admin.putCluster(name);
     const { token } = await hub.admin.createToken({ role: 'agent', cluster: name });

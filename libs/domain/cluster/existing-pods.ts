@@ -46,7 +46,6 @@ export class ExistingPods {
   readonly claims: ClaimUsers;
   private readonly entries = new Map<PodInfo, Entry>();
   private assumedWithVolumes?: Set<Entry>;
-  private hasChangedClaimUsers = false;
   private indexes?: Indexes;
   private countedAhead?: WeakMap<object, SteppedCount>;
 
@@ -54,9 +53,8 @@ export class ExistingPods {
     this.claims = parent?.claims ?? new ClaimUsers();
   }
 
-  /** Whether a layer has added or removed any of the pods in `claims`. */
-  get differsFromClaims(): boolean {
-    return this.parent !== undefined && (this.hasChangedClaimUsers || this.parent.differsFromClaims);
+  get isLayer(): boolean {
+    return this.parent !== undefined;
   }
 
   /** The number of different pods in this layer. */
@@ -198,7 +196,6 @@ export class ExistingPods {
 
   private file(entry: Entry, action: 'add' | 'delete'): void {
     if (entry.pod.volumes) (this.assumedWithVolumes ??= new Set())[action](entry);
-    if (this.parent && this.claims.has(entry.pod)) this.hasChangedClaimUsers = true;
     if (!this.indexes) return;
     const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;

@@ -14,6 +14,11 @@ export class ObjectList<Item> {
     return (this.sorted ??= this.inOrder(this.byKey.keys()));
   }
 
+  /** In order of arrival, which differs between processes. It saves sorting a long list after each change. */
+  unsorted(): Item[] {
+    return [...this.byKey.values()];
+  }
+
   inNamespace(namespace: string): readonly Item[] {
     if (!this.namespaces) {
       this.namespaces = new Map();

@@ -40,7 +40,7 @@ export function attachNeedOf(claims: readonly PodClaim[], driver: string): Attac
 
 const attachmentsByNode = perVersion((list: ObjectList<VolumeAttachment>) => {
   const byNode = new Map<string | undefined, VolumeAttachment[]>();
-  for (const each of list.items)
+  for (const each of list.unsorted())
     getOrCreate(byNode, each.spec?.nodeName, (): VolumeAttachment[] => []).push(each);
   return byNode;
 });
@@ -64,8 +64,8 @@ function countedFor(users: ClaimUsers, storage: ClusterStorage, driver: string):
 
 /** One driver's attach slots in a state. */
 export class Attachments {
+  readonly nominated: ReadonlyMap<number, readonly ClaimUse[]>;
   private readonly counted: Counted;
-  private readonly nominated: readonly ClaimUse[];
   private readonly assumed = new Map<number, [need: AttachNeed, pods: number][]>();
 
   /** Only the nodes in `slots` may be asked about. */
@@ -76,7 +76,7 @@ export class Attachments {
     slots: Int32Array,
   ) {
     this.counted = countedFor(state.pods.claims, storage, driver);
-    this.nominated = nominatedUses(state.pods);
+    this.nominated = nominatedUses(state);
     for (const { pod, counts } of state.pods.withVolumes()) {
       const need = attachNeedOf(pod.volumes!.claims, driver);
       for (const node of slots.length < counts.size ? slots : counts.keys()) {
@@ -89,9 +89,10 @@ export class Attachments {
   /** How many slots are in use. It is quick for a node whose claims have not changed since it was last asked about. */
   usedOn(node: number): number {
     const assumed = this.assumed.get(node);
-    if (assumed?.some(([{ shared }]) => shared.length > 0)) return this.volumesOn(node).used;
+    if (this.nominated.has(node) || assumed?.some(([{ shared }]) => shared.length > 0))
+      return this.volumesOn(node).used;
     const own = assumed?.reduce((sum, [need, pods]) => sum + need.own * pods, 0) ?? 0;
-    const uses = usesOn(this.state.pods, node, this.nominated);
+    const uses = usesOn(this.state.pods, node);
     const { counted } = this;
     // A node that a fork has added may share its slot with another fork's.
     if (counted.uses[node] !== uses || uses.length === 0) {
@@ -107,12 +108,13 @@ export class Attachments {
     const { state, storage, driver } = this;
     const inPods = new Set<string>();
     let unnamed = 0;
-    for (const { pod, claims } of usesOn(state.pods, node, this.nominated)) {
-      for (const name of claims.flat()) {
-        if (name === INLINE_DISK + driver) unnamed++;
-        const id = this.idOfClaim(claimKey({ namespace: pod.namespace, name }));
-        if (id) inPods.add(id);
-      }
+    for (const { pod, claims } of [...usesOn(state.pods, node), ...(this.nominated.get(node) ?? [])]) {
+      for (const names of claims)
+        for (const name of names) {
+          if (name === INLINE_DISK + driver) unnamed++;
+          const id = this.idOfClaim(claimKey({ namespace: pod.namespace, name }));
+          if (id) inPods.add(id);
+        }
     }
     for (const [{ shared, own }, pods] of this.assumed.get(node) ?? []) {
       for (const id of shared) inPods.add(id);

@@ -1,49 +1,48 @@
-// Which claims the pods of a state use, where a fork may have removed some pods and moved others.
+// Which claims the pods of a state use, where a fork may have removed some of them.
 import type { ClaimUse } from '../cluster/claim-users.js';
+import type { ClusterState } from '../cluster/cluster-state.js';
 import type { ExistingPods } from '../cluster/existing-pods.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
+import { getOrCreate } from '../lookup.js';
 import type { PodClaim } from './pod-volumes.js';
 
-const countOf = (pods: ExistingPods, { pod }: ClaimUse, node: number): number =>
-  pods.countsOf(pod)?.get(node) ?? 0;
+const podsLeft = (pods: ExistingPods, { pod, node }: ClaimUse): number => pods.countsOf(pod)?.get(node) ?? 0;
 
-/** Pending pods that a fork has put on the node that they are nominated for. */
-export function nominatedUses(pods: ExistingPods): readonly ClaimUse[] {
-  return pods.differsFromClaims ? pods.claims.on(NO_NODE).filter(({ pod }) => pod.nominatedNodeName) : [];
+/** Of the real pods on the node. It is the very array of `pods.claims` unless a fork has removed some of those. */
+export function usesOn(pods: ExistingPods, node: number): readonly ClaimUse[] {
+  const uses = pods.claims.on(node);
+  if (!pods.isLayer || uses.every((use) => podsLeft(pods, use) >= use.claims.length)) return uses;
+  return uses.map((use) => ({ ...use, claims: use.claims.slice(0, podsLeft(pods, use)) }));
 }
 
-/** Of the real pods on the node. It is the very array of `pods.claims` unless a fork has changed those pods. */
-export function usesOn(
-  pods: ExistingPods,
-  node: number,
-  nominated: readonly ClaimUse[],
-): readonly ClaimUse[] {
-  const bound = pods.claims.on(node);
-  if (!pods.differsFromClaims) return bound;
-  const arrived = nominated.filter((use) => countOf(pods, use, node) > 0);
-  if (arrived.length === 0 && bound.every((use) => countOf(pods, use, node) >= use.claims.length))
-    return bound;
-  return [...bound, ...arrived].map((use) => ({
-    ...use,
-    claims: use.claims.slice(0, countOf(pods, use, node)),
-  }));
+/** Of pending pods, by the slot of the node that they are nominated for. */
+export function nominatedUses({ pods, nodes }: ClusterState): Map<number, ClaimUse[]> {
+  const byNode = new Map<number, ClaimUse[]>();
+  for (const use of pods.claims.on(NO_NODE)) {
+    const node = nodes.find(use.pod.nominatedNodeName ?? '');
+    if (node !== undefined && podsLeft(pods, use) > 0)
+      getOrCreate(byNode, node, (): ClaimUse[] => []).push(use);
+  }
+  return byNode;
 }
 
 /**
- * The nodes of the pods that use a shared claim. Where a fork has removed some of several identical pods, those with
- * the claim count as the first to go: they are the ones that preemption would pick.
+ * The nodes of the pods that use a shared claim, and of those that did until a fork removed them. Of several identical
+ * pods, those with the claim count as the first to go: they are the ones that preemption would pick.
  */
-export function nodesUsing(pods: ExistingPods, { namespace, name }: PodClaim): number[] {
-  const real = pods.claims.using(namespace, name!).filter((use) => {
-    const without = use.claims.filter((names) => !names.includes(name!)).length;
-    return use.node !== NO_NODE && countOf(pods, use, use.node) > without;
-  });
+export function nodesUsing(
+  { pods, nodes }: ClusterState,
+  { namespace, name }: PodClaim,
+): { now: number[]; before: number[] } {
+  const real = pods.claims.using(namespace, name!).filter(({ node }) => nodes.at(node));
+  const staying = real.filter(
+    (use) => podsLeft(pods, use) > use.claims.filter((names) => !names.includes(name!)).length,
+  );
   const assumed = pods
     .withVolumes()
     .filter(({ pod }) =>
       pod.volumes!.claims.some((each) => each.name === name && each.namespace === namespace),
-    );
-  return [...real.map(({ node }) => node), ...assumed.flatMap(({ counts }) => [...counts.keys()])].filter(
-    (node) => node !== NO_NODE,
-  );
+    )
+    .flatMap(({ counts }) => [...counts.keys()].filter((node) => nodes.at(node)));
+  return { now: [...staying.map(({ node }) => node), ...assumed], before: real.map(({ node }) => node) };
 }

@@ -5,7 +5,7 @@ import type { NodeSelectorTerm, ResourceList } from '../kubernetes/objects.js';
 import { parseAmount } from '../kubernetes/quantity.js';
 import type { ClaimSpec, PersistentVolume } from '../kubernetes/storage-objects.js';
 import { getOrCreate } from '../lookup.js';
-import { compareText } from '../ordering.js';
+import { compareText, sortedBy } from '../ordering.js';
 import { perVersion } from './per-version.js';
 import { affinityOf } from './volume-nodes.js';
 
@@ -61,8 +61,7 @@ export function isAvailable({ metadata, status }: PersistentVolume): boolean {
 export function indexVolumes(volumes: readonly PersistentVolume[]): VolumeIndex {
   const byClass = new Map<string, PersistentVolume[]>();
   const setAside = new Map<string, PersistentVolume>();
-  for (const volume of volumes) {
-    if (!isAvailable(volume)) continue;
+  for (const volume of sortedBy(volumes.filter(isAvailable), ({ metadata }) => metadata.name)) {
     const { claimRef, storageClassName = '' } = volume.spec ?? {};
     if (claimRef) setAside.set(`${claimRef.namespace}/${claimRef.name}`, volume);
     else getOrCreate(byClass, storageClassName, (): PersistentVolume[] => []).push(volume);
@@ -70,7 +69,9 @@ export function indexVolumes(volumes: readonly PersistentVolume[]): VolumeIndex 
   return { poolsByClass: new Map(Array.from(byClass, ([name, free]) => [name, poolsOf(free)])), setAside };
 }
 
-export const volumeIndexOf = perVersion((list: ObjectList<PersistentVolume>) => indexVolumes(list.items));
+export const volumeIndexOf = perVersion((list: ObjectList<PersistentVolume>) =>
+  indexVolumes(list.unsorted()),
+);
 
 /** All that is asked of a volume that was set aside for the claim. Its size is not looked at. */
 export function hasSameMode(claim: ClaimSpec, { spec = {} }: PersistentVolume): boolean {

@@ -37,7 +37,7 @@ function byPrefix(keys: Iterable<string>): Map<string, string[]> {
 }
 
 const claimsByPrefix = perVersion((list: ObjectList<k8s.PersistentVolumeClaim>) =>
-  byPrefix(list.items.map(objectKey)),
+  byPrefix(list.unsorted().map(objectKey)),
 );
 const setAsideByPrefix = new WeakMap<VolumeIndex, Map<string, string[]>>();
 
@@ -118,7 +118,7 @@ export class StorageCatalog {
         getOrCreate(setAsideByPrefix, index, () => byPrefix(index.setAside.keys())),
       ),
     ].flatMap((each) => each?.get(`${namespace}/${prefix}`) ?? []);
-    return [...new Set(keys)].flatMap((key) => {
+    return [...new Set(keys)].sort().flatMap((key) => {
       const volumeName = claims?.get(key)?.spec?.volumeName;
       const volume = volumeName ? this.volume(volumeName) : this.setAsideFor(key);
       return volume ? [{ claimName: key.slice(namespace.length + 1), volume }] : [];

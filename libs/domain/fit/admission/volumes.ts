@@ -46,7 +46,7 @@ export const volumeClaims: AdmissionStep = (admitted, objects) => {
 };
 
 const claimNames = perVersion(
-  (list: ObjectList<PersistentVolumeClaim>) => new Set(list.items.map(({ metadata }) => metadata.name)),
+  (list: ObjectList<PersistentVolumeClaim>) => new Set(list.unsorted().map(({ metadata }) => metadata.name)),
 );
 
 function resolve(volume: TemplateVolume, podSet: PodSet, catalog: StorageCatalog): Resolved | undefined {

@@ -8,7 +8,7 @@ function isChecked({ search }: PodClaim): boolean {
 }
 
 /** Caps each node at the replicas whose volumes its CSI drivers can still attach. */
-export const attachLimits: Filter = ({ state, volumes, feasible }) => {
+export const attachLimits: Filter = ({ state, volumes, feasible, notEvaluated }) => {
   if (!volumes?.storage.csiNodes) return;
   const { storage, claims } = volumes;
   for (const driver of new Set(claims.filter(isChecked).flatMap((claim) => driverOf(claim) ?? []))) {
@@ -24,6 +24,8 @@ export const attachLimits: Filter = ({ state, volumes, feasible }) => {
       const present = shared.length > 0 ? attachments.volumesOn(node) : undefined;
       const missing = shared.filter((id) => !present!.inPods.has(id));
       if (missing.length + own === 0) continue;
+      if (attachments.nominated.has(node))
+        notEvaluated.add("nominated pods' volumes count against attach limits, whatever their priority");
       // A volume that only a VolumeAttachment holds counts twice for the first replica, and once from then on.
       const added = missing.filter((id) => !present!.lingering.has(id)).length;
       if (missing.length + own > free) feasible.cap(node, 0, cause);

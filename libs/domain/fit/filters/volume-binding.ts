@@ -1,6 +1,6 @@
 // kube-scheduler's VolumeBinding, VolumeZone and VolumeRestrictions.
 import { labelOf } from '../../cluster/node-info.js';
-import type { NodeMask } from '../../cluster/node-set.js';
+import type { NodeMask, NodeSet } from '../../cluster/node-set.js';
 import type { PersistentVolume } from '../../kubernetes/storage-objects.js';
 import { driverOn } from '../../storage/attachments.js';
 import { nodesUsing } from '../../storage/claims-in-use.js';
@@ -43,9 +43,9 @@ export const volumeBinding: Filter = (cycle) => {
     const where = claim.search.provisioning?.capacities
       ? 'allowed topologies and free capacity'
       : 'allowed topologies';
-    const cause = feasible.cause(`outside the ${where} of StorageClass ${claim.spec.storageClassName}`);
     const mask = binder.provisioningMaskOf(claim);
-    if (mask) for (const node of feasible.slots) if (!mask[node]) feasible.cap(node, 0, cause);
+    if (mask)
+      feasible.closeOutside(mask, `outside the ${where} of StorageClass ${claim.spec.storageClassName}`);
   }
   const searching = waiting.filter(hasCandidates);
   if (searching.length === 0) return;
@@ -128,13 +128,20 @@ function reachOfNewVolume(cycle: Cycle, claim: UnboundClaim, slot: number): Node
   cycle.notEvaluated.add(
     `${claim.title}: which nodes reach a volume of ${driver}; this count is for ${assumption}`,
   );
-  return isForMany ? undefined : new Uint8Array(nodes.slotCount).fill(1, slot, slot + 1);
+  return isForMany ? undefined : onlyNode(nodes, slot);
 }
 
 function limitToOnePod({ state, feasible, limits }: Cycle, claim: PodClaim): void {
   const reason = `${claim.title} is ReadWriteOncePod`;
-  if (nodesUsing(state.pods, claim).some((node) => state.nodes.at(node)))
-    return feasible.capAll(0, `${reason}, and another pod uses it`);
+  const inUse = `${reason}, and another pod uses it`;
+  const { now, before } = nodesUsing(state, claim);
+  if (now.length > 0) return feasible.capAll(0, inUse);
+  // A pod preempts only on the node that it goes to, so it has to take the place of the claim's last user.
+  for (const node of before) feasible.closeOutside(onlyNode(state.nodes, node), inUse);
   const codes = new Int32Array(state.nodes.slotCount);
   limits.push({ reason, codes, distinct: 1, counts: new Float64Array(1), counted: [], maxSkew: 1 });
+}
+
+function onlyNode(nodes: NodeSet, slot: number): NodeMask {
+  return new Uint8Array(nodes.slotCount).fill(1, slot, slot + 1);
 }

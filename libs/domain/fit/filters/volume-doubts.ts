@@ -26,7 +26,7 @@ export function noteVolumeDoubts(cycle: Cycle, binder: VolumeBinder | undefined)
 function sharedAcrossNodes({ state }: Cycle, claim: PodClaim, open: Int32Array): string | undefined {
   const modes = claim.volume?.spec?.accessModes ?? claim.spec.accessModes ?? [];
   if (!isShared(claim) || open.length === 0 || String(modes) !== 'ReadWriteOnce') return undefined;
-  if (open.length === 1 && nodesUsing(state.pods, claim).every((node) => node === open[0])) return undefined;
+  if (open.length === 1 && nodesUsing(state, claim).now.every((node) => node === open[0])) return undefined;
   return 'it is ReadWriteOnce, so of the replicas that the scheduler binds, only those on one node can start';
 }
 
