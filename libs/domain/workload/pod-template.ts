@@ -9,7 +9,7 @@ import type {
   Toleration,
 } from '../kubernetes/objects.js';
 import type { PodResourceClaim } from './device-claims.js';
-import type { TemplateVolume } from './volumes.js';
+import type { GivenStorage, TemplateVolume } from './volumes.js';
 
 export interface Resources {
   requests?: ResourceList;
@@ -65,12 +65,12 @@ export interface WorkloadTemplate {
   name?: string;
   namespace?: string;
   labels?: Labels;
-  // These two were given beside the workload.
+  spec: TemplateSpec;
+  // These four were given beside the workload.
   namespaces?: Namespace[];
   runtimeClass?: RuntimeClass;
-  spec: TemplateSpec;
-  /** The pod's class, if it was given beside the workload. */
   priorityClass?: PriorityClass;
+  givenStorage?: GivenStorage;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];
   /** What a reservation shows of its workload. Those that an earlier release stored lack it. */

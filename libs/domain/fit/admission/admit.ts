@@ -9,6 +9,7 @@ import { limitRanges } from './namespace-rules.js';
 import { priority } from './priority.js';
 import { runtimeClass } from './runtime-class.js';
 import { unlistedResources } from './unlisted-resources.js';
+import { volumeClaims } from './volumes.js';
 
 /** In the order of the API server's admission plugins. */
 const STEPS: readonly AdmissionStep[] = [
@@ -17,6 +18,7 @@ const STEPS: readonly AdmissionStep[] = [
   priority,
   extendedResourceToleration,
   runtimeClass,
+  volumeClaims,
   unlistedResources,
 ];
 

@@ -1,3 +1,4 @@
+import type { PodVolumes } from '../../storage/pod-volumes.js';
 import type { PodRequests } from '../../workload/pod-resources.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { ClusterObjects } from './cluster-objects.js';
@@ -12,6 +13,8 @@ export interface Admitted {
   /** False under `preemptionPolicy: Never`. */
   mayPreempt?: boolean;
   resources: PodRequests;
+  /** Only for pods that have claims. */
+  volumes?: PodVolumes;
 }
 
 /** Completes the pods from a cluster's objects. Gives its argument back if it has nothing to add. */

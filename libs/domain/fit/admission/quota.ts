@@ -4,6 +4,7 @@ import { own } from '../../lookup.js';
 import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
+import { storageQuotaCaps } from './claim-rules.js';
 
 /** What a quota key has left, and what one replica takes of it. */
 export interface QuotaCharge {
@@ -28,7 +29,8 @@ export function quotaCaps(
   reserved: readonly { request: Admitted; count: number; pending?: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
-  return quotas.flatMap((quota) => {
+  const ofClaims = quotas.flatMap((quota) => storageQuotaCaps(quota, asked, reserved, notEvaluated));
+  const ofPods = quotas.flatMap((quota) => {
     const { name, namespace = 'default' } = quota.metadata;
     if (!inScope(quota, asked)) return [];
     const sharing = reserved.filter(
@@ -60,6 +62,7 @@ export function quotaCaps(
       return [{ replicas: Number(left / each), reason: `${charge.title} has ${figures}`, charge }];
     });
   });
+  return [...ofPods, ...ofClaims];
 }
 
 /** Keys that pods are not charged under, such as `services` or `limits.example.com/gpu`, name no resource. */

@@ -1,5 +1,6 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import { FeasibleNodes, type Scratch } from '../feasible-nodes.js';
+import { attachLimits } from './attach-limits.js';
 import type { Cycle, Filter, PodSetRequest } from './filter.js';
 import { hostPorts, onePerNode } from './host-ports.js';
 import { nodeAffinity, nodeScope } from './node-affinity.js';
@@ -8,8 +9,9 @@ import { nominatedPods, nominatedSpread } from './nominated-pods.js';
 import { existingAntiAffinity, podAffinity, podAntiAffinity } from './pod-affinity.js';
 import { taints } from './taints.js';
 import { spreadLabels, topologySpread } from './topology-spread.js';
+import { firstConsumer, volumeBinding } from './volume-binding.js';
 
-/** A node is counted under the first rule that limits it. `podAffinity` is last, as it picks among what is left. */
+/** A node is counted under the first rule that limits it. The last two pick among what is left. */
 const FILTERS: readonly Filter[] = [
   nodeScope,
   nodeAffinity,
@@ -18,12 +20,15 @@ const FILTERS: readonly Filter[] = [
   hostPorts,
   onePerNode,
   nominatedPods,
+  volumeBinding,
+  attachLimits,
   existingAntiAffinity,
   spreadLabels,
   nominatedSpread,
   topologySpread,
   podAntiAffinity,
   podAffinity,
+  firstConsumer,
 ];
 
 const BETWEEN_PODS = [existingAntiAffinity, nominatedSpread, topologySpread, podAntiAffinity, podAffinity];
