@@ -43,7 +43,10 @@ function importRules(folder, allowed) {
   ];
   if (own === 'domain') {
     patterns.push(
-      { regex: '^(?!\\.|re2js$|js-yaml$)', message: 'libs/domain is pure: no I/O, no framework.' },
+      {
+        regex: '^(?!\\.|re2js$|js-yaml$|semver$|@marcbachmann/cel-js$)',
+        message: 'libs/domain is pure: no I/O, no framework.',
+      },
       {
         regex: '^js-yaml$',
         allowTypeImports: true,

@@ -54,7 +54,10 @@ function valueSchema(type: FieldType, options: SchemaOptions): z.ZodType {
     case 'integer':
       return integer;
     case 'flag':
+    case 'boolean':
       return flag;
+    case 'map':
+      return boundedRecord(z.string(), valueSchema(type.of, options), MAX_MAP_ENTRIES);
     case 'labels':
       return labels;
     case 'resourceList':

@@ -3,10 +3,11 @@
 import type { Labels, ResourceList } from './objects.js';
 
 export type FieldType =
-  | { is: 'text' | 'name' | 'pattern' | 'conditionStatus' | 'time' | 'integer' | 'flag' }
+  | { is: 'text' | 'name' | 'pattern' | 'conditionStatus' | 'time' | 'integer' | 'flag' | 'boolean' }
   | { is: 'labels' | 'resourceList' }
   | { is: 'oneOf'; values: readonly string[] }
   | { is: 'list'; of: FieldType; isUnordered?: boolean }
+  | { is: 'map'; of: FieldType }
   | ObjectType;
 
 export interface ObjectType {
@@ -50,6 +51,8 @@ export const conditionStatus: Describing<string> = { is: 'conditionStatus' };
 export const time: Describing<string> = { is: 'time' };
 export const integer: Describing<number> = { is: 'integer' };
 export const flag: Describing<boolean> = { is: 'flag' };
+/** Unlike a flag, it keeps `false`. For kinds that are read as JSON. */
+export const boolean: Describing<boolean> = { is: 'boolean' };
 export const labels: Describing<Labels> = { is: 'labels' };
 export const resourceList: Describing<ResourceList> = { is: 'resourceList' };
 
@@ -59,6 +62,11 @@ export function oneOf<Value extends string>(...values: Value[]): Describing<Valu
 
 export function list<Item>(of: Describing<Item>): Describing<Item[]> {
   return { is: 'list', of };
+}
+
+/** For kinds that are read as JSON. */
+export function map<Value>(of: Describing<Value>): Describing<Record<string, Value>> {
+  return { is: 'map', of };
 }
 
 /** A list whose order means nothing. Trimming sorts it. */

@@ -45,6 +45,10 @@ function trimmer(type: FieldType, field: string, isNeeded: boolean): Trimmer {
       return (value) => readable(value, Number.isSafeInteger(value));
     case 'flag':
       return (value) => value === true || undefined;
+    case 'boolean':
+      return (value) => value === true;
+    case 'map':
+      return mapTrimmer(field, MAX_LABELS, trimmer(type.of, field, true));
     case 'labels':
       return mapTrimmer(field, MAX_LABELS, (value, onCut) => cutText(value, field, onCut));
     case 'resourceList':
