@@ -9,6 +9,11 @@ export interface DeviceItems {
   resourceClaimTemplates: k8s.ResourceClaimTemplate;
 }
 
+const claims = objects(fields.RESOURCE_CLAIM, {
+  ...v1('resource.k8s.io', 'ResourceClaim', 'resourceclaims'),
+  mayBeAbsent: true,
+});
+
 export const DEVICE_SECTIONS: SectionDescriptors<DeviceItems> = {
   deviceClasses: objects(fields.DEVICE_CLASS, {
     ...v1('resource.k8s.io', 'DeviceClass', 'deviceclasses'),
@@ -18,10 +23,12 @@ export const DEVICE_SECTIONS: SectionDescriptors<DeviceItems> = {
     ...v1('resource.k8s.io', 'ResourceSlice', 'resourceslices'),
     mayBeAbsent: true,
   }),
-  resourceClaims: objects(fields.RESOURCE_CLAIM, {
-    ...v1('resource.k8s.io', 'ResourceClaim', 'resourceclaims'),
-    mayBeAbsent: true,
-  }),
+  resourceClaims: {
+    ...claims,
+    // There is a claim for every pod with a device, and what it asked for matters only until it is allocated.
+    trim: (claim, onCut) =>
+      claims.trim(claim.status?.allocation ? { ...claim, spec: undefined } : claim, onCut),
+  },
   resourceClaimTemplates: objects(fields.RESOURCE_CLAIM_TEMPLATE, {
     ...v1('resource.k8s.io', 'ResourceClaimTemplate', 'resourceclaimtemplates'),
     mayBeAbsent: true,
