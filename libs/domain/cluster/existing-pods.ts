@@ -44,6 +44,7 @@ export class ExistingPods {
   private readonly entries = new Map<PodInfo, Entry>();
   private indexes?: Indexes;
   private countedAhead?: WeakMap<object, SteppedCount>;
+  private assumedWithDevices?: Set<Entry>;
 
   constructor(private readonly parent?: ExistingPods) {}
 
@@ -141,6 +142,11 @@ export class ExistingPods {
     return own + (this.parent?.costOfMatching(labels, namespaces) ?? 0);
   }
 
+  /** The assumed pods that use DRA devices. */
+  withDevices(): PodsOnNodes[] {
+    return this.collect((layer) => [...(layer.assumedWithDevices ?? [])]);
+  }
+
   usingHostPort(port: number): PodsOnNodes[] {
     return this.collect((layer) => layer.index().byHostPort.find(OTHER, [String(port)]));
   }
@@ -180,6 +186,7 @@ export class ExistingPods {
   }
 
   private file(entry: Entry, action: 'add' | 'delete'): void {
+    if (entry.pod.devices) (this.assumedWithDevices ??= new Set())[action](entry);
     if (!this.indexes) return;
     const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;

@@ -1,3 +1,4 @@
+import type { DevicePlan } from '../devices/device-plan.js';
 import type {
   ContainerPort,
   Labels,
@@ -17,6 +18,8 @@ export interface PodInfo {
   readonly terminating: boolean;
   /** With the pod slot. */
   readonly requests: Amounts;
+  /** Only an assumed pod has these. A real pod's devices are in its ResourceClaims. */
+  readonly devices?: DevicePlan;
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly nominatedNodeName?: string;

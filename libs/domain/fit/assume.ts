@@ -11,9 +11,17 @@ import { bestNodes, leastAllocatedScores } from './least-allocated.js';
 /** Replicas by slot. */
 export type NodeCounts = Map<number, number>;
 
-export function podInfoOf({ podSet, resources }: Admitted): PodInfo {
+export function podInfoOf({ podSet, resources, devices }: Admitted): PodInfo {
   const { namespace, labels, hostPorts, antiAffinity } = podSet;
-  return { namespace, labels, hostPorts, antiAffinity, terminating: false, requests: resources.requests };
+  return {
+    namespace,
+    labels,
+    hostPorts,
+    antiAffinity,
+    terminating: false,
+    requests: resources.requests,
+    devices,
+  };
 }
 
 export function sumOf(counts: NodeCounts): number {

@@ -1,4 +1,3 @@
-import { unmodelledDevices } from './device-claims.js';
 import type { WorkloadTemplate } from './pod-template.js';
 import { unmodelledVolumes } from './volumes.js';
 
@@ -8,7 +7,6 @@ export function unmodelledFields(template: WorkloadTemplate): string[] {
   const { schedulingGates = [], runtimeClassName, schedulerName } = spec;
   return [
     ...unmodelledVolumes(template),
-    ...unmodelledDevices(template),
     ...schedulingGates.map(({ name }) => `schedulingGates: nothing is bound until ${name} is removed`),
     runtimeClassName &&
       `runtimeClassName: the overhead, nodes and tolerations of RuntimeClass ${runtimeClassName}`,

@@ -3,10 +3,11 @@ import { OPTIONAL_SECTIONS } from '../../snapshot/sections.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { AdmissionStep, Admitted } from './admitted.js';
 import type { ClusterObjects } from './cluster-objects.js';
+import { deviceClaims } from './devices.js';
 import { limitRanges } from './namespace-rules.js';
 
 /** In the order of the API server's admission plugins. */
-const STEPS: readonly AdmissionStep[] = [limitRanges];
+const STEPS: readonly AdmissionStep[] = [limitRanges, deviceClaims];
 
 /** Quota is charged after admission, and the other two have no part in it. */
 const NOT_READ_BY_STEPS: readonly string[] = ['resourceQuotas', 'apiEnablements', 'hyperNodes'];

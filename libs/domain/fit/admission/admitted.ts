@@ -1,3 +1,5 @@
+import type { DevicePlan } from '../../devices/device-plan.js';
+import type { Amounts } from '../../kubernetes/pod-requests.js';
 import type { PodRequests } from '../../workload/pod-resources.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { ClusterObjects } from './cluster-objects.js';
@@ -6,6 +8,10 @@ import type { ClusterObjects } from './cluster-objects.js';
 export interface Admitted {
   podSet: PodSet;
   resources: PodRequests;
+  /** Absent unless the pods use DRA devices. */
+  devices?: DevicePlan;
+  /** By quota key, what one replica's devices are charged. */
+  deviceCharges?: Amounts;
 }
 
 /** Completes the pods from a cluster's objects. Gives its argument back if it has nothing to add. */

@@ -32,13 +32,14 @@ export function quotaCaps(
       if (isUnstated(asked.resources, side, resource)) {
         return [{ replicas: 0, reason: `ResourceQuota ${name}: every container must specify ${key}` }];
       }
-      const each = asked.resources[side].get(resource);
+      const chargeOf = ({ deviceCharges, resources }: Admitted): bigint | undefined =>
+        deviceCharges?.get(key) ?? resources[side].get(resource);
+      const each = chargeOf(asked);
       if (!each) return [];
       const used = own(quota.status?.used, key);
       if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
       let left = parseAmount(resource, hard) - parseAmount(resource, used ?? '0');
-      for (const { request, count } of sharing)
-        left -= (request.resources[side].get(resource) ?? 0n) * BigInt(count);
+      for (const { request, count } of sharing) left -= (chargeOf(request) ?? 0n) * BigInt(count);
       if (left < 0n) left = 0n;
       const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
       return [{ replicas: Number(left / each), reason: `ResourceQuota ${name}: ${key} has ${figures}` }];

@@ -1,5 +1,6 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import { FeasibleNodes, type Scratch } from '../feasible-nodes.js';
+import { devices } from './devices.js';
 import type { Cycle, Filter, PodSetRequest } from './filter.js';
 import { hostPorts, onePerNode } from './host-ports.js';
 import { nodeAffinity, nodeScope } from './node-affinity.js';
@@ -19,6 +20,7 @@ const FILTERS: readonly Filter[] = [
   existingAntiAffinity,
   topologySpread,
   podAntiAffinity,
+  devices,
   podAffinity,
 ];
 

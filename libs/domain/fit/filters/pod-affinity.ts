@@ -48,7 +48,7 @@ function followFirstReplica(cycle: Cycle): void {
   const [first] = bestNodes(choices, leastAllocatedScores(state, resources.requests), 1);
   if (first === undefined) return;
   for (const key of keys) feasible.closeOutside(neighbours(state.nodes, key, [first]), AFFINITY);
-  cycle.firstReplicaChose = choices.some((node) => feasible.replicas[node] === 0);
+  cycle.firstReplicaChose ||= choices.some((node) => feasible.replicas[node] === 0);
 }
 
 /** Closes the nodes near pods that the replicas avoid, and adds a limit where they avoid each other. */
