@@ -108,7 +108,7 @@ function readWorkload(input: unknown, context: z.RefinementCtx): WrittenWorkload
   const title = document.kind ? document.title : 'the workload';
   const name = (podSet.name ?? document.name ?? DEFAULT_POD_SET_NAME).slice(0, 253);
   const warnings = [
-    ...(requestsNothing(written.spec)
+    ...(requestsNothing(written.spec) && !written.spec.resourceClaims?.length
       ? [`${title} requests no resources, so only pod slots and a LimitRange's defaults limit it`]
       : []),
     ...(unreadable ? [`${document.titleOf(unreadable)} is not a count, so 1 is assumed`] : []),

@@ -1,6 +1,7 @@
 import { podRequests } from '../kubernetes/pod-requests.js';
 import { formatAmount } from '../kubernetes/quantity.js';
 import { sortedEntries } from '../ordering.js';
+import { claimedDevices } from './device-claims.js';
 import type { Count, Reading } from './manifest/reader.js';
 import { withDefaultRequests } from './pod-resources.js';
 import type { CountedPodSet, WorkloadTemplate } from './pod-template.js';
@@ -34,7 +35,7 @@ export function countedWorkload({ podSets }: WrittenWorkload): { podSets: Counte
       const amounts = sortedEntries(podRequests({ spec: withDefaultRequests(template.spec) }))
         .filter(([resource]) => resource !== 'pods')
         .map(([resource, amount]): [string, string] => [resource, formatAmount(resource, amount)]);
-      return { name, count, requests: Object.fromEntries(amounts) };
+      return { name, count, requests: { ...Object.fromEntries(amounts), ...claimedDevices(template.spec) } };
     }),
   };
 }
