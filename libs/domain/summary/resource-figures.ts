@@ -109,3 +109,6 @@ export function nodeFigures(state: ClusterState, slots: Iterable<number>): Recor
   for (const slot of slots) sums.addNode(state, slot, 1);
   return sums.figures(NODE_FIGURES);
 }
+
+/** The figures of DRA devices. */
+export const DEVICE_FIGURES = ['total', 'allocated', 'available'] as const;
