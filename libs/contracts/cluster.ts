@@ -49,6 +49,22 @@ const fragmentation = z.object({
   ...age,
 });
 
+const deviceCounts = z.record(
+  z.string(),
+  z.object({
+    total: z.int(),
+    allocated: z.int().optional().describe("Absent while the cluster's ResourceClaims are unknown."),
+    available: z.int().optional(),
+  }),
+);
+
+const devices = z.object({
+  drivers: deviceCounts,
+  classes: deviceCounts.optional().describe('A device counts in every DeviceClass that selects it.'),
+  notEvaluated: z.array(z.string()).optional(),
+  ...age,
+});
+
 export const clusterSchema = z.object({
   name: z.string(),
   labels: strings,
@@ -62,6 +78,7 @@ export const clusterSchema = z.object({
     'As old and as stale as the resources.kubernetes-fleet.io properties.',
   ),
   fragmentation: fragmentation.optional(),
+  devices: devices.optional().describe("DRA devices. Absent while the cluster's ResourceSlices are unknown."),
   conditions: z.array(conditionSchema),
   warnings: z
     .array(z.string())

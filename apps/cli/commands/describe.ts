@@ -4,7 +4,7 @@ import type { Cluster } from '#contracts/cluster.js';
 import type { EventList } from '#contracts/history.js';
 import { parseAmount } from '#domain/kubernetes/quantity.js';
 import { percentage, readableQuantity } from '#domain/kubernetes/readable.js';
-import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
+import { CLUSTER_FIGURES, DEVICE_FIGURES } from '#domain/summary/resource-figures.js';
 import { UsageError } from '../exit-codes.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
@@ -77,6 +77,7 @@ function describe(cluster: Cluster): string {
       ['RESOURCE', ...CLUSTER_FIGURES.map((name) => name.toUpperCase()), 'MOST ON ONE NODE'],
       resourceRows(cluster),
     ),
+    ...deviceSection(cluster),
     ...section('Fragmentation:', ['FREE ON ONE NODE', 'NODES', 'SCHEDULABLE'], gradeRows(cluster)),
     ...section(
       'Properties:',
@@ -116,6 +117,23 @@ function resourceRows({ resources, fragmentation }: Cluster): Cell[][] {
     }),
     readableQuantity(resource, fragmentation?.largestSchedulable[resource] ?? '0'),
   ]);
+}
+
+function deviceSection({ devices }: Cluster): string[] {
+  if (!devices) return [];
+  const { drivers, classes = {}, notEvaluated = [] } = devices;
+  const rows = Object.entries({ driver: drivers, class: classes }).flatMap(([kind, counts]) =>
+    Object.entries(counts).map(([name, figures]): Cell[] => [
+      `${kind} ${name}`,
+      ...DEVICE_FIGURES.map((figure) => String(figures[figure] ?? '<unknown>')),
+      observedCell(devices),
+    ]),
+  );
+  if (rows.length + notEvaluated.length === 0) return [];
+  return [
+    ...section('Devices:', ['OF', ...DEVICE_FIGURES.map((name) => name.toUpperCase()), 'OBSERVED'], rows),
+    ...alignRows(notEvaluated.map((note) => ['  Not evaluated:', note])),
+  ];
 }
 
 function gradeRows({ fragmentation }: Cluster): Cell[][] {

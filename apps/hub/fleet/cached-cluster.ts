@@ -4,6 +4,7 @@ import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
 import type { Candidate } from '#domain/selection/candidate.js';
 import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
 import { OPTIONAL_SECTIONS } from '#domain/snapshot/sections.js';
+import { deviceFiguresOf } from '#domain/summary/device-figures.js';
 import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
 import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
@@ -62,11 +63,20 @@ export class CachedCluster extends ClusterFacts {
   }
 
   document(now: number): Cluster {
-    return (this.viewsAt(now).document ??= clusterDocument(this, this.fragmentation(), now));
+    return (this.viewsAt(now).document ??= clusterDocument(
+      this,
+      this.fragmentation(),
+      this.devices(now),
+      now,
+    ));
   }
 
   json(now: number): TaggedJson {
     return (this.viewsAt(now).json ??= TaggedJson.of(this.document(now)));
+  }
+
+  private devices(now: number): Cluster['devices'] {
+    return this.replica.list('resourceSlices') && deviceFiguresOf(this.contents(now));
   }
 
   private fragmentation(): Fragmentation | undefined {

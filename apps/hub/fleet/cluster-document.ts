@@ -10,6 +10,7 @@ import type { ClusterFacts } from './cluster-facts.js';
 export function clusterDocument(
   cluster: ClusterFacts,
   fragmentation: Fragmentation | undefined,
+  devices: Cluster['devices'],
   now: number,
 ): Cluster {
   const { name, labels, taints, staleAfterMs, summary, createdAt, properties: custom } = cluster.record;
@@ -36,6 +37,7 @@ export function clusterDocument(
     properties,
     resources: summary?.resources ?? {},
     fragmentation: fragmentation && { ...fragmentation, ...cluster.ageOf('table', now) },
+    devices,
     conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
     warnings: summary ? warningsOf(summary) : undefined,
   };

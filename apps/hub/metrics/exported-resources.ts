@@ -54,13 +54,16 @@ export async function exportedResources<Cluster extends Source>(
 
 /** The `resource` and `unit` labels of a series, each with a comma in front. */
 export function resourceLabels(resource: string): string {
+  return `,resource="${escapedLabel(resource)}",unit="${unitOf(resource)}"`;
+}
+
+export function escapedLabel(value: string): string {
   // UTF-8 has one replacement for all lone surrogates, which would make two resources one series.
-  const spelled = resource.replace(
+  const spelled = value.replace(
     /\p{Surrogate}|\\(?=u)/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  const escaped = spelled.replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
-  return `,resource="${escaped}",unit="${unitOf(resource)}"`;
+  return spelled.replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
 }
 
 function unitOf(resource: string): string {

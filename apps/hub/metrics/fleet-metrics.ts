@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { parseFormatted } from '#domain/kubernetes/quantity.js';
-import { CLUSTER_FIGURES, type ClusterFigures } from '#domain/summary/resource-figures.js';
+import { CLUSTER_FIGURES, type ClusterFigures, DEVICE_FIGURES } from '#domain/summary/resource-figures.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { CHUNK_LENGTH } from '../http/answers.js';
 import { TimeSlice } from '../time-slice.js';
-import { exportedResources, resourceLabels } from './exported-resources.js';
+import { escapedLabel, exportedResources, resourceLabels } from './exported-resources.js';
 
 /** The labels after `cluster`, as text with a comma in front of each, and the value. */
 type Series = [labels: string, value: number];
@@ -31,6 +31,32 @@ const AGED = [
 
 const single = (value: number | undefined): Series[] => (value === undefined ? [] : [['', value]]);
 
+function deviceGauge(
+  label: string,
+  list: 'drivers' | 'classes',
+  figure: (typeof DEVICE_FIGURES)[number],
+): Gauge {
+  return {
+    name: `${label}_devices${figure === 'total' ? '' : `_${figure}`}`,
+    help: `The ${figure} DRA devices of a ${label}.`,
+    read: ({ cluster, now }) =>
+      Object.entries(cluster.document(now).devices?.[list] ?? {}).flatMap(
+        ([name, { [figure]: count }]): Series[] =>
+          count === undefined ? [] : [[`,${label}="${escapedLabel(name)}"`, count]],
+      ),
+  };
+}
+
+/** One series for a cluster that has devices. */
+function ofDevices(
+  cluster: CachedCluster,
+  now: number,
+  read: (age: { observationTime?: string; stale?: boolean }) => number,
+): Series[] {
+  const { devices } = cluster.document(now);
+  return devices && Object.keys(devices.drivers).length > 0 ? [[',figures="devices"', read(devices)]] : [];
+}
+
 const GAUGES: Gauge[] = [
   ...CLUSTER_FIGURES.map((figure): Gauge => ({
     // Prometheus keeps the suffix _total for counters.
@@ -42,6 +68,10 @@ const GAUGES: Gauge[] = [
         Number(parseFormatted(figures[figure])) / (resource === 'cpu' ? 1000 : 1),
       ]),
   })),
+  ...DEVICE_FIGURES.flatMap((figure) => [
+    deviceGauge('driver', 'drivers', figure),
+    deviceGauge('class', 'classes', figure),
+  ]),
   {
     name: 'omitted_resources',
     help: 'Resources whose series were left out, to keep a scrape within its size.',
@@ -73,20 +103,23 @@ const GAUGES: Gauge[] = [
   {
     name: 'age_seconds',
     help: 'Time since the figures were observed.',
-    read: ({ cluster, now }) =>
-      AGED.flatMap(([figures, aspect]): Series[] => {
+    read: ({ cluster, now }) => [
+      ...AGED.flatMap(([figures, aspect]): Series[] => {
         const time = cluster.observationTimes[aspect];
         return time === undefined ? [] : [[`,figures="${figures}"`, (now - time) / 1000]];
       }),
+      ...ofDevices(cluster, now, ({ observationTime }) => (now - Date.parse(observationTime!)) / 1000),
+    ],
   },
   {
     name: 'stale',
     help: '1 while the figures are stale.',
-    read: ({ cluster, now }) =>
-      AGED.filter(([, aspect]) => cluster.observationTimes[aspect] !== undefined).map(([figures, aspect]) => [
-        `,figures="${figures}"`,
-        Number(cluster.isStale(aspect, now)),
-      ]),
+    read: ({ cluster, now }) => [
+      ...AGED.filter(([, aspect]) => cluster.observationTimes[aspect] !== undefined).map(
+        ([figures, aspect]): Series => [`,figures="${figures}"`, Number(cluster.isStale(aspect, now))],
+      ),
+      ...ofDevices(cluster, now, ({ stale }) => Number(stale)),
+    ],
   },
   {
     name: 'heartbeat_age_seconds',
