@@ -8,12 +8,12 @@ import { descriptorOf, OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 import { workloadOf } from '#domain/workload/workload.js';
 import { contentsIn, MemoryCluster } from './replicas.js';
 
-/** A kind with no object is not reported, but for pods. */
+/** A kind with no object is not reported, but for pods, quotas and LimitRanges. */
 export async function contentsOfDump(objects: object[]) {
   const sections = OBJECT_SECTIONS.flatMap((name): [string, object][] => {
     const items = objects.filter((each) => 'kind' in each && each.kind === descriptorOf(name).resource!.kind);
     if (name === 'pods') return [[name, { items: groupPods(items as Pod[]) }]];
-    return items.length > 0 ? [[name, { items }]] : [];
+    return items.length > 0 || name === 'resourceQuotas' || name === 'limitRanges' ? [[name, { items }]] : [];
   });
   const cluster = new MemoryCluster();
   cluster.push({ capabilities: CAPABILITIES, ...Object.fromEntries(sections) });
