@@ -90,7 +90,7 @@ function warningsOf({ name, found, workload, template }: Member, isCounted: bool
   const { unreadable, pods, source } = found.count;
   if (!isCounted) return [`${title} has no pods, and is left out`];
   return [
-    requestsNothing(template.spec) &&
+    requestsNothing(template.spec) && !template.spec.resourceClaims?.length &&
       `${title} requests no resources, so only pod slots and a LimitRange's defaults limit it`,
     unreadable && `${holderOf(workload, unreadable).titleOf(unreadable)} is not a count, so 1 is assumed`,
     pods === 0 && source === 'implied' && `${title} states no count, and so has no pods`,

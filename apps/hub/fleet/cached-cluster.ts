@@ -10,6 +10,7 @@ import type { Candidate } from '#domain/selection/candidate.js';
 import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js';
 import { notReported } from '#domain/snapshot/section-errors.js';
 import { OPTIONAL_SECTIONS, type OptionalSectionName } from '#domain/snapshot/sections.js';
+import { deviceFiguresOf } from '#domain/summary/device-figures.js';
 import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
 import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
@@ -72,11 +73,20 @@ export class CachedCluster extends ClusterFacts {
   }
 
   document(now: number): Cluster {
-    return (this.viewsAt(now).document ??= clusterDocument(this, this.fragmentation(), now));
+    return (this.viewsAt(now).document ??= clusterDocument(
+      this,
+      this.fragmentation(),
+      this.devices(now),
+      now,
+    ));
   }
 
   json(now: number): TaggedJson {
     return (this.viewsAt(now).json ??= TaggedJson.of(this.document(now)));
+  }
+
+  private devices(now: number): Cluster['devices'] {
+    return this.replica.list('resourceSlices') && deviceFiguresOf(this.contents(now));
   }
 
   private fragmentation(): Fragmentation | undefined {

@@ -11,6 +11,7 @@ import type { ClusterFacts } from './cluster-facts.js';
 export function clusterDocument(
   cluster: ClusterFacts,
   fragmentation: Fragmentation | undefined,
+  devices: Cluster['devices'],
   now: number,
 ): Cluster {
   const { name, labels, taints, staleAfterMs, summary, createdAt, properties: stored } = cluster.record;
@@ -38,6 +39,7 @@ export function clusterDocument(
     properties,
     resources: summary?.resources ?? {},
     fragmentation: fragmentation && { ...fragmentation, ...cluster.ageOf('table', now) },
+    devices,
     conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
     warnings: summary ? warningsOf(summary) : undefined,
   };

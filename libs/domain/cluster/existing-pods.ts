@@ -48,6 +48,7 @@ export class ExistingPods {
   private assumedWithVolumes?: Set<Entry>;
   private indexes?: Indexes;
   private countedAhead?: WeakMap<object, SteppedCount>;
+  private assumedWithDevices?: Set<Entry>;
 
   constructor(private readonly parent?: ExistingPods) {
     this.claims = parent?.claims ?? new ClaimUsers();
@@ -151,6 +152,11 @@ export class ExistingPods {
     return own + (this.parent?.costOfMatching(labels, namespaces) ?? 0);
   }
 
+  /** The assumed pods that use DRA devices. */
+  withDevices(): PodsOnNodes[] {
+    return this.collect((layer) => [...(layer.assumedWithDevices ?? [])]);
+  }
+
   usingHostPort(port: number): PodsOnNodes[] {
     return this.collect((layer) => layer.index().byHostPort.find(OTHER, [String(port)]));
   }
@@ -196,6 +202,7 @@ export class ExistingPods {
 
   private file(entry: Entry, action: 'add' | 'delete'): void {
     if (entry.pod.volumes) (this.assumedWithVolumes ??= new Set())[action](entry);
+    if (entry.pod.devices) (this.assumedWithDevices ??= new Set())[action](entry);
     if (!this.indexes) return;
     const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;

@@ -11,7 +11,7 @@ import { bestNodes, leastAllocatedScores } from './least-allocated.js';
 /** Replicas by slot. */
 export type NodeCounts = Map<number, number>;
 
-export function podInfoOf({ podSet, resources, volumes }: Admitted): PodInfo {
+export function podInfoOf({ podSet, resources, volumes, devices }: Admitted): PodInfo {
   const { namespace, labels, hostPorts, antiAffinity } = podSet;
   return {
     namespace,
@@ -21,6 +21,7 @@ export function podInfoOf({ podSet, resources, volumes }: Admitted): PodInfo {
     terminating: false,
     requests: resources.requests,
     volumes,
+    devices,
   };
 }
 

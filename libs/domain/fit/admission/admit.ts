@@ -3,6 +3,7 @@ import { OPTIONAL_SECTIONS } from '../../snapshot/sections.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { AdmissionStep, Admitted } from './admitted.js';
 import type { ClusterObjects } from './cluster-objects.js';
+import { deviceClaims } from './devices.js';
 import { extendedResourceToleration } from './extended-resource-toleration.js';
 import { namespaceLifecycle } from './namespace-lifecycle.js';
 import { limitRanges } from './namespace-rules.js';
@@ -19,6 +20,7 @@ const STEPS: readonly AdmissionStep[] = [
   extendedResourceToleration,
   runtimeClass,
   volumeClaims,
+  deviceClaims,
   unlistedResources,
 ];
 

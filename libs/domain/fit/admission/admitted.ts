@@ -1,3 +1,5 @@
+import type { DevicePlan } from '../../devices/device-plan.js';
+import type { Amounts } from '../../kubernetes/pod-requests.js';
 import type { PodVolumes } from '../../storage/pod-volumes.js';
 import type { PodRequests } from '../../workload/pod-resources.js';
 import type { PodSet } from '../../workload/pod-set.js';
@@ -15,6 +17,10 @@ export interface Admitted {
   resources: PodRequests;
   /** Only for pods that have claims. */
   volumes?: PodVolumes;
+  /** Absent unless the pods use DRA devices. */
+  devices?: DevicePlan;
+  /** By quota key, what one replica's devices are charged. */
+  deviceCharges?: Amounts;
 }
 
 /** Completes the pods from a cluster's objects. Gives its argument back if it has nothing to add. */

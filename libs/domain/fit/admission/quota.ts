@@ -42,14 +42,16 @@ export function quotaCaps(
       if (isUnstated(asked.resources, side, resource)) {
         return [{ replicas: 0, reason: `ResourceQuota ${name}: every container must specify ${key}` }];
       }
-      const each = asked.resources[side].get(resource);
+      const chargeOf = ({ deviceCharges, resources }: Admitted): bigint | undefined =>
+        deviceCharges?.get(key) ?? resources[side].get(resource);
+      const each = chargeOf(asked);
       if (!each) return [];
       const used = own(quota.status?.used, key);
       if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
       let uncredited = parseAmount(resource, used ?? '0');
       let left = parseAmount(resource, hard) - uncredited;
       for (const { request, count, pending = 0 } of sharing) {
-        const amount = request.resources[side].get(resource) ?? 0n;
+        const amount = chargeOf(request) ?? 0n;
         // `used` has the reserved pods that exist, unless it is too low for that, and so older than they are.
         const existing = amount * BigInt(pending);
         const credit = existing <= uncredited ? existing : 0n;

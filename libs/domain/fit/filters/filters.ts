@@ -1,6 +1,7 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import { FeasibleNodes, type Scratch } from '../feasible-nodes.js';
 import { attachLimits } from './attach-limits.js';
+import { devices } from './devices.js';
 import type { Cycle, Filter, PodSetRequest } from './filter.js';
 import { hostPorts, onePerNode } from './host-ports.js';
 import { nodeAffinity, nodeScope } from './node-affinity.js';
@@ -27,6 +28,7 @@ const FILTERS: readonly Filter[] = [
   nominatedSpread,
   topologySpread,
   podAntiAffinity,
+  devices,
   podAffinity,
   firstConsumer,
 ];
