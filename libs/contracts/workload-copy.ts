@@ -57,7 +57,10 @@ export function readCopy(choice: Choice, documents: readonly ManifestDocument[])
     ...members.flatMap((member) => warningsOf(member, counted.includes(member))),
     ...workloads.flatMap(({ warnings = [] }) => warnings),
     ...reader.warnings,
-    ...unusedRuntimeClasses(documents, members.map(({ template }) => template)),
+    ...unusedRuntimeClasses(
+      documents,
+      members.map(({ template }) => template),
+    ),
     ...unknownFields,
   ];
   return {
@@ -90,7 +93,8 @@ function warningsOf({ name, found, workload, template }: Member, isCounted: bool
   const { unreadable, pods, source } = found.count;
   if (!isCounted) return [`${title} has no pods, and is left out`];
   return [
-    requestsNothing(template.spec) && !template.spec.resourceClaims?.length &&
+    requestsNothing(template.spec) &&
+      !template.spec.resourceClaims?.length &&
       `${title} requests no resources, so only pod slots and a LimitRange's defaults limit it`,
     unreadable && `${holderOf(workload, unreadable).titleOf(unreadable)} is not a count, so 1 is assumed`,
     pods === 0 && source === 'implied' && `${title} states no count, and so has no pods`,

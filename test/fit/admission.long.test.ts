@@ -63,10 +63,7 @@ describe.skipIf(lacks('the differential test of admission', 'etcd', 'kube-apiser
 
       for (const [index, workload] of templates.entries()) {
         const answer = answers[index]!;
-        const { bound, stop } = await countBound(
-          rig.plane,
-          workload as Parameters<typeof countBound>[1],
-        ).catch((error: Error) => {
+        const { bound, stop } = await countBound(rig.plane, workload).catch((error: Error) => {
           if (!/^POST .*: 404 /.test(error.message)) throw error;
           return { bound: 0, stop: error.message };
         });

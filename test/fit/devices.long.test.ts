@@ -2,7 +2,17 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { ResourceClaim } from '#domain/kubernetes/device-objects.js';
 import { SAMPLE_DEVICE, SELECTOR_CASES } from '../builders/device-selectors.js';
-import { allocatedClaim, claim, claimingPod, claimSpec, claimTemplate, device, exactly, GPU, slice } from '../builders/devices.js';
+import {
+  allocatedClaim,
+  claim,
+  claimingPod,
+  claimSpec,
+  claimTemplate,
+  device,
+  exactly,
+  GPU,
+  slice,
+} from '../builders/devices.js';
 import { node } from '../builders/objects.js';
 import { fleetgauge } from '../support/cli.js';
 import { ADMIN_TOKEN, BINARY, cleanEnvironment } from '../support/hub.js';
@@ -11,8 +21,6 @@ import { Service, until } from '../support/service.js';
 import { CLASSES, randomDeviceCluster } from './random-devices.js';
 import { fitSeeds, type SchedulerRig, startSchedulerRig, Tally } from './scheduler-rig.js';
 
-import { appendFileSync } from 'node:fs'; //DBG
-const dbg = (...a: unknown[]) => appendFileSync('/tmp/C-scratch/dbg', new Date().toISOString().slice(14,22) + ' ' + JSON.stringify(a) + '\n'); //DBG
 const CLUSTER = 'member';
 const DRA = '/apis/resource.k8s.io/v1';
 const GATES = ['--feature-gates=DRAExtendedResource=true,DRAPartitionableDevices=true'];
@@ -39,8 +47,11 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
   const tally = new Tally();
 
   beforeAll(async () => {
-    rig = await startSchedulerRig({ controllers: ['resourceclaim-controller'], apiServerArgs: GATES, schedulerArgs: GATES });
-    dbg('rig'); //DBG
+    rig = await startSchedulerRig({
+      controllers: ['resourceclaim-controller'],
+      apiServerArgs: GATES,
+      schedulerArgs: GATES,
+    });
     const { plane, hub } = rig;
     for (const each of CLASSES) await create(each);
     await hub.admin.putCluster(CLUSTER);
@@ -83,8 +94,8 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
     for (const each of objects) await create(each);
     const markers = [claim(marker, {}, 'default'), claimTemplate(marker, {}, 'default')];
     const driver = `${marker}.example.com`;
-    for (const each of [...markers, slice(marker, [device('marker')], { driver, nodeName: 'none' })]) await create(each);
-    dbg('created', marker); //DBG
+    for (const each of [...markers, slice(marker, [device('marker')], { driver, nodeName: 'none' })])
+      await create(each);
     await until(`the hub to show ${marker}`, async () => {
       const { items } = await hub.admin.listNodes(CLUSTER);
       return (
@@ -99,7 +110,10 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
   async function addReplica(namespace: string, spec: object) {
     const { plane } = rig;
     const path = `/api/v1/namespaces/${namespace}/pods`;
-    const { metadata } = await plane.request<Replica>('POST', path, { metadata: { generateName: 'replica-' }, spec });
+    const { metadata } = await plane.request<Replica>('POST', path, {
+      metadata: { generateName: 'replica-' },
+      spec,
+    });
     const { message } = await until('the scheduler to decide', async () => {
       const { spec, status } = await plane.request<Replica>('GET', `${path}/${metadata.name}`);
       return spec.nodeName ? { message: undefined } : status.conditions?.[0];
@@ -126,7 +140,6 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
     // A second refusal shows that the first did not come from a cache that lagged.
     while (refusals < 2 && bound < most) {
       stop = (await addReplica(namespace, spec)) ?? '';
-      if (stop) dbg('  stop', bound, stop.slice(0,230)); //DBG
       if (!stop) [bound, refusals] = [bound + 1, 0];
       // Whether the scheduler comes upon an invalid pool depends on the random order in which it takes the pools.
       else if (!TOO_EARLY.test(stop)) refusals += stop.includes('is invalid') ? 0.2 : 1;
@@ -142,18 +155,26 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
     const inCluster = workloads.flatMap(({ sources, isGiven }) => (isGiven ? [] : sources));
     await load(`seed-${seed}`, nodes, [...slices, ...claims, ...inCluster]);
     const answers = await Promise.all(
-      workloads.map(({ pod, sources, isGiven, namespace }) => fitOf([pod, ...(isGiven ? sources : [])], namespace)),
+      workloads.map(({ pod, sources, isGiven, namespace }) =>
+        fitOf([pod, ...(isGiven ? sources : [])], namespace),
+      ),
     );
 
     for (const [index, { theme, pod, sources, isGiven, namespace }] of workloads.entries()) {
       const answer = answers[index]!;
       if (isGiven) for (const each of sources) await create(each);
       const { bound, stop } = await countBound(namespace, pod.spec);
-      const story = JSON.stringify({ theme, answer, bound, stop, spec: pod.spec, sources: sources.map((each) => ({ ...each, status: undefined })) });
+      const story = JSON.stringify({
+        theme,
+        answer,
+        bound,
+        stop,
+        spec: pod.spec,
+        sources: sources.map((each) => ({ ...each, status: undefined })),
+      });
       // These two name something that holds on this control plane.
       const doubts = answer.notEvaluated.filter((note) => !/^adminAccess|Kubernetes 1\.34 gives/.test(note));
       tally.add(answer.replicas!, bound, doubts.length > 0);
-      dbg(answer.replicas === bound ? 'same' : 'DIFF', seed, theme, answer.replicas, bound, doubts, answer.replicas === bound ? '' : story); //DBG
       if (doubts.length === 0) expect.soft(answer.replicas, story).toBe(bound);
       else if (answer.orderDependent) expect.soft(answer.replicas! > 0, story).toBe(bound > 0);
       else expect.soft(answer.replicas, story).toBeLessThanOrEqual(bound);
@@ -168,7 +189,9 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
       await create(source);
       const { spec } = claimingPod([source], {}, { containers: [{ name: 'app', image: 'app' }] });
       const { bound, stop } = await countBound('selectors', spec, 1);
-      expect.soft(stop.includes('CEL runtime error') ? 'error' : bound === 1, `${expression}: ${stop}`).toBe(verdict);
+      expect
+        .soft(stop.includes('CEL runtime error') ? 'error' : bound === 1, `${expression}: ${stop}`)
+        .toBe(verdict);
     }
   });
 
@@ -193,7 +216,9 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
       stale: false,
     });
     const env = { FLEETGAUGE_HUB: url, FLEETGAUGE_TOKEN: ADMIN_TOKEN };
-    expect((await fleetgauge(`describe cluster ${CLUSTER}`, { env })).stdout).toMatch(/class big +2 +1 +1 +\d+/);
+    expect((await fleetgauge(`describe cluster ${CLUSTER}`, { env })).stdout).toMatch(
+      /class big +2 +1 +1 +\d+/,
+    );
     const scrape = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
     expect((await scrape.text()).split('\n')).toEqual(
       expect.arrayContaining([

@@ -76,7 +76,10 @@ describe.skipIf(lacks('the gang test', 'etcd', 'kube-apiserver', 'kube-scheduler
       const podsIn = (many: number) => podSets.flatMap((each) => podsOf(each, many * each.count));
 
       if (assignment) {
-        const bound = await bind(dice, podSets.flatMap((each, index) => podsOf(each, each.count, assignment[index]!.nodeAffinity)));
+        const bound = await bind(
+          dice,
+          podSets.flatMap((each, index) => podsOf(each, each.count, assignment[index]!.nodeAffinity)),
+        );
         expect.soft(bound, story).not.toContain(undefined);
         if (topologyKey) expect.soft(new Set(bound.map((name) => rackOf.get(name!))).size, story).toBe(1);
         tallies.assignments.add(1, Number(bound.every(Boolean)), false);
@@ -86,7 +89,9 @@ describe.skipIf(lacks('the gang test', 'etcd', 'kube-apiserver', 'kube-scheduler
       if (gang.podSets.some(({ rule }) => rule) && answer.orderDependent) continue;
       const packing = nodesForCopies(contentsOf(nodes), workloadIn({ podSets }, { topologyKey }), copies, {});
       const pinned = podSets.flatMap((each, index) =>
-        packing[index]!.flatMap(([name, count]) => podsOf(each, count, requiring([{ matchFields: [nameIs(name)] }]))),
+        packing[index]!.flatMap(([name, count]) =>
+          podsOf(each, count, requiring([{ matchFields: [nameIs(name)] }])),
+        ),
       );
       const bound = await bind(dice, answer.orderDependent ? pinned : podsIn(copies));
       expect.soft(bound.filter(Boolean).length, story).toBe(podsIn(copies).length);

@@ -66,7 +66,10 @@ export async function addNamespaceRules(
  * Creates replicas until the API server refuses one or the scheduler finds no node for one, counts those that
  * were bound, and removes them all. The replicas are identical, so after one has failed no later one can bind.
  */
-export async function countBound(plane: ControlPlane, { metadata, spec }: Template) {
+export async function countBound(
+  plane: ControlPlane,
+  { metadata, spec }: Pick<Template, 'metadata'> & { spec: object },
+) {
   const path = podsOf(metadata.namespace);
   const replicas = `${path}?labelSelector=replica`;
   const pod = {

@@ -63,7 +63,9 @@ export function randomTemplate(
       containers: [container('app')],
       initContainers: dice.maybe(20, () => [container('init')]),
       runtimeClassName: dice.maybe(7, () => 'absent') ?? runtimeClass?.metadata.name,
-      overhead: dice.maybe(10, () => dice.pick(runtimeClass?.overhead?.podFixed, { cpu: '1000m' })),
+      overhead: dice.maybe(10, () =>
+        dice.pick<object | undefined>(runtimeClass?.overhead?.podFixed, { cpu: '1000m' }),
+      ),
       nodeSelector: dice.maybe(15, () => ({ pool: dice.pick(...POOLS) })),
       affinity: dice.maybe(15, () => ({
         nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [onSsd] } },

@@ -110,7 +110,7 @@ const CLASSES: Record<string, (scene: Scene, name: string) => string | undefined
 const SHARED: Record<string, (scene: Scene) => void> = {
   bound({ dice, id, nodes, objects }) {
     const byName = { matchFields: [{ key: 'metadata.name', operator: 'In', values: [nodes[0]] }] };
-    const place = dice.pick(near(ZONE, 'a', 'b'), near(HOST, ...nodes.slice(1)), {
+    const place = dice.pick<object>(near(ZONE, 'a', 'b'), near(HOST, ...nodes.slice(1)), {
       nodeAffinity: { required: { nodeSelectorTerms: [byName] } },
     });
     objects.push(...storage.boundPair(id, 'shared', 'ReadWriteMany', { ...place, ...ofDriver(id) }));
@@ -158,7 +158,7 @@ const SHARED: Record<string, (scene: Scene) => void> = {
 function addRunningPods({ dice, id, nodes, objects }: Scene) {
   for (const index of dice.list(1, 4, (each) => each)) {
     const [name, nodeName] = [`old${index}`, dice.pick(...nodes)];
-    const source = dice.pick(
+    const source = dice.pick<object>(
       ofDriver(`${id}-${name}`),
       ofDriver(`${id}-${name}`),
       ofDriver(`${id}-twin`),

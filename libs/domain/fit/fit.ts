@@ -2,7 +2,12 @@ import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import { type AssumedNodes, countOwn } from '../reservations/reserved-pods.js';
-import { intersectTerms, MAX_MERGED_TERMS, type NodeAffinity, requiring } from '../workload/merged-affinity.js';
+import {
+  intersectTerms,
+  MAX_MERGED_TERMS,
+  type NodeAffinity,
+  requiring,
+} from '../workload/merged-affinity.js';
 import type { PodSet } from '../workload/pod-set.js';
 import { admit } from './admission/admit.js';
 import { ClusterObjects } from './admission/cluster-objects.js';

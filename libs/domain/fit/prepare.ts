@@ -98,10 +98,14 @@ export function prepare(
 
 /** Whether a pod has been nominated to room that was reserved before. */
 function overlapsNominated(state: ClusterState, assumptions: readonly Assumption[]): boolean {
-  const shared = nominationsAgainst(state).filter(({ node }) => assumptions.some(({ counts }) => counts.has(node)));
+  const shared = nominationsAgainst(state).filter(({ node }) =>
+    assumptions.some(({ counts }) => counts.has(node)),
+  );
   if (shared.length === 0) return false;
   const held = withNominatedPods(state, undefined);
-  return shared.some(({ pod, node }) => [...pod.requests.keys()].some((name) => held.freeOn(node, name) < 0n));
+  return shared.some(({ pod, node }) =>
+    [...pod.requests.keys()].some((name) => held.freeOn(node, name) < 0n),
+  );
 }
 
 /** The state as the scheduler sees it for these pods. The kubelet knows nothing of nominated pods. */

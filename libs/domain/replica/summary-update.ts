@@ -1,5 +1,12 @@
 // What a worker writes for one cluster, given what it read. Nothing here waits for anything.
-import { areSameLogs, type ClusterLogs, type Damage, listLogs, logsOf, type SectionLog } from '../snapshot/delta-log.js';
+import {
+  areSameLogs,
+  type ClusterLogs,
+  type Damage,
+  listLogs,
+  logsOf,
+  type SectionLog,
+} from '../snapshot/delta-log.js';
 import type { Inbox } from '../snapshot/inbox.js';
 import { type HistoryEntry, historyEntry } from '../summary/history.js';
 import {

@@ -64,7 +64,8 @@ export function areSameLogs(a: ClusterLogs, b: ClusterLogs): boolean {
 /** Every log in use. A stored delta outside them is needed no more. */
 export function listLogs({ held, pair }: ClusterLogs): SectionLog[] {
   const logs: SectionLog[] = [];
-  for (const section of SECTIONS) if (held[section]) logs.push(Object.assign(logOf(held[section]), { section }));
+  for (const section of SECTIONS)
+    if (held[section]) logs.push(Object.assign(logOf(held[section]), { section }));
   if (pair) logs.push({ section: 'nodes', ...pair.nodes }, { section: 'pods', ...pair.pods });
   return logs;
 }

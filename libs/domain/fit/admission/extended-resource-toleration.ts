@@ -48,6 +48,6 @@ function decidingTaint(
   );
   if (!deciding.some(Boolean)) return undefined;
   const matching = nodeTerms && matchingTerms(nodes, nodeTerms);
-  const node = nodes.order.find((slot) => deciding[codes[slot]!] && (!matching || matching[slot]));
+  const node = nodes.order.find((slot) => deciding[codes[slot]!] !== undefined && matching?.[slot] !== 0);
   return node === undefined ? undefined : deciding[codes[node]!];
 }

@@ -35,7 +35,13 @@ it.each([
   ['a class that never preempts', CLASSES, { priorityClassName: 'polite' }, 50, false],
   ['the lower of two defaults', CLASSES, {}, 10, true],
   ['0 without a default', [], {}, 0, true],
-  ['a system class, reported or not', undefined, { priorityClassName: 'system-node-critical' }, 2_000_001_000, true],
+  [
+    'a system class, reported or not',
+    undefined,
+    { priorityClassName: 'system-node-critical' },
+    2_000_001_000,
+    true,
+  ],
   ['a priority that agrees with the class', CLASSES, { priority: 10 }, 10, true],
   ['nothing, and says nothing, where it does not matter', undefined, {}, undefined, undefined],
 ])('takes %s', (_name, classes, spec, priority, mayPreempt) => {
@@ -55,17 +61,26 @@ it.each([
   expect(admitted(classes, spec)).toMatchObject({ replicas: 0, reasons: [reason] });
 });
 
-it.each([{ priorityClassName: 'high' }, { priority: 7 }])('says that it cannot check %o without classes', (spec) => {
-  expect(admitted(undefined, spec)).toMatchObject({ replicas: 4, notEvaluated: [UNREPORTED] });
-});
+it.each([{ priorityClassName: 'high' }, { priority: 7 }])(
+  'says that it cannot check %o without classes',
+  (spec) => {
+    expect(admitted(undefined, spec)).toMatchObject({ replicas: 4, notEvaluated: [UNREPORTED] });
+  },
+);
 
 it("uses a class given beside the workload, unless the cluster's own stands in its way", () => {
   const named = (name: string) => admitted(CLASSES, { priorityClassName: name }, classOf(name, 7));
   expect(named('new')).toMatchObject({ priority: 7, replicas: 4, notEvaluated: [] });
-  expect(named('high')).toMatchObject({ priority: 100, notEvaluated: [expect.stringContaining('the cluster has high')] });
+  expect(named('high')).toMatchObject({
+    priority: 100,
+    notEvaluated: [expect.stringContaining('the cluster has high')],
+  });
   const byDefault = classOf('new', 7, { globalDefault: true });
   expect(admitted([], {}, byDefault)).toMatchObject({ priority: 7, notEvaluated: [] });
-  expect(admitted(CLASSES, {}, byDefault)).toMatchObject({ priority: 10, notEvaluated: [expect.any(String)] });
+  expect(admitted(CLASSES, {}, byDefault)).toMatchObject({
+    priority: 10,
+    notEvaluated: [expect.any(String)],
+  });
   expect(() => admitted([], { priorityClassName: 'x' }, classOf('x', 2e9))).toThrow('at most 1000000000');
 });
 
@@ -79,7 +94,10 @@ it('puts a pod that names no class under the quota of the default one', () => {
   const rules = { resourceQuotas: observedList([quota]), limitRanges: observedList<never>([]) };
   const [podSet] = workloadIn(template({ cpu: '1' }), { namespace: 'team' }).podSets;
   const under = (classes?: PriorityClass[]) =>
-    fit(contentsOf([node('a')], [], { ...rules, priorityClasses: classes && observedList(classes) }), podSet!);
+    fit(
+      contentsOf([node('a')], [], { ...rules, priorityClasses: classes && observedList(classes) }),
+      podSet!,
+    );
   expect(under(CLASSES)).toMatchObject({ replicas: 2, notEvaluated: [] });
   expect(under([])).toMatchObject({ replicas: 4, notEvaluated: [] });
   expect(under()).toMatchObject({ replicas: 4, notEvaluated: [UNREPORTED] });

@@ -13,7 +13,7 @@ export function portsClash(a: ContainerPort, b: ContainerPort): boolean {
 type WithPorts = { readonly hostPorts: readonly ContainerPort[] };
 
 export function sharesHostPort(a: WithPorts, b: WithPorts): boolean {
-  return a.hostPorts.some((ours) => b.hostPorts.some((theirs) => conflict(ours, theirs)));
+  return a.hostPorts.some((ours) => b.hostPorts.some((theirs) => portsClash(ours, theirs)));
 }
 
 const inUse = ({ hostPort }: ContainerPort): string => `host port ${hostPort} is in use`;

@@ -15,7 +15,9 @@ function gang(podSets: Record<string, [count: number, template: object]>, reques
 }
 
 const termsIn = ({ assignment }: ReturnType<typeof fitWorkload>) =>
-  assignment?.map((each) => each.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms);
+  assignment?.map(
+    (each) => each.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms,
+  );
 const onHosts = (operator: string, ...values: string[]) => [
   { matchExpressions: [{ key: HOST, operator, ...(values.length > 0 && { values }) }] },
 ];
@@ -75,10 +77,16 @@ it('says how many more copies another packing might hold', () => {
 });
 
 it('charges a copy with what all its pod sets take of a quota', () => {
-  const quota = { metadata: { name: 'q', namespace: 'a' }, status: { hard: { cpu: '9' }, used: { cpu: '0' } } };
+  const quota = {
+    metadata: { name: 'q', namespace: 'a' },
+    status: { hard: { cpu: '9' }, used: { cpu: '0' } },
+  };
   const contents = contentsOf(nodes(1, 20), [], { resourceQuotas: observedList([quota]) });
   const fitIn = (namespace: string) =>
-    fitWorkload(contents, gang({ a: [1, template({ cpu: 2 })], b: [2, template({ cpu: 1 })] }, { namespace }));
+    fitWorkload(
+      contents,
+      gang({ a: [1, template({ cpu: 2 })], b: [2, template({ cpu: 1 })] }, { namespace }),
+    );
   expect([fitIn('a').copies, fitIn('b').copies]).toEqual([2, 5]);
   expect(fitIn('a').reasons).toEqual(['ResourceQuota q: cpu has 9000m left, and a copy takes 4000m']);
 });
@@ -97,7 +105,9 @@ it('leaves room for all the other copies when one is reserved', () => {
     const podSet = workload.podSets[index]!;
     return { podSet, count: podSet.count, nodes: held };
   });
-  expect([{}, { reserved }].map((options) => fitWorkload(contents, workload, options).copies)).toEqual([4, 3]);
+  expect([{}, { reserved }].map((options) => fitWorkload(contents, workload, options).copies)).toEqual([
+    4, 3,
+  ]);
 });
 
 describe('a copy that is to be in one domain', () => {
@@ -106,7 +116,9 @@ describe('a copy that is to be in one domain', () => {
   const workers = (request = {}) => gang({ worker: [2, template({ cpu: 4 })] }, request);
 
   it('is counted rack by rack, and the racks are named', () => {
-    const answer = fitWorkload(contentsOf(racked), workers({ topologyKey: RACK }), { include: ['assignment'] });
+    const answer = fitWorkload(contentsOf(racked), workers({ topologyKey: RACK }), {
+      include: ['assignment'],
+    });
     const domains = ['r1', 'r2'].map((name) => ({ name, copies: 1 }));
     expect(answer).toMatchObject({
       replicas: 7,
@@ -114,7 +126,9 @@ describe('a copy that is to be in one domain', () => {
       topology: [{ podSets: ['worker'], key: RACK, domains }],
       reasons: [`no ${RACK} has room for one more copy`],
     });
-    expect(termsIn(answer)).toEqual([[{ matchExpressions: [{ key: RACK, operator: 'In', values: ['r1'] }] }]]);
+    expect(termsIn(answer)).toEqual([
+      [{ matchExpressions: [{ key: RACK, operator: 'In', values: ['r1'] }] }],
+    ]);
   });
 
   it('fits nowhere if no node has the label', () => {
@@ -124,7 +138,10 @@ describe('a copy that is to be in one domain', () => {
 
   const member = (type: string, name: string) => ({ type, selector: { exactMatch: { name } } });
   const hyperNodes: HyperNode[] = [
-    { metadata: { name: 's0' }, spec: { tier: 1, members: ['n0', 'n1', 'n2'].map((name) => member('Node', name)) } },
+    {
+      metadata: { name: 's0' },
+      spec: { tier: 1, members: ['n0', 'n1', 'n2'].map((name) => member('Node', name)) },
+    },
     { metadata: { name: 's1' }, spec: { tier: 1, members: [member('Node', 'n3')] } },
     {
       metadata: { name: 'top' },
@@ -148,7 +165,10 @@ describe('a copy that is to be in one domain', () => {
   });
 
   it('is not counted without the HyperNodes, or with a tier name that none has', () => {
-    const answers = [fitWithin({ tier: 1 }, {}), fitWithin({ tierName: 'core' }, { hyperNodes: observedList(hyperNodes) })];
+    const answers = [
+      fitWithin({ tier: 1 }, {}),
+      fitWithin({ tierName: 'core' }, { hyperNodes: observedList(hyperNodes) }),
+    ];
     expect(answers.map(({ copies, reasons }) => [copies, ...reasons])).toEqual([
       [undefined, 'its HyperNodes are not known'],
       [undefined, 'no HyperNode is known to have the tierName core'],
@@ -181,6 +201,9 @@ describe('preemption', () => {
   it('is not counted on where a pod set may not preempt', async () => {
     const workload = gang({ large: [1, template({ cpu: 4 })], small: [1, high(2)] });
     const { withPreemption, notEvaluated } = fitWorkload(await contents, workload, { include });
-    expect([withPreemption, notEvaluated]).toEqual([{ copies: 0, victims: [] }, [expect.stringContaining('weakest')]]);
+    expect([withPreemption, notEvaluated]).toEqual([
+      { copies: 0, victims: [] },
+      [expect.stringContaining('weakest')],
+    ]);
   });
 });

@@ -25,7 +25,8 @@ export function fillFreeRoomFirst(
   const order = byLowestPriority(state, feasible.open());
   const stages = [freeRoom(state, cycle, order), feasible.replicas];
   const [limit, second] = limits;
-  if (!limit) return pour(stages, order, new Int32Array(feasible.replicas.length), Float64Array.of(wanted), 0);
+  if (!limit)
+    return pour(stages, order, new Int32Array(feasible.replicas.length), Float64Array.of(wanted), 0);
   if (!second) {
     const { allowed } = allowanceOf(feasible, limit);
     const fill = pour(stages, order, limit.codes, allowed, Infinity);

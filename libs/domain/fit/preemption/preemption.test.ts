@@ -22,7 +22,9 @@ const zoned = (name: string) => node(name, {}, { labels: { [ZONE]: name[0]! } })
 const rule = (kind: 'podAffinity' | 'podAntiAffinity', app: string, topologyKey: string) => ({
   affinity: {
     [kind]: {
-      requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey, labelSelector: { matchLabels: { app } } }],
+      requiredDuringSchedulingIgnoredDuringExecution: [
+        { topologyKey, labelSelector: { matchLabels: { app } } },
+      ],
     },
   },
 });
@@ -48,7 +50,13 @@ const clusterOf = (names: string[], pods: Pod[]) =>
 const asking = (cpu: string, spec: object = {}, metadata: object = {}) =>
   prepared(template({ cpu }, { priorityClassName: 'high', ...spec }, metadata));
 
-async function answer(names: string[], pods: Pod[], cpu: string, spec: object = {}, options: FitOptions = {}) {
+async function answer(
+  names: string[],
+  pods: Pod[],
+  cpu: string,
+  spec: object = {},
+  options: FitOptions = {},
+) {
   const contents = await clusterOf(names, pods);
   const full = fit(contents, asking(cpu, spec), { include: ['preemption'], ...options });
   const plain = fit(contents, asking(cpu, spec), options);
@@ -100,7 +108,11 @@ describe('room by preemption', () => {
   });
 
   it('evicts for a host port', async () => {
-    const pods = [running('a1', '0', 1, 'other', PORT), running('a1', '1', 0), running('a2', '0', 100, 'x', PORT)];
+    const pods = [
+      running('a1', '0', 1, 'other', PORT),
+      running('a1', '1', 0),
+      running('a2', '0', 100, 'x', PORT),
+    ];
     const { withPreemption } = await answer(['a1', 'a2'], pods, '1', PORT);
     expect(withPreemption).toEqual({ replicas: 1, victims: victims([1, 1]) });
   });
@@ -128,14 +140,24 @@ describe('room by preemption', () => {
   });
 
   it('does not preempt on a node where the pod that it seeks could be evicted', async () => {
-    const pods = [running('a1', '1', 5, 'db'), running('a1', '2', 0), running('a2', '1', 100, 'db'), running('a2', '2', 1)];
+    const pods = [
+      running('a1', '1', 5, 'db'),
+      running('a1', '2', 0),
+      running('a2', '1', 100, 'db'),
+      running('a2', '2', 1),
+    ];
     const found = await answer(['a1', 'a2'], pods, '1', rule('podAffinity', 'db', HOST));
     expect(found).toMatchObject({ replicas: 2, withPreemption: { replicas: 4, victims: victims([1, 1]) } });
     expect(found.notEvaluated).toEqual([]);
   });
 
   it('lets a spread rise with the domain that it clears, and evicts where that costs least', async () => {
-    const pods = [running('a1', '4', 7), running('a2', '4', 3), running('a3', '4', 9), running('b1', '4', 100)];
+    const pods = [
+      running('a1', '4', 7),
+      running('a2', '4', 3),
+      running('a3', '4', 9),
+      running('b1', '4', 100),
+    ];
     const { withPreemption } = await answer(['a1', 'a2', 'a3', 'b1'], pods, '4', spread(ZONE));
     expect(withPreemption).toEqual({ replicas: 1, victims: victims([3, 1]) });
   });
@@ -149,8 +171,14 @@ describe('room by preemption', () => {
 
   it.each([3, 150])('stops at the quota, with the lowest victims of %i nodes', async (size) => {
     const names = Array.from({ length: size }, (_unused, index) => `a${index}`);
-    const contents = await clusterOf(names, names.slice(1).map((name, index) => running(name, '4', 99 - index)));
-    const quota = { metadata: { name: 'q', namespace: 'default' }, status: { hard: { pods: '2' }, used: { pods: '0' } } };
+    const contents = await clusterOf(
+      names,
+      names.slice(1).map((name, index) => running(name, '4', 99 - index)),
+    );
+    const quota = {
+      metadata: { name: 'q', namespace: 'default' },
+      status: { hard: { pods: '2' }, used: { pods: '0' } },
+    };
     contents.resourceQuotas = observedList([quota]);
     const found = fit(contents, asking('4', {}, { namespace: 'default' }), { include: ['preemption'] });
     expect(found.withPreemption).toEqual({ replicas: 2, victims: victims([101 - size, 1]) });
@@ -165,8 +193,14 @@ describe('room by preemption', () => {
     const names = Array.from({ length: 130 }, (_unused, index) => `${index < 60 ? 'a' : 'b'}${index}`);
     // Each zone has 20 empty nodes, and a replica takes a node.
     const full = names.filter((_name, index) => index >= 20 && index < 110);
-    const contents = await clusterOf(names, full.map((name) => running(name, '4', 1)));
-    const quota = { metadata: { name: 'q', namespace: 'default' }, status: { hard: { pods: pods! }, used: { pods: '0' } } };
+    const contents = await clusterOf(
+      names,
+      full.map((name) => running(name, '4', 1)),
+    );
+    const quota = {
+      metadata: { name: 'q', namespace: 'default' },
+      status: { hard: { pods: pods! }, used: { pods: '0' } },
+    };
     contents.resourceQuotas = observedList(pods ? [quota] : []);
     const topologySpreadConstraints = keys.flatMap((key) => spread(key).topologySpreadConstraints);
     const podSet = asking('4', { topologySpreadConstraints }, { namespace: 'default' });
@@ -178,7 +212,9 @@ describe('room by preemption', () => {
 
   it('says that volumes are not followed through evictions and nominations', async () => {
     const contents = await clusterOf(['a1'], [running('a1', '4', 0), nominated('a1', '1', 100)]);
-    const podSet = asking('1', { volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: { spec: {} } } }] });
+    const podSet = asking('1', {
+      volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: { spec: {} } } }],
+    });
     const { notEvaluated } = fit(contents, podSet, { include: ['preemption'] });
     expect(notEvaluated).toContainEqual(expect.stringContaining('only for their volumes'));
     expect(notEvaluated).toContainEqual(expect.stringContaining('that nominated pods will use'));
@@ -202,7 +238,9 @@ describe('room by preemption', () => {
   });
 
   it("is absent, with the reason, without the pods' priorities or the workload's", async () => {
-    const older = contentsOf([zoned('a1')], [running('a1', '4', 0)], { priorityClasses: observedList(CLASSES) });
+    const older = contentsOf([zoned('a1')], [running('a1', '4', 0)], {
+      priorityClasses: observedList(CLASSES),
+    });
     const classless = { ...(await clusterOf(['a1'], [running('a1', '4', 0)])), priorityClasses: undefined };
     for (const [contents, cause] of [
       [older, 'does not report the priorities of pods'],
@@ -216,7 +254,12 @@ describe('room by preemption', () => {
   });
 
   it('finds the victims of several pod sets on one node', async () => {
-    const pods = [running('a1', '1', 3), running('a1', '1', 2), running('a1', '0', 9, 'x', PORT), running('a2', '4', 1)];
+    const pods = [
+      running('a1', '1', 3),
+      running('a1', '1', 2),
+      running('a1', '0', 9, 'x', PORT),
+      running('a2', '4', 1),
+    ];
     const contents = await clusterOf(['a1', 'a2'], pods);
     const state = contents.state!.value;
     const placed = (count: number, cpu: string, spec?: object) => ({
@@ -231,7 +274,8 @@ describe('room by preemption', () => {
 });
 
 describe('a nominated pod', () => {
-  const replicas = async (pods: Pod[], spec?: object) => (await answer(['a1', 'a2'], pods, '1', spec)).replicas;
+  const replicas = async (pods: Pod[], spec?: object) =>
+    (await answer(['a1', 'a2'], pods, '1', spec)).replicas;
 
   it('holds room against pods of equal or lower priority, even by preemption', async () => {
     const found = await answer(['a1'], [running('a1', '2', 0), nominated('a1', '3', 100)], '1');
@@ -244,7 +288,10 @@ describe('a nominated pod', () => {
 
   it('holds it while its victim terminates, on a cluster that reports no classes', async () => {
     const victim = pod('a1', { cpu: '2' }, { metadata: { deletionTimestamp: '2026-01-01T00:00:00Z' } });
-    const contents = { ...(await clusterOf(['a1'], [victim, nominated('a1', '4', 1000)])), priorityClasses: undefined };
+    const contents = {
+      ...(await clusterOf(['a1'], [victim, nominated('a1', '4', 1000)])),
+      priorityClasses: undefined,
+    };
     expect(fit(contents, workloadIn(template({ cpu: '1' })).podSets[0]!)).toMatchObject({
       replicas: 0,
       notEvaluated: ['PriorityClasses: the cluster has not reported them'],
@@ -262,7 +309,12 @@ describe('a nominated pod', () => {
   });
 
   it('counts in a spread on its own node, and does not raise the minimum for others', async () => {
-    const found = await answer(['a1', 'a2'], [nominated('a1', '0', 100, 'web'), running('a2', '3', 100)], '1', spread(HOST));
+    const found = await answer(
+      ['a1', 'a2'],
+      [nominated('a1', '0', 100, 'web'), running('a2', '3', 100)],
+      '1',
+      spread(HOST),
+    );
     expect(found).toMatchObject({ replicas: 2, notEvaluated: [] });
     const twice = [nominated('a1', '0', 100, 'web'), nominated('a1', '0', 100, 'web')];
     expect(await replicas(twice, spread(HOST))).toBe(1);

@@ -9,7 +9,9 @@ import { Scratch } from '../feasible-nodes.js';
 import { fit } from '../fit.js';
 import { SchedulerRun } from './scheduler-run.js';
 
-const NODES = ['a', 'b', 'c'].map((name) => nodeInfoOf(node(name, { cpu: '16', memory: '32Gi', pods: '24' })));
+const NODES = ['a', 'b', 'c'].map((name) =>
+  nodeInfoOf(node(name, { cpu: '16', memory: '32Gi', pods: '24' })),
+);
 const read = podReader('per-container', ['podPriority']);
 
 const requestsOf = (dice: Dice) => ({
@@ -31,8 +33,15 @@ it('finds in one pass the victims of a replica-by-replica run, while the cluster
   let withVictims = 0;
   for (let round = 0; round < 600; round++) {
     for (let change = 0; change < 4; change++) {
-      const spec = { priority: dice.between(-3, 9), containers: [{ resources: { requests: requestsOf(dice) } }] };
-      pods.push([read({ metadata: { namespace: dice.pick('x', 'y') }, spec }), dice.between(-1, 2), dice.pick(1, 1, 3)]);
+      const spec = {
+        priority: dice.between(-3, 9),
+        containers: [{ resources: { requests: requestsOf(dice) } }],
+      };
+      pods.push([
+        read({ metadata: { namespace: dice.pick('x', 'y') }, spec }),
+        dice.between(-1, 2),
+        dice.pick(1, 1, 3),
+      ]);
       state.assume(...pods.at(-1)!);
       if (pods.length > 28) state.removePod(...pods.splice(dice.between(0, 28), 1)[0]!);
     }
@@ -41,7 +50,12 @@ it('finds in one pass the victims of a replica-by-replica run, while the cluster
     const found = fit({ state: observed(state), errors: {} }, podSet, { include: ['preemption'] });
 
     const fresh = stateWith(pods.toReversed());
-    const run = new SchedulerRun(fresh, { podSet, resources: podSet.resources, priority }, new Scratch(), priority);
+    const run = new SchedulerRun(
+      fresh,
+      { podSet, resources: podSet.resources, priority },
+      new Scratch(),
+      priority,
+    );
     expect(found.withPreemption, `round ${round}`).toEqual({ replicas: run.total, victims: run.victims() });
     if (run.victims().length > 0) withVictims++;
   }
