@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InvalidInput } from '#domain/invalid-input.js';
-import { checkCopies, isGang } from '#domain/placement/gangs.js';
+import { asReplicas, checkCopies, isGang } from '#domain/placement/gangs.js';
 import { DIVISIONS } from '#domain/placement/policy.js';
 import { checkSelector } from '#domain/reservations/selector.js';
 import { apiKind } from './cluster-query.js';
@@ -78,7 +78,8 @@ function refuseToSplitGang({ workload, replicas = 0, division, policy }: Written
 }
 
 export const placementRequestSchema = written.transform(
-  parsedBy((given: Written) => {
+  parsedBy((asked: Written) => {
+    const given = asReplicas(asked);
     const copies = given.copies ?? defaultCopies(given);
     const replicas = given.replicas ?? (copies === undefined ? defaultReplicas(given) : undefined);
     const request = { ...given, replicas, copies };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { checkSelector } from '#domain/reservations/selector.js';
-import { checkCopies, isGang } from '#domain/placement/gangs.js';
+import { asReplicas, checkCopies, isGang } from '#domain/placement/gangs.js';
 import { pageQuery } from './cluster.js';
 import { clusterFitSchema, fitAnswerSchema, fitRequestSchema } from './fit.js';
 import { clusterName, duration, integer, maybe, parsedBy, timestamp } from './scalars.js';
@@ -40,7 +40,8 @@ const written = fitRequestSchema
   });
 
 export const reservationRequestSchema = written.transform(
-  parsedBy((given: z.output<typeof written>) => {
+  parsedBy((asked: z.output<typeof written>) => {
+    const given = asReplicas(asked);
     const { workload, replicas, selector } = given;
     const isWhole = isGang(given) || (workload.cohesion === 'gang' && replicas === undefined);
     const request = { ...given, copies: given.copies ?? (isWhole ? 1 : undefined) };
@@ -103,6 +104,7 @@ export const newReservationSchema = reservationSchema.extend({
   assignment: clusterFitSchema.shape.assignment.describe(
     'For one copy of a gang: the node affinity that sends each pod set to the nodes that are held for it.',
   ),
+  notEvaluated: clusterFitSchema.shape.notEvaluated.optional(),
 });
 
 export const grantedReservationSchema = newReservationSchema.extend({

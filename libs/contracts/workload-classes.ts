@@ -8,6 +8,7 @@ import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { objectName, objectSchema } from './kubernetes.js';
 import { boundedRecord, labelKey, labelValue, maybe, quantity } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
+import { isPriorityClass } from './workload-priority.js';
 import { toleration } from './workload-template.js';
 
 const namespaceSchema = objectSchema(NAMESPACE, {}) as unknown as z.ZodType<Namespace>;
@@ -55,13 +56,17 @@ export function withNamespacesAndRuntimeClass(
   };
 }
 
-/** A warning for each RuntimeClass that none of the templates names. */
-export function unusedRuntimeClasses(
+/** A warning for each RuntimeClass and PriorityClass that none of the templates has. */
+export function unusedClasses(
   documents: readonly ManifestDocument[],
   templates: readonly WorkloadTemplate[],
 ): string[] {
-  const used = new Set(templates.flatMap(({ spec }) => spec.runtimeClassName ?? []));
+  const isUsed = (document: ManifestDocument): boolean =>
+    templates.some(
+      ({ runtimeClass, priorityClass }) =>
+        (isRuntimeClass(document) ? runtimeClass : priorityClass)?.metadata.name === document.name,
+    );
   return documents
-    .filter((document) => isRuntimeClass(document) && !used.has(document.name ?? ''))
-    .map(({ title }) => `${title} is not used: no pod has it as its runtimeClassName`);
+    .filter((document) => (isRuntimeClass(document) || isPriorityClass(document)) && !isUsed(document))
+    .map(({ title }) => `${title} is not used: no pod has that class`);
 }

@@ -11,7 +11,7 @@ import { topologyGroupsOf } from '#domain/workload/manifest/topology-requests.js
 import { typingErrorsOf } from '#domain/workload/manifest/typing-errors.js';
 import { requestsNothing } from '#domain/workload/pod-resources.js';
 import { boundedWarnings, type WrittenWorkload } from '#domain/workload/written-workload.js';
-import { unusedRuntimeClasses } from './workload-classes.js';
+import { unusedClasses } from './workload-classes.js';
 import { holderOf, InvalidFields, PodSetReader, type ReadPodSet } from './workload-pod-set.js';
 
 interface Member extends ReadPodSet {
@@ -57,7 +57,7 @@ export function readCopy(choice: Choice, documents: readonly ManifestDocument[])
     ...members.flatMap((member) => warningsOf(member, counted.includes(member))),
     ...workloads.flatMap(({ warnings = [] }) => warnings),
     ...reader.warnings,
-    ...unusedRuntimeClasses(
+    ...unusedClasses(
       documents,
       members.map(({ template }) => template),
     ),

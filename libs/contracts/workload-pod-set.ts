@@ -112,7 +112,10 @@ export class PodSetReader {
     const source: TemplateSource = {
       document: owner,
       documents: embedded.length > 0 ? [...this.documents, ...embedded] : this.documents,
-      parse: parseField,
+      parse: (schema, field, holder) => {
+        this.charge(field);
+        return parseField(schema, field, holder);
+      },
       warn: (warning) => void this.warnings.push(warning),
     };
     return {
@@ -121,11 +124,13 @@ export class PodSetReader {
     };
   }
 
-  private charge(template: Field): void {
+  private charge(field: Field): void {
     if (this.podSetCount === 1) return;
-    this.values += sizeOf(template, MAX_VALUES);
+    this.values += sizeOf(field, MAX_VALUES);
     if (this.values > MAX_VALUES)
-      throw new InvalidInput(`the pod templates hold more than ${MAX_VALUES} values in all`);
+      throw new InvalidInput(
+        `the pod templates hold more than ${MAX_VALUES} values in all, with the objects that they use`,
+      );
   }
 }
 

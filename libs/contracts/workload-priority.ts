@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ManifestDocument } from '#domain/workload/manifest/documents.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { flag, integer, maybe, text } from './scalars.js';
 import type { TemplateSource } from './template-source.js';
@@ -21,14 +22,17 @@ const priorityClass = z
     },
   );
 
+export function isPriorityClass({ kind, group }: ManifestDocument): boolean {
+  return kind === 'PriorityClass' && (group === '' || group === 'scheduling.k8s.io');
+}
+
 /** Adds the PriorityClass among the documents that the pod names, or if it names none, the one that is the default. */
 export function withPriorityClass(template: WorkloadTemplate, source: TemplateSource): WorkloadTemplate {
   const { priorityClassName } = template.spec;
   const document = source.documents.find(
-    ({ kind, group, name, root }) =>
-      kind === 'PriorityClass' &&
-      (group === '' || group === 'scheduling.k8s.io') &&
-      (priorityClassName ? name === priorityClassName : root.at('globalDefault').value === true),
+    (each) =>
+      isPriorityClass(each) &&
+      (priorityClassName ? each.name === priorityClassName : each.root.at('globalDefault').value === true),
   );
   return document
     ? { ...template, priorityClass: source.parse(priorityClass, document.root, document) }

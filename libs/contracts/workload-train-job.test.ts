@@ -126,5 +126,5 @@ it.each([
 it('bounds the work on a large runtime that many TrainJobs share', () => {
   const large = runtime({}, [job('node', 'trainer', { containers: [{ args: Array(10_000).fill('a') }] })]);
   const jobs = Array.from({ length: 50 }, (_, index) => trainJob({}, `t${index}`));
-  expect(errorOf([large, ...jobs])).toBe('the pod templates hold more than 300000 values in all');
+  expect(errorOf([large, ...jobs])).toMatch('the pod templates hold more than 300000 values in all');
 });

@@ -18,31 +18,32 @@ const MAX_SURVEYED_POD_SETS = 1000;
 function readWorkload(input: unknown): WrittenWorkload {
   const documents = documentsOf(input, MAX_DOCUMENTS);
   const choice = chooseWorkloads(surveyOf(documents, MAX_SURVEYED_POD_SETS));
+  const alone = (why: string): WrittenWorkload | undefined => {
+    const rest = withoutOperatorKinds(choice, why);
+    return rest && readCopy(rest, documents);
+  };
+  let whole: WrittenWorkload;
   try {
-    return readCopy(choice, documents);
+    whole = readCopy(choice, documents);
   } catch (error) {
-    const rest =
-      (error instanceof InvalidFields || error instanceof InvalidInput) &&
-      withoutOperatorKinds(choice, error);
+    if (!(error instanceof InvalidFields || error instanceof InvalidInput)) throw error;
+    const where = error instanceof InvalidFields ? `${pathText(error.faults[0]!.field.path())}: ` : '';
+    const rest = alone(`because of a fault: ${where}${error.message}`);
     if (!rest) throw error;
-    return readCopy(rest, documents);
+    return rest;
   }
+  const byReplicas = alone('since the request counts replicas: give copies to count it too');
+  return byReplicas ? { ...whole, alone: byReplicas } : whole;
 }
 
 /** Callers rely on an answer for a single Deployment or its like, whatever stands beside it. */
-function withoutOperatorKinds(
-  { workloads, warnings }: Choice,
-  error: InvalidFields | InvalidInput,
-): Choice | undefined {
+function withoutOperatorKinds({ workloads, warnings }: Choice, why: string): Choice | undefined {
   const leftOut = workloads.map(({ document }) => document).filter(isOperatorKind);
-  if (leftOut.length === 0 || workloads.length - leftOut.length !== 1) return undefined;
-  const where = error instanceof InvalidFields ? `${pathText(error.faults[0]!.field.path())}: ` : '';
+  const rest = workloads.filter(({ document }) => !isOperatorKind(document));
+  if (leftOut.length === 0 || rest.length !== 1 || rest[0]!.podSets.length !== 1) return undefined;
   return {
-    workloads: workloads.filter(({ document }) => !isOperatorKind(document)),
-    warnings: [
-      ...leftOut.map(({ title }) => `${title} is left out, because of a fault: ${where}${error.message}`),
-      ...warnings,
-    ],
+    workloads: rest,
+    warnings: [...leftOut.map(({ title }) => `${title} is left out, ${why}`), ...warnings],
   };
 }
 

@@ -87,7 +87,12 @@ describe.skipIf(lacks('the gang test', 'etcd', 'kube-apiserver', 'kube-scheduler
 
       // Pinning a pod to its node would change what a spread counts, so only an assignment is tried under such rules.
       if (gang.podSets.some(({ rule }) => rule) && answer.orderDependent) continue;
-      const packing = nodesForCopies(contentsOf(nodes), workloadIn({ podSets }, { topologyKey }), copies, {});
+      const packing = nodesForCopies(
+        contentsOf(nodes),
+        workloadIn({ podSets }, { topologyKey }),
+        copies,
+        {},
+      ).nodes;
       const pinned = podSets.flatMap((each, index) =>
         packing[index]!.flatMap(([name, count]) =>
           podsOf(each, count, requiring([{ matchFields: [nameIs(name)] }])),

@@ -95,6 +95,54 @@ export function gangs(box: BlackBox) {
     await expect(box.admin.reserve(request)).rejects.toThrow(/room for 0 copies/);
   });
 
+  it('is reserved without an assignment, and says so, where the pods could crowd each other out', async () => {
+    const podSets = [
+      { name: 'large', count: 2, template: template('6') },
+      { name: 'small', count: 2, template: template('4') },
+    ];
+    const granted = await box.admin.reserve({
+      cluster: await clusterWith(box, [10, 10]),
+      workload: { podSets },
+    });
+    expect(granted).not.toHaveProperty('assignment');
+    expect(granted.notEvaluated).toContainEqual(expect.stringContaining('assignment is left out'));
+  });
+
+  const ray = {
+    apiVersion: 'ray.io/v1',
+    kind: 'RayCluster',
+    metadata: { name: 'ray' },
+    spec: { headGroupSpec: { template: template('100') } },
+  };
+  const annotations = { 'kueue.x-k8s.io/podset-required-topology': 'rack' };
+  const inOneRack = {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: 'job' },
+    spec: { parallelism: 3, template: { ...template(), metadata: { annotations } } },
+  };
+  it.each([
+    [[three, ray], 'RayCluster ray is left out'],
+    [inOneRack, 'the topology that it requires is not kept'],
+  ])(
+    'gives way, with a warning, to a request by replicas for one workload, case %#',
+    async (given, warning) => {
+      const cluster = await clusterWith(box, [9]);
+      const request = { policy: fixed(cluster), workload: given };
+      const warnings = [expect.stringContaining(warning)];
+      expect((await box.admin.place(request)).selected).toEqual([]);
+      for (const more of [{ replicas: 3 }, { current: { [cluster]: 3 }, division: 'FreeRoom' as const }])
+        expect(await box.admin.place({ ...request, ...more })).toMatchObject({
+          selected: [{ replicas: 3 }],
+          warnings,
+        });
+      expect(await box.admin.reserve({ cluster, workload: given, replicas: 2 })).toMatchObject({
+        replicas: 2,
+        warnings,
+      });
+    },
+  );
+
   it.each([
     [{ workload, replicas: 1 }, /^replicas: .* has 2 pod sets, .*use copies/],
     [

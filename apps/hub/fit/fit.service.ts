@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ParsedFitRequest } from '#contracts/fit.js';
 import type { WorkloadFit } from '#domain/fit/copies.js';
+import type { HeldNodes } from '#domain/fit/gangs/hold-gang.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { Steps } from '#domain/steps.js';
@@ -11,7 +12,6 @@ import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
-import type { AssumedNodes } from '#domain/reservations/reserved-pods.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
@@ -85,7 +85,7 @@ export class FitService {
     request: GroupRequest,
     copies: number,
     now: number,
-  ): Steps<AssumedNodes[]> {
+  ): Steps<HeldNodes> {
     return this.whenReady(cluster, request.workload, now, (fitter, surroundings) =>
       fitter.nodesToAssume(surroundings, request, copies),
     );

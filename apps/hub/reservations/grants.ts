@@ -5,7 +5,6 @@ import type { ClusterContents } from '#domain/cluster/cluster-contents.js';
 import type { ClusterState } from '#domain/cluster/cluster-state.js';
 import type { WorkloadFit } from '#domain/fit/copies.js';
 import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
-import { assignmentOf } from '#domain/reservations/assignment.js';
 import { readAtGrant } from '#domain/reservations/at-grant.js';
 import { total } from '#domain/reservations/reservation.js';
 import { reservedWorkload } from '#domain/reservations/reserved-workload.js';
@@ -76,7 +75,7 @@ export class Grants extends GrantQueue {
   ): Steps<Draft> {
     const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
     const workload = reservedWorkload(terms);
-    const assumedNodes = yield* this.fits.nodesToAssume(
+    const { nodes: assumedNodes, assignment } = yield* this.fits.nodesToAssume(
       this.fleet.get(cluster),
       { workload, nodeGroup },
       count,
@@ -86,7 +85,7 @@ export class Grants extends GrantQueue {
     // No pause from here on: the pods and the other reservations' progress have to be of one moment.
     const contents = this.fleet.get(cluster).contents(now);
     const earlier = this.reserved.reservationsIn(cluster, now);
-    const { nodes, pods } = checkedState(cluster, contents);
+    const { pods } = checkedState(cluster, contents);
     checkClusterLimits(terms, earlier, pods);
     const none = workload.podSets.map(() => 0);
     const record: ReservationRecord = {
@@ -101,8 +100,8 @@ export class Grants extends GrantQueue {
       createdAt: new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1)),
       expiresAt: new Date(now + spec.ttlSeconds * 1000),
     };
-    const assignment = count === 1 ? assignmentOf(workload, assumedNodes, nodes) : undefined;
-    return { record, document: { ...reservationDocument(record), assignment } };
+    const steering = typeof assignment === 'string' ? { notEvaluated: [assignment] } : { assignment };
+    return { record, document: { ...reservationDocument(record), ...steering } };
   }
 }
 

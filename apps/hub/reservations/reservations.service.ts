@@ -119,7 +119,15 @@ export class ReservationsService {
     }
     const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count }], now))[0]!;
     const all = [...request.workload.warnings, ...warnings];
-    return { reservations: [record], answer: { ...document, ...(all.length > 0 && { warnings: all }) } };
+    const notEvaluated = [...fit.notEvaluated, ...(document.notEvaluated ?? [])];
+    return {
+      reservations: [record],
+      answer: {
+        ...document,
+        ...(all.length > 0 && { warnings: all }),
+        ...(notEvaluated.length > 0 && { notEvaluated }),
+      },
+    };
   }
 
   private find(id: string): ReservationRecord | undefined {

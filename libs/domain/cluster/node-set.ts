@@ -126,6 +126,11 @@ export class NodeSet {
     return this.offeredResources.has(resource);
   }
 
+  /** Whether a node lists the resource as allocatable. */
+  offers(resource: string): boolean {
+    return this.mayOffer(resource) && this.infos.some((node) => node?.allocatable.has(resource));
+  }
+
   /** Whether a node that is not virtual lists the resource as allocatable. */
   reallyOffers(resource: string): boolean {
     return this.infos.some((node) => node && !(node.flags & VIRTUAL) && node.allocatable.has(resource));

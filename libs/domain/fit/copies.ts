@@ -1,9 +1,9 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
-import type { AssumedNodes } from '../reservations/reserved-pods.js';
 import type { Workload } from '../workload/workload.js';
 import type { FitOptions } from './fit-options.js';
 import { fit, nodesToAssume } from './fit.js';
-import { fitGang, type GangFit, nodesForGang } from './gangs/fit-gang.js';
+import { fitGang, type GangFit } from './gangs/fit-gang.js';
+import { type HeldNodes, holdGang } from './gangs/hold-gang.js';
 
 /** With one pod set, `replicas` counts its pods. With several there are only whole `copies`. */
 export type WorkloadFit = GangFit;
@@ -43,7 +43,8 @@ export function nodesForCopies(
   workload: Workload,
   copies: number,
   options: FitOptions,
-): AssumedNodes[] {
-  if (needsPacking(workload)) return nodesForGang(contents, workload, copies, options);
-  return workload.podSets.map((podSet) => nodesToAssume(contents, podSet, copies * podSet.count, options));
+): HeldNodes {
+  if (needsPacking(workload)) return holdGang(contents, workload, copies, options);
+  const podSet = workload.podSets[0]!;
+  return { nodes: [nodesToAssume(contents, podSet, copies * podSet.count, options)] };
 }

@@ -113,7 +113,6 @@ describe('what is not known', () => {
       },
       'volume data',
     ],
-    [{ resourceClaims: [{ name: 'gpu' }] }, 'DRA claim gpu'],
     [{ runtimeClassName: 'kata' }, 'RuntimeClass kata'],
     [{ schedulerName: 'volcano' }, 'volcano'],
     [{ schedulingGates: [{ name: 'example.com/wait' }] }, 'example.com/wait'],

@@ -37,7 +37,12 @@ async function cluster(...objects: object[]): Promise<ClusterContents> {
     storage.csiNode(name, 4),
   ]);
   const classes = [storageClass('standard', {}, storage.DEFAULT), storageClass('local', STATIC)];
-  const contents = await contentsOfDump([...nodes, ...classes, ...objects]);
+  const contents = await contentsOfDump([
+    { kind: 'Namespace', metadata: { name: NS } },
+    ...nodes,
+    ...classes,
+    ...objects,
+  ]);
   contents.persistentVolumes ??= observedList([]);
   contents.persistentVolumeClaims ??= observedList([]);
   return contents;
@@ -269,7 +274,7 @@ describe('attach limits', () => {
   it("count a nominated pod's volumes on its node", async () => {
     const nominated = { ...podWith(NS, 'p', undefined, [using('x')]), status: { nominatedNodeName: 'a1' } };
     expect(await answer([...disks('x'), nominated], own(claimSpec('standard')))).toMatchObject(
-      naming(11, 'nominated'),
+      naming(11, 'PriorityClasses', 'nominated'),
     );
   });
 

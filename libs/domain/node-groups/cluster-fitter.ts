@@ -1,12 +1,13 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import { fitWorkload, nodesForCopies, type WorkloadFit } from '../fit/copies.js';
+import type { HeldNodes } from '../fit/gangs/hold-gang.js';
 import { Scratch } from '../fit/feasible-nodes.js';
 import type { Extra, FitOptions } from '../fit/fit-options.js';
 import { admissionIn } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
-import type { AssumedNodes, ReservedPods } from '../reservations/reserved-pods.js';
+import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { Steps } from '../steps.js';
 import { tiersOf, type Workload } from '../workload/workload.js';
 import { ClusterGroups } from './cluster-groups.js';
@@ -74,7 +75,7 @@ export class ClusterFitter {
     surroundings: Surroundings,
     { workload, nodeGroup }: GroupRequest,
     copies: number,
-  ): AssumedNodes[] {
+  ): HeldNodes {
     const options = this.optionsFor(surroundings);
     const scope = nodeGroup === undefined ? undefined : options.scopeOf!(nodeGroup);
     return nodesForCopies(surroundings.contents, workload, copies, { ...options, scope });

@@ -1,6 +1,6 @@
 // A gang is placed and reserved by whole copies.
 import { InvalidInput } from '../invalid-input.js';
-import type { WrittenWorkload } from '../workload/written-workload.js';
+import { boundedWarnings, type WrittenWorkload } from '../workload/written-workload.js';
 import type { PlacementDecision } from './place.js';
 
 const MAX_PODS = 1_000_000;
@@ -10,12 +10,28 @@ interface Request {
   topologyKey?: string;
   replicas?: number;
   copies?: number;
+  current?: object;
 }
 
 /** Whether the workload has several pod sets, or pods that must be in one topology domain. */
 export function isGang({ workload, topologyKey }: Request): boolean {
   if (!workload) return false;
   return workload.podSets.length > 1 || topologyKey !== undefined || (workload.together ?? []).length > 0;
+}
+
+/**
+ * Callers rely on `replicas` and `current` counting the pods of a single Deployment or its like, whatever stands beside
+ * it and whatever topology it asks for. Such a request gets that workload alone, with a warning.
+ */
+export function asReplicas<Given extends Request>(request: Given): Given {
+  const { workload, topologyKey, replicas, copies, current } = request;
+  if ((replicas ?? current) === undefined || (copies ?? topologyKey) !== undefined) return request;
+  const alone = workload?.alone ?? workload;
+  if (alone?.podSets.length !== 1) return request;
+  if (!alone.together) return { ...request, workload: alone };
+  const warning = `${alone.title} is counted by replicas, so the topology that it requires is not kept: give copies`;
+  const warnings = boundedWarnings([warning, ...alone.warnings]);
+  return { ...request, workload: { ...alone, together: undefined, warnings } };
 }
 
 /** Refuses `replicas` for a gang or beside `copies`, and copies that come to no pods or too many. */

@@ -65,7 +65,9 @@ describe('changes that are applied one by one', () => {
         expect(answersOf(api, fitter, reserved)).toEqual(answersOf(fresh, new ClusterFitter(), reserved));
 
         const [podSet, nodeGroup] = [dice.pick(...probes), dice.pick(undefined, undefined, 'low')];
-        const [nodes] = fitter.nodesToAssume(
+        const {
+          nodes: [nodes],
+        } = fitter.nodesToAssume(
           { contents: contentsIn(api), defined, reserved },
           { workload: { podSets: [podSet] }, nodeGroup },
           2,

@@ -27,6 +27,8 @@ export interface WrittenWorkload extends Pick<Reading, 'cohesion'> {
   countSource: Count['source'];
   /** What was given and not used. */
   warnings: string[];
+  /** Where a single Deployment or its like stands beside operators' kinds: the same without those. */
+  alone?: WrittenWorkload;
 }
 
 /** What an answer says was counted. */

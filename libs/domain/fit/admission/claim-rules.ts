@@ -5,7 +5,7 @@ import { own } from '../../lookup.js';
 import { bytesOf } from '../../storage/free-volumes.js';
 import { claimKey, isShared, type PodClaim } from '../../storage/pod-volumes.js';
 import type { Admitted } from './admitted.js';
-import type { QuotaCap } from './quota.js';
+import { admittedBy, type QuotaCap } from './quota-charge.js';
 
 const STORAGE_KEY =
   /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/;
@@ -66,13 +66,15 @@ export function storageQuotaCaps(
       for (const claim of claims.filter(isShared)) promised.set(claimKey(claim), claim);
     }
     left -= chargeOf(promised.values());
-    const once = chargeOf(wanted.filter((claim) => isShared(claim) && !promised.has(claimKey(claim))));
-    const each = chargeOf(wanted.filter((claim) => !isShared(claim)));
-    const has = `ResourceQuota ${name}: ${key} has ${left < 0n ? 0n : left} left`;
-    if (once > 0n && once > left)
-      return [{ replicas: 0, reason: `${has}, and the shared claims take ${once}` }];
-    if (each === 0n) return [];
-    const replicas = Math.max(0, Number((left - once) / each));
-    return [{ replicas, reason: `${has}, and a replica's claims take ${each}` }];
+    const shared = wanted.filter((claim) => isShared(claim) && !promised.has(claimKey(claim)));
+    const charge = {
+      title: `ResourceQuota ${name}: ${key}`,
+      resource: key,
+      left: left < 0n ? 0n : left,
+      each: chargeOf(wanted.filter((claim) => !isShared(claim))),
+      once: new Map(shared.map((claim) => [claimKey(claim), chargeOf([claim])])),
+    };
+    const { count, reason } = admittedBy(charge, "a replica's claims take");
+    return [{ replicas: count, reason, charge }];
   });
 }

@@ -68,6 +68,6 @@ function classBehind(resource: string, objects: ClusterObjects): DeviceClass | u
 function noteUnknownClasses(resource: string, objects: ClusterObjects): void {
   const { contents } = objects;
   const hasSlices = Boolean(contents.resourceSlices?.value.items.length);
-  if (contents.state?.value.nodes.mayOffer(resource)) return;
+  if (contents.state?.value.nodes.offers(resource)) return;
   if (hasSlices || servedDraVersions(contents)?.includes(DRA_VERSION)) objects.noteGaps('deviceClasses');
 }

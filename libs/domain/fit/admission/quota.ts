@@ -1,26 +1,11 @@
 import type { ResourceQuota } from '../../kubernetes/objects.js';
 import { satisfies } from '../../kubernetes/label-selector.js';
 import { own } from '../../lookup.js';
-import { formatAmount, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
+import { parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
 import { storageQuotaCaps } from './claim-rules.js';
-
-/** What a quota key has left, and what one replica takes of it. */
-export interface QuotaCharge {
-  /** Names the quota and the key. */
-  title: string;
-  resource: string;
-  left: bigint;
-  each: bigint;
-}
-
-export interface QuotaCap {
-  replicas: number;
-  reason: string;
-  /** For pod sets that share the quota to add up. */
-  charge?: QuotaCharge;
-}
+import { admittedBy, type QuotaCap } from './quota-charge.js';
 
 /** For each quota key that the pods are charged under, how many more replicas it admits. */
 export function quotaCaps(
@@ -59,9 +44,9 @@ export function quotaCaps(
         left -= amount * BigInt(count) - credit;
       }
       if (left < 0n) left = 0n;
-      const figures = `${formatAmount(resource, left)} left, and a replica takes ${formatAmount(resource, each)}`;
       const charge = { title: `ResourceQuota ${name}: ${key}`, resource, left, each };
-      return [{ replicas: Number(left / each), reason: `${charge.title} has ${figures}`, charge }];
+      const { count, reason } = admittedBy(charge, 'a replica takes');
+      return [{ replicas: count, reason, charge }];
     });
   });
   return [...ofPods, ...ofClaims];

@@ -9,7 +9,7 @@ import { extendedResourcesOf } from './requested-extended-resources.js';
 export const unlistedResources: AdmissionStep = (admitted, { contents, notEvaluated }) => {
   const state = contents.state?.value;
   for (const resource of extendedResourcesOf(admitted.resources)) {
-    if (!state || !admitted.resources.requests.has(resource) || state.nodes.mayOffer(resource)) continue;
+    if (!state || !admitted.resources.requests.has(resource) || state.nodes.offers(resource)) continue;
     if (hasNegative(state.free(resource))) {
       notEvaluated.add(
         `${resource}: running pods request it, though no node lists it, so another scheduler may hand it out`,

@@ -4,6 +4,7 @@ import type { ClusterState } from '../../cluster/cluster-state.js';
 import { getOrCreate } from '../../lookup.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import { nominationsAgainst } from '../nominated-pods.js';
+import { isForOnePod } from '../../storage/pod-volumes.js';
 import type { Filter } from './filter.js';
 import { sharesHostPort } from './host-ports.js';
 import { avoiding, AVOIDS_ON, DEPENDS_ON } from './pod-queries.js';
@@ -12,10 +13,11 @@ export const NOMINATED_IN_SPREAD =
   'nominated pods count in the topology spread, so their nodes are left out; more may fit';
 
 /** Closes a node for its nominated pods' host ports and anti-affinity. Their requests are in the state. */
-export const nominatedPods: Filter = ({ state, podSet, priority, feasible, notEvaluated }) => {
+export const nominatedPods: Filter = ({ state, podSet, priority, volumes, feasible, notEvaluated }) => {
   const nominations = nominationsAgainst(state, priority);
   if (nominations.length === 0 || podSet.bypassesScheduler) return;
-  if (podSet.volumes.length > 0) notEvaluated.add('the claims and attach slots that nominated pods will use');
+  if (volumes?.claims.some(isForOnePod))
+    notEvaluated.add('whether a nominated pod will take a ReadWriteOncePod claim');
   const theirs = avoiding(podSet);
   for (const { pod, node } of nominations) {
     const keys = podSet.antiAffinity

@@ -13,7 +13,7 @@ import { runFilters } from '../filters/filters.js';
 import { anyNodeBut, termsNaming } from '../node-terms.js';
 import { selects } from './coupling.js';
 import { bindsInEveryOrder } from './every-order.js';
-import { type Gang, isPlain, type Member } from './members.js';
+import { type Gang, gangOf, isPlain, type Member } from './members.js';
 import { pack, packForAnyOrder } from './packer.js';
 import type { Problem } from './prepare-gang.js';
 import { bindsUnaided } from './stranding.js';
@@ -41,6 +41,22 @@ export function assign(problem: Problem): Assignment | string {
     assignment.push({ podSet: request.podSet.name, nodeAffinity: requiring(terms) });
   }
   return assignment;
+}
+
+/** Sends each member to the nodes that are held for it, if its pods are sure to bind there. They meet its own affinity. */
+export function assignHeld(
+  { state, members, scratch }: Gang,
+  held: readonly number[][],
+): Assignment | string {
+  const requests = members.map((member) => pinned(member, held[member.index]!));
+  const isSafe =
+    bindsUnaided(gangOf(state, requests, scratch, new Set()), 1) ||
+    bindsInEveryOrder(state, requests, scratch);
+  if (!isSafe) return NOT_FOUND;
+  return members.map(({ index, request }) => ({
+    podSet: request.podSet.name,
+    nodeAffinity: requiring(termsNaming(held[index]!, state.nodes)),
+  }));
 }
 
 /** For each member, what to add to its own node affinity. */

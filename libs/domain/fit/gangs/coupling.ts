@@ -2,7 +2,7 @@
 import type { PodSet } from '../../workload/pod-set.js';
 import type { TermSelector } from '../../workload/pod-terms.js';
 import type { Admitted } from '../admission/admitted.js';
-import { portsClash } from '../filters/host-ports.js';
+import { sharesHostPort } from '../filters/host-ports.js';
 
 export function selects(rules: readonly { selector: TermSelector }[], podSet: PodSet): boolean {
   return rules.some(({ selector }) => selector.selects(podSet));
@@ -10,10 +10,12 @@ export function selects(rules: readonly { selector: TermSelector }[], podSet: Po
 
 /** Whether pods of `other` can change where `one` may go, resources apart. */
 function dependsOn(one: Admitted, other: Admitted): boolean {
-  const { affinity, antiAffinity, spread, hostPorts } = one.podSet;
+  const { affinity, antiAffinity, spread } = one.podSet;
   return (
     [affinity, antiAffinity, spread].some((rules) => selects(rules, other.podSet)) ||
-    hostPorts.some((ours) => other.podSet.hostPorts.some((theirs) => portsClash(ours, theirs)))
+    sharesHostPort(one.podSet, other.podSet) ||
+    Boolean(one.volumes && other.volumes) ||
+    Boolean(one.devices && other.devices)
   );
 }
 

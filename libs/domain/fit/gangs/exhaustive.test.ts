@@ -39,7 +39,7 @@ it.each([
     const isUnproven = notEvaluated.some((note) => note.includes('may hold more'));
     if (isLower) expect(isUnproven, story).toBe(true);
 
-    const packing = nodesForCopies(contents, workload, copies, {}).map((counts) =>
+    const packing = nodesForCopies(contents, workload, copies, {}).nodes.map((counts) =>
       gang.nodes.map(({ name }) => new Map(counts).get(name) ?? 0),
     );
     expect([reached.has(packing.join()), copiesIn(packing)], story).toEqual([true, copies]);

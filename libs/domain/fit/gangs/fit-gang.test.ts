@@ -33,7 +33,7 @@ describe('a master of 1 GPU and a worker of 8', () => {
     expect(answer).toMatchObject({
       copies: 1,
       reasons: [`pod set worker: 2 nodes: insufficient ${GPU}`],
-      notEvaluated: [expect.stringContaining('include assignment')],
+      notEvaluated: [expect.stringContaining('an assignment prevents')],
       orderDependent: true,
     });
     expect(answer.replicas).toBeUndefined();
@@ -71,7 +71,7 @@ it('says how many more copies another packing might hold', () => {
   const workload = gang({ large: [1, template({ cpu: 6 })], small: [1, template({ cpu: 5 })] });
   expect(fitWorkload(contentsOf(nodes(100, 10)), workload)).toMatchObject({
     copies: 66,
-    reasons: ['pod set large: 100 nodes: insufficient cpu'],
+    reasons: ['each pod set has room, but not all of one more copy together'],
     notEvaluated: ['another packing of the pod sets may hold more copies, 90 at most'],
   });
 });
@@ -101,7 +101,7 @@ it('leaves room for all the other copies when one is reserved', () => {
     contentsOf(nodes(4, 10)),
     gang({ large: [1, template({ cpu: 4 })], small: [2, template({ cpu: 3 })] }),
   ];
-  const reserved = nodesForCopies(contents, workload, 1, {}).map((held, index) => {
+  const reserved = nodesForCopies(contents, workload, 1, {}).nodes.map((held, index) => {
     const podSet = workload.podSets[index]!;
     return { podSet, count: podSet.count, nodes: held };
   });

@@ -1,6 +1,5 @@
 import type { ClusterContents } from '../../cluster/cluster-contents.js';
 import { compareText } from '../../ordering.js';
-import type { AssumedNodes } from '../../reservations/reserved-pods.js';
 import type { Workload } from '../../workload/workload.js';
 import type { FitOptions } from '../fit-options.js';
 import type { Fit } from '../fit.js';
@@ -10,7 +9,6 @@ import { assign, type Assignment } from './assignment.js';
 import { gangCaps, leastOf } from './gang-caps.js';
 import { gangPreemption } from './gang-preemption.js';
 import { gangReasons } from './gang-reasons.js';
-import { isPlain } from './members.js';
 import { pack, type Packed } from './packer.js';
 import type { Together } from './parts.js';
 import { prepareGang, type Problem } from './prepare-gang.js';
@@ -18,7 +16,7 @@ import { bindsUnaided } from './stranding.js';
 
 const MAX_NAMED_DOMAINS = 100;
 const MAY_STRAND =
-  'kube-scheduler by itself may put a pod where it strands another: include assignment to prevent that';
+  'kube-scheduler by itself may put a pod where it strands another: an assignment prevents that';
 
 /** Where the pod sets that a rule keeps together have room. */
 export interface TopologyFit {
@@ -71,26 +69,6 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
     ...(typeof assignment === 'object' && { assignment }),
     ...age,
   };
-}
-
-/** For each pod set, the nodes on which to assume its share of copies that `fitGang` has found room for. */
-export function nodesForGang(
-  contents: ClusterContents,
-  workload: Workload,
-  copies: number,
-  options: FitOptions,
-): AssumedNodes[] {
-  const prepared = prepareGang(contents, workload, options);
-  if ('reasons' in prepared) return workload.podSets.map(() => []);
-  const { gang, parts } = prepared.problemIn(prepared.state);
-  // A part of the fullest packing leaves room for the rest of it. But it may break a rule between the pods.
-  const fewer = gang.members.every(isPlain) ? undefined : pack(gang, parts, copies);
-  const { packing } = fewer?.copies === copies ? fewer : pack(gang, parts, leastOf(gangCaps(prepared)));
-  const members = gang.members.values();
-  return workload.podSets.map(({ count }) => {
-    const counts = count > 0 ? packing.countsOf(members.next().value!, copies * count) : [];
-    return Array.from(counts, ([slot, replicas]) => [gang.state.nodes.names[slot]!, replicas]);
-  });
 }
 
 function dependsOnOrder({ gang, rules }: Problem, copies: number): boolean {

@@ -1,6 +1,5 @@
-import { formatAmount } from '../../kubernetes/quantity.js';
 import { getOrCreate } from '../../lookup.js';
-import type { QuotaCharge } from '../admission/quota.js';
+import { admittedBy, type QuotaCharge } from '../admission/quota-charge.js';
 import { capsOn, type Prepared } from '../prepare.js';
 
 export interface GangCap {
@@ -19,12 +18,13 @@ export function gangCaps(prepared: Prepared): GangCap[] {
       else {
         const sum = getOrCreate(sums, `${namespace}/${charge.title}`, () => ({ ...charge, each: 0n }));
         sum.each += charge.each * BigInt(count);
+        if (charge.once) sum.once = new Map([...(sum.once ?? []), ...charge.once]);
       }
     }
   }
-  for (const { title, resource, left, each } of sums.values()) {
-    const figures = `${formatAmount(resource, left)} left, and a copy takes ${formatAmount(resource, each)}`;
-    caps.push({ copies: Number(left / each), reason: `${title} has ${figures}` });
+  for (const sum of sums.values()) {
+    const { count, reason } = admittedBy(sum, 'a copy takes');
+    caps.push({ copies: count, reason });
   }
   return caps;
 }

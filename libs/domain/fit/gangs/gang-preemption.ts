@@ -4,7 +4,7 @@ import { getOrCreate } from '../../lookup.js';
 import { withoutLowerPriority } from '../preemption/lower-priority.js';
 import { isNodeByNode } from '../preemption/pods-in-the-way.js';
 import { canPreempt, VICTIMS_VARY, whyPreemptionIsUnknown } from '../preemption/preemption.js';
-import { preemptionHint } from '../preemption/room.js';
+import { preemptionHint, VOLUMES_OF_VICTIMS } from '../preemption/room.js';
 import { type Victims, victimsOf } from '../preemption/victims.js';
 import type { Gang } from './members.js';
 import { pack } from './packer.js';
@@ -25,13 +25,14 @@ export function gangPreemption(
   const priority = Math.min(...requests.map((request) => request.priority ?? -Infinity));
   const mayGain = copies < limit && requests.every((request) => canPreempt(state, request));
   const isModelled = !mayGain || requests.every(({ podSet }) => isNodeByNode(state, priority, podSet));
+  const hasVolumes = requests.some(({ podSet }) => podSet.volumes.length > 0);
   const packWithout = (most: number): ReturnType<typeof pack> => {
     const problem = problemIn(withoutLowerPriority(state, priority));
     return pack(problem.gang, problem.parts, most);
   };
   if (!include?.includes('preemption'))
     return mayGain && isModelled && packWithout(copies + 1).copies > copies
-      ? { hint: preemptionHint(false) }
+      ? { hint: preemptionHint(hasVolumes) }
       : {};
 
   const unknown = requests.map((request) => whyPreemptionIsUnknown(state, request)).find(Boolean);
@@ -48,6 +49,7 @@ export function gangPreemption(
   if (found.copies < found.ceiling)
     notEvaluated.add(`with preemption, another packing may hold more copies, ${found.ceiling} at most`);
   notEvaluated.add(VICTIMS_VARY);
+  if (hasVolumes) notEvaluated.add(VOLUMES_OF_VICTIMS);
   const demand = new Map<number, { admitted: Admitted; count: number }[]>();
   for (const member of found.packing.gang.members) {
     for (const [node, count] of found.packing.countsOf(member))
@@ -55,6 +57,6 @@ export function gangPreemption(
   }
   return {
     withPreemption: { copies: found.copies, victims: victimsOf(state, priority, demand) },
-    hint: preemptionHint(false),
+    hint: preemptionHint(hasVolumes),
   };
 }

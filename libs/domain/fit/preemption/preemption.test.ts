@@ -210,14 +210,13 @@ describe('room by preemption', () => {
     });
   });
 
-  it('says that volumes are not followed through evictions and nominations', async () => {
-    const contents = await clusterOf(['a1'], [running('a1', '4', 0), nominated('a1', '1', 100)]);
+  it('says that volumes are not followed through evictions', async () => {
+    const contents = await clusterOf(['a1'], [running('a1', '4', 0)]);
     const podSet = asking('1', {
-      volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: { spec: {} } } }],
+      volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }],
     });
     const { notEvaluated } = fit(contents, podSet, { include: ['preemption'] });
     expect(notEvaluated).toContainEqual(expect.stringContaining('only for their volumes'));
-    expect(notEvaluated).toContainEqual(expect.stringContaining('that nominated pods will use'));
   });
 
   it.each([

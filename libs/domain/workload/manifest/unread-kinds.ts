@@ -30,8 +30,6 @@ const POLICIES: KindTable = {
 
 const CLUSTER_RULES: KindTable = {
   '': ['LimitRange', 'ResourceQuota'],
-  'node.k8s.io': ['RuntimeClass'],
-  'scheduling.k8s.io': ['PriorityClass'],
 };
 
 const SCALERS: KindTable = {
