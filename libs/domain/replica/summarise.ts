@@ -24,3 +24,8 @@ export function summarise(replica: ClusterReplica): { figures: Figures; fingerpr
     ].join(),
   };
 }
+
+/** A stored one ends before the sections that were added since. */
+export function isSameFingerprint(stored: string, fingerprint: string): boolean {
+  return stored.padEnd(fingerprint.length, ',') === fingerprint;
+}

@@ -18,7 +18,7 @@ import {
   SUMMARY_FORMAT,
 } from '../summary/summary.js';
 import type { ClusterReplica } from './cluster-replica.js';
-import { summarise } from './summarise.js';
+import { isSameFingerprint, summarise } from './summarise.js';
 
 /** A cluster's inbox, and what was last made of it. */
 export interface StoredCluster {
@@ -72,7 +72,7 @@ export function updateFromContents(
   now: number,
 ): SummaryUpdate {
   const { figures, fingerprint } = summarise(replica);
-  const hasChanged = stored.fingerprint === null ? haveLogsMoved(stored) : stored.fingerprint !== fingerprint;
+  const hasChanged = stored.fingerprint === null ? haveLogsMoved(stored) : !isSameFingerprint(stored.fingerprint, fingerprint);
   const { inbox } = stored;
   return {
     ...update(stored, inbox, observationTimes(inbox), now, figures, hasChanged),
