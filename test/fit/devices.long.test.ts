@@ -195,13 +195,16 @@ describe.skipIf(lacks('the differential test of devices', ...PROGRAMS))('fit wit
     }
   });
 
-  it('binds nothing that asks for a class by its implicit resource name, which the answer says', async () => {
+  it('binds more pods than there are devices for an implicit resource name, and the answer warns', async () => {
     await addNamespace('implicit');
     await load('implicit', [node('two')], [slice('two', [device('gpu-0', { model: 'H100' })])]);
     const resources = { limits: { 'deviceclass.resource.kubernetes.io/big': 1 } };
     const pod = claimingPod([], {}, { containers: [{ name: 'app', image: 'app', resources }] });
-    expect(await countBound('implicit', pod.spec)).toMatchObject({ bound: 0 });
-    expect((await fitOf([pod], 'implicit')).notEvaluated).toEqual([expect.stringContaining('1.35')]);
+    expect(await countBound('implicit', pod.spec, 2)).toMatchObject({ bound: 2 });
+    expect(await fitOf([pod], 'implicit')).toMatchObject({
+      replicas: 1,
+      notEvaluated: [expect.stringContaining('1.35')],
+    });
   });
 
   it("shows the devices in the cluster's figures, in `describe` and in the metrics", async () => {

@@ -52,6 +52,15 @@ export function manifests(box: BlackBox) {
     expect([clusters[0]!.copies, clusters[0]!.replicas, warnings]).toEqual([0, undefined, undefined]);
   });
 
+  it('rejects a cluster that has no room for a JobSet', async () => {
+    const { selected, rejected } = await place({
+      policy: fixed('two'),
+      workload: documentsIn('jobset.yaml'),
+    });
+    expect(selected).toEqual([]);
+    expect(rejected.find(({ name }) => name === 'two')!.reasons.join()).toMatch(/insufficient/);
+  });
+
   it('counts two Deployments together', async () => {
     const { workload, clusters } = await fit(documentsIn('two-deployments.yaml'));
     expect(workload.podSets.map(({ name }) => name)).toEqual(['api', 'cache']);
@@ -138,6 +147,11 @@ export function manifests(box: BlackBox) {
       MODEL_LEFT_OUT,
     ],
     ['fit --cluster two -f two-deployments.yaml --workload api --workload cache -o json', /"copies": 2/, ''],
+    [
+      'fit --cluster two -f volcano-job.yaml --topology-key kubernetes.io/hostname --include assignment,preemption',
+      /COPIES +WITHIN .*\ntwo +8 +4 +\S+ \(2\), \S+ \(2\) [^]*Node affinity for one copy in two:\n {2}w: .*"In"/,
+      '2 pods',
+    ],
     ['place -f crp-two.yaml job-completions.yaml', /two +0 +2 +8 /, 'Workload train: 2 pods'],
   ])('runs %s', async (line, stdout, stderr) => {
     expect(await cli(line)).toEqual({

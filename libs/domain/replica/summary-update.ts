@@ -72,7 +72,8 @@ export function updateFromContents(
   now: number,
 ): SummaryUpdate {
   const { figures, fingerprint } = summarise(replica);
-  const hasChanged = stored.fingerprint === null ? haveLogsMoved(stored) : !isSameFingerprint(stored.fingerprint, fingerprint);
+  const hasChanged =
+    stored.fingerprint === null ? haveLogsMoved(stored) : !isSameFingerprint(stored.fingerprint, fingerprint);
   const { inbox } = stored;
   return {
     ...update(stored, inbox, observationTimes(inbox), now, figures, hasChanged),
