@@ -70,10 +70,14 @@ export function priorityCluster(dice: Dice, prefix = 'node') {
     };
   });
   const levels = Array.from({ length: LEVELS }, (_unused, level) => level);
+  const portsInUse = new Set<string>();
   const running = nodes.flatMap(({ metadata: { name: nodeName } }) =>
     dice.list(1, 5, (index) => {
       const [level] = levels.splice(dice.between(0, levels.length - 1), 1);
       const { metadata, spec, kind } = randomPod(dice, `${nodeName}-${index}`, `level-${level}`, 8);
+      // A kubelet admits one pod with a host port. Given two, the scheduler frees the port when either goes.
+      if (portsInUse.has(nodeName)) spec.containers[0]!.ports = undefined;
+      if (spec.containers[0]!.ports) portsInUse.add(nodeName);
       const deletionTimestamp = dice.maybe(6, () => '2026-01-01T00:00:00Z');
       return { kind, metadata: { ...metadata, deletionTimestamp }, spec: { ...spec, nodeName } };
     }),
