@@ -33,7 +33,7 @@ export const SELECTOR_CASES: [expression: string, verdict: boolean | 'error'][] 
   [`${own}.model.lowerAscii().matches('^h1\\\\d+ (?i)PCIE$') && matches(device.driver, r'gpu\\.')`, true],
   [`${own}.model.matches('^A')`, false],
   [`${own}.model.find('[0-9]+') == '100' && ${own}.model.charAt(0) == 'H'`, true],
-  [`'a b'.replace(' ', '-') == 'a-b' && 'a-b'.split('-').join('+') == 'a+b'`, true],
+  [`${own}.model.replace(' ', '-') == 'H100-PCIe' && ${own}.model.split(' ')[1] == 'PCIe'`, true],
   [
     `sets.contains([0, 1], [${own}.numa]) && !sets.intersects(['a'], ['b']) && sets.equivalent([1, 1], [1])`,
     true,

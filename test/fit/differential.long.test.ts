@@ -5,24 +5,17 @@ import { BINARY, cleanEnvironment, startEmbeddedHub, type TestHub } from '../sup
 import { lacks } from '../support/programs.js';
 import { Service, until } from '../support/service.js';
 import { addNamespaceRules, countBound, loadSeed } from './member-cluster.js';
+import { fitSeeds, Tally } from './scheduler-rig.js';
 import { template } from '../builders/workloads.js';
 
 const CLUSTER = 'member';
 const WORKLOADS_PER_SEED = 20;
-const SEEDS = Array.from({ length: Number(process.env.FIT_SEEDS ?? 2) }, (_unused, index) => index + 1);
 
 describe.skipIf(lacks('the differential fit test', 'etcd', 'kube-apiserver', 'kube-scheduler'))('fit', () => {
   let plane: ControlPlane;
   let hub: TestHub;
   let agent: Service;
-  const tally = {
-    equal: 0,
-    equalAtZero: 0,
-    different: 0,
-    flaggedEqual: 0,
-    flaggedLower: 0,
-    flaggedHigher: 0,
-  };
+  const tally = new Tally();
 
   beforeAll(async () => {
     [plane, hub] = await Promise.all([startControlPlane({ scheduler: true }), startEmbeddedHub()]);
@@ -37,7 +30,7 @@ describe.skipIf(lacks('the differential fit test', 'etcd', 'kube-apiserver', 'ku
   afterAll(async () => {
     await agent?.stop();
     await Promise.all([plane?.close(), hub?.close()]);
-    if (process.env.FIT_SEEDS) process.stderr.write(`${JSON.stringify(tally)}\n`);
+    tally.print('plain');
   });
 
   const fitOf = async (workload: object) => (await hub.admin.fit({ workload })).clusters[0]!;
@@ -68,7 +61,7 @@ describe.skipIf(lacks('the differential fit test', 'etcd', 'kube-apiserver', 'ku
     });
   }
 
-  it.each(SEEDS)('equals what kube-scheduler binds, on seed %i', async (seed) => {
+  it.each(fitSeeds(2))('equals what kube-scheduler binds, on seed %i', async (seed) => {
     const { templates, nodeNames } = await loadSeed(plane, seed, WORKLOADS_PER_SEED);
     await hubHasSeen(seed, nodeNames.at(-1)!);
     const answers = await Promise.all(templates.map(fitOf));
@@ -77,14 +70,12 @@ describe.skipIf(lacks('the differential fit test', 'etcd', 'kube-apiserver', 'ku
       const answer = answers[index]!;
       const { bound, stop } = await countBound(plane, workload);
       const story = JSON.stringify({ workload, answer, stop });
-      const gap = answer.replicas! - bound;
+      tally.add(answer.replicas!, bound, answer.notEvaluated.length > 0);
       if (answer.orderDependent) {
         // The scheduler breaks ties at random. That the count can be reached is binding-run.test.ts's to show.
         expect.soft(answer.replicas! > 0, story).toBe(bound > 0);
-        tally[gap === 0 ? 'flaggedEqual' : gap < 0 ? 'flaggedLower' : 'flaggedHigher']++;
       } else {
         expect.soft(answer, story).toMatchObject({ replicas: bound, notEvaluated: [] });
-        tally[gap !== 0 ? 'different' : bound === 0 ? 'equalAtZero' : 'equal']++;
       }
     }
   });

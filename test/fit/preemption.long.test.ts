@@ -104,9 +104,16 @@ describe.skipIf(lacks('the preemption test', 'etcd', 'kube-apiserver', 'kube-sch
         (error: Error) => error.message.includes('exceeded quota') || Promise.reject(error),
       );
       if (isRefused) break;
+      let createdAt = Date.now();
       const last = await decided(pathOf(replica), async ({ spec, status }) => {
         if (spec.nodeName) return true;
         if (status.nominatedNodeName && hasTerminating) await endTerminatingVictims();
+        // kube-scheduler 1.34 can miss that a victim has freed a host port, and then waits five minutes.
+        if (status.nominatedNodeName && Date.now() > createdAt + 3000) {
+          await request('DELETE', `${pathOf(replica)}?gracePeriodSeconds=0`);
+          await request('POST', podsOf(metadata.namespace), replica);
+          createdAt = Date.now();
+        }
         return /preemption: (0\/|not eligible due to preemptionPolicy)/.test(
           status.conditions?.[0]?.message ?? '',
         );

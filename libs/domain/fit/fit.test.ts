@@ -243,7 +243,7 @@ it('gives the answers of the worked example in docs/architecture.md', () => {
       '1 node: untolerated taint gpu',
     ],
   });
-  expect(fitOn(nodes, pods, spreadOver('zone', HOST))).toMatchObject({ replicas: 4, orderDependent: true });
+  expect(fitOn(nodes, pods, spreadOver('zone', HOST))).toMatchObject({ replicas: 4, notEvaluated: [] });
 });
 
 it('gives no count where selectors would have to test too many pods, and one where they name values', () => {

@@ -57,9 +57,11 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   const caps = capsOn(podSets[0]!, prepared);
   const allowed = caps.reduce((least, cap) => Math.min(least, cap.replicas), Number.MAX_SAFE_INTEGER);
   const promised = totalOf(reserved.slice(reserved.length - own));
-  const { counted, orderDependent, reasons } = countOnNodes(state, request, scratch, notEvaluated);
+  const { counted, reasons, ...order } = countOnNodes(state, request, scratch, notEvaluated);
   const onNodes = Math.max(0, counted - promised);
   const replicas = Math.min(allowed, onNodes);
+  // No order of binding keeps the first replica out.
+  const orderDependent = order.orderDependent && allowed > (promised > 0 ? 0 : 1);
   if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
 
   const today = { replicas, allowed, promised };

@@ -1,6 +1,7 @@
 import type { Cycle } from '../filters/filter.js';
 import { BindingRun } from './binding-run.js';
 import { countUnderLimit, foldLimits } from './domain-limits.js';
+import { alwaysEndsAt } from './every-order.js';
 
 /** How many replicas the feasible nodes take together, and whether another order of binding may give another count. */
 export function countReplicas(cycle: Cycle): { replicas: number; orderDependent: boolean } {
@@ -14,11 +15,12 @@ export function countReplicas(cycle: Cycle): { replicas: number; orderDependent:
   const open = feasible.open();
   const run = new BindingRun(feasible.replicas, limits, open);
   if (!run.complete) notEvaluated.add(`the count stopped at ${run.total} replicas; more may fit`);
+  const orderDependent = firstReplicaChose || !alwaysEndsAt(run.total, feasible.replicas, limits, open);
   const causes = new Map(limits.map(({ reason }) => [reason, feasible.cause(reason)]));
   for (let index = 0; index < open.length; index++) {
     const node = open[index]!;
     const obstacle = run.obstacle(node);
     if (obstacle) feasible.cap(node, run.placed[node]!, causes.get(obstacle.reason)!);
   }
-  return { replicas: run.total, orderDependent: true };
+  return { replicas: run.total, orderDependent };
 }

@@ -76,7 +76,7 @@ export function foldLimits(feasible: FeasibleNodes, limits: readonly DomainLimit
   return left.length > 1 && left.length < limits.length ? foldLimits(feasible, left) : left;
 }
 
-/** Under one limit the order of binding does not matter: every domain fills up to the highest ceiling. */
+/** By domain, what its nodes hold and how much of that the limit allows. */
 export function allowanceOf(
   feasible: FeasibleNodes,
   limit: DomainLimit,
@@ -88,6 +88,7 @@ export function allowanceOf(
   return { capacity, allowed };
 }
 
+/** Under one limit the order of binding does not matter: every domain fills up to the highest ceiling. */
 export function countUnderLimit(feasible: FeasibleNodes, limit: DomainLimit): number {
   const { codes } = limit;
   const { capacity, allowed } = allowanceOf(feasible, limit);

@@ -164,6 +164,10 @@ describe('pools', () => {
   it('stops at a pool that lists a device twice', async () => {
     const twice = ['x', 'y'].map((name) => part(name, fourGpus, { resourceSliceCount: 2 }));
     expect(fitOf(await cluster(...twice, slice('b', fourGpus)), one)).toMatchObject(exact(0));
+    const onB = allocatedClaim('shared', 'elsewhere', ['gpu-0'], { nodeSelector: onNode('b') });
+    const own = claimTemplate('own', claimSpec([exactly()]));
+    const both = workloadIn([claimingPod([onB, own]), own]).podSets[0]!;
+    expect(fit(await cluster(...twice, slice('b', fourGpus), onB), both)).toMatchObject(exact(0));
   });
 
   it('counts a device once, however many nodes can use it', async () => {

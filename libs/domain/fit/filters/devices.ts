@@ -24,7 +24,12 @@ export const devices: Filter = (cycle) => {
   const use = new DeviceUse(plan, state, feasible.slots);
   const hasOtherLimits = cycle.limits.length > 0 || cycle.podSet.affinity.length > 0;
   capByListedResources(cycle, plan, use);
-  const errors = [...followSharedClaims(cycle, plan, use), ...capByOwnClaims(cycle, plan, use)];
+  const before = feasible.open();
+  const errors = [
+    ...followSharedClaims(cycle, plan, use),
+    ...errorsOutOfReach(cycle, plan, use, before),
+    ...capByOwnClaims(cycle, plan, use),
+  ];
   limitBySharedDevices(cycle, plan, use);
   if (errors.length > 0) stopAtError(cycle, errors, use, hasOtherLimits);
   if (use.dependsOnOrder) cycle.firstReplicaChose = true;
@@ -54,6 +59,21 @@ function capByListedResources(
         );
     }
   }
+}
+
+/** kube-scheduler searches a node for devices even where a shared claim rules it out. */
+function errorsOutOfReach(
+  { state, feasible }: Cycle,
+  plan: DevicePlan,
+  use: DeviceUse,
+  before: Int32Array,
+): DeviceError[] {
+  if (plan.shared.length === 0) return [];
+  return Array.from(before).flatMap((node) => {
+    if (feasible.replicas[node]! > 0) return [];
+    const { error } = use.allocator.count(plan.ownClaimsOn(state.nodes.at(node)!), use.devicesOn(node), 1);
+    return error ? [{ node, replicas: 0, error }] : [];
+  });
 }
 
 function capByOwnClaims(cycle: Cycle, plan: DevicePlan, use: DeviceUse): DeviceError[] {

@@ -1,7 +1,7 @@
 // A ResourceClaim that pods name is allocated once, and they all have to run where its devices are.
 import { type DevicePlan, MAX_CONSUMERS } from '../../devices/device-plan.js';
 import type { DeviceUse } from '../../devices/device-use.js';
-import { ceilingOf } from '../counting/domain-limits.js';
+import { nextChoices } from '../counting/domain-limits.js';
 import { bestNodes, leastAllocatedScores } from '../least-allocated.js';
 import { limitTotal } from './device-limits.js';
 import type { DeviceError } from './devices.js';
@@ -43,17 +43,12 @@ function allocateForFirstReplica(
   const { state, feasible, resources, limits, podSet } = cycle;
   const titles = use.pendingClaimsOf(plan).map(({ title }) => title);
   const errors: DeviceError[] = [];
-  const choices = limits
-    .reduce((open, limit) => {
-      const ceiling = ceilingOf(limit);
-      return open.filter((node) => (limit.counts[limit.codes[node]!] ?? 0) < ceiling);
-    }, feasible.open())
-    .filter((node) => {
-      const { replicas, error } = use.allocator.count(use.firstClaimsOn(node, plan), use.devicesOn(node), 1);
-      if (error) errors.push({ node, replicas, error });
-      if (error) feasible.cap(node, 0, feasible.cause(error));
-      return replicas > 0;
-    });
+  const choices = nextChoices(feasible, limits).filter((node) => {
+    const { replicas, error } = use.allocator.count(use.firstClaimsOn(node, plan), use.devicesOn(node), 1);
+    if (error) errors.push({ node, replicas, error });
+    if (error) feasible.cap(node, 0, feasible.cause(error));
+    return replicas > 0;
+  });
   const [first] = bestNodes(choices, leastAllocatedScores(state, resources.requests), 1);
   if (first === undefined) {
     feasible.capAll(0, `insufficient devices for ${titles.slice(0, 3).join(', ')}`);

@@ -10,7 +10,7 @@ import { bestNodes, leastAllocatedScores } from '../least-allocated.js';
 import { type LiveRule, liveRules, Skew } from './live-rules.js';
 import { withoutLowerPriority } from './lower-priority.js';
 import { compareCosts, type Evictable, NodeTrial, type Preemption } from './node-trial.js';
-import { isPerNode, seeksEvictable, spreadsAmongEvictable } from './pods-in-the-way.js';
+import { evictableConflicts, isPerNode, seeksEvictable, spreadsAmongEvictable } from './pods-in-the-way.js';
 import { listVictims, type Victims } from './victims.js';
 
 /** Looks at a node or a pod, after which a run gives up. */
@@ -181,7 +181,13 @@ function evictableReader(
 function mayHinder(state: ClusterState, { podSet }: PodSetRequest, evictsBelow: number): boolean {
   const { affinity, antiAffinity, spread } = podSet;
   const isWide = ({ topologyKey }: { topologyKey: string }): boolean => !isPerNode(state.nodes, topologyKey);
-  if ([...antiAffinity, ...spread].some((rule) => rule.selector.selects(podSet) && isWide(rule))) return true;
+  if ([...antiAffinity, ...spread].some((rule) => rule.selector.selects(podSet) && isWide(rule))) {
+    // With anti-affinity on one key alone, each domain takes a replica or not, whatever the others do.
+    const keys = [...antiAffinity, ...evictableConflicts(state, evictsBelow, podSet)].flatMap(
+      ({ topologyKey }) => (topologyKey !== undefined && isWide({ topologyKey }) ? [topologyKey] : []),
+    );
+    return spread.length + affinity.length > 0 || new Set(keys).size > 1;
+  }
   if (spreadsAmongEvictable(state, evictsBelow, podSet)) return true;
   if (affinity.length === 0) return false;
   const seeksItself = affinity.every(({ selector }) => selector.selects(podSet));
