@@ -235,6 +235,7 @@ export function verdictsOn(requirement: Requirement, values: readonly string[]):
   const listed = isList ? new Set(requirement.values) : undefined;
   const verdicts = new Uint8Array(values.length + 1);
   verdicts[0] = Number(satisfies(requirement, undefined));
+  if (operator === 'Exists') return verdicts.fill(1, 1);
   for (let code = 0; code < values.length; code++) {
     const value = values[code]!;
     verdicts[code + 1] = Number(
