@@ -112,7 +112,13 @@ async function extraTemplate(
   kind: extras.ExtraKind,
   namesOf: (index: number) => extras.Names,
 ) {
-  const names = { ...namesOf(UNUSED), namespace: numbered('team', 0), node: nodeName(UNUSED) };
+  // A slice lists every device's name, and the first is the one that its copies put back.
+  const names = {
+    ...namesOf(UNUSED),
+    namespace: numbered('team', 0),
+    node: nodeName(UNUSED),
+    device: 'gpu-0',
+  };
   const object = kind.make(names);
   const { name, namespace } = object.metadata;
   const path = `${kind.api}${namespace ? `/namespaces/${namespace}` : ''}/${kind.plural}`;

@@ -180,7 +180,7 @@ describe.skipIf(lacks('the differential volume test', ...programs))('fit with vo
       const resource = resourceOf(section);
       const [fromProtobuf, fromJson]: [object[], object[]] = [[], []];
       const { trim } = descriptorOf(section);
-      await list(api, resource, (item) => fromProtobuf.push(trim(item as never)));
+      await list(api, resource, (item) => fromProtobuf.push(trim(item)));
       await list(api, { ...resource, protobuf: undefined }, (item) => fromJson.push(trim(item as never)));
       expect([resource.protobuf, fromJson[0]]).not.toContain(undefined);
       expect(fromProtobuf).toEqual(fromJson);

@@ -60,7 +60,10 @@ describeHub(
       await times(2, (index) => api(index).reserve({ cluster, workload, replicas: 2, selector }));
       await box.push(
         cluster,
-        snapshot([8], Array(3).fill(pod('n0', { cpu: '1' }, { metadata: workload.metadata }))),
+        snapshot(
+          [8],
+          Array.from({ length: 3 }, () => pod('n0', { cpu: '1' }, { metadata: workload.metadata })),
+        ),
       );
       const seenBy = async (index: number) => [
         (await api(index).listReservations({ cluster })).items.map(({ remaining }) => remaining),

@@ -6,7 +6,7 @@ import { clusterWith, fitIn, fixed, snapshot, template } from './scene.js';
 const workload = template();
 const selector = { matchLabels: { app: 'web' } };
 const web = (count: number, hash = 'old') =>
-  Array(count).fill(
+  Array.from({ length: count }, () =>
     pod('n0', { cpu: '1' }, { metadata: { labels: { app: 'web', 'pod-template-hash': hash } } }),
   );
 

@@ -1,5 +1,4 @@
 import type { Reservation } from '#contracts/reservation.js';
-import type { Labels } from '#domain/kubernetes/objects.js';
 import {
   POD_SET_LABEL,
   podCountsOf,
@@ -37,6 +36,6 @@ function podSetsOf(record: ReservationRecord): Reservation['podSets'] {
     name: workload.podSets![index]!.name,
     replicas,
     remaining: replicas - bound[index]!,
-    podLabels: selector ? ({} as Labels) : { [RESERVATION_LABEL]: id, [POD_SET_LABEL]: labels[index]! },
+    podLabels: selector ? {} : { [RESERVATION_LABEL]: id, [POD_SET_LABEL]: labels[index]! },
   }));
 }

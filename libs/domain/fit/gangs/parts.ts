@@ -45,7 +45,9 @@ export class Region {
 
   /** A region for each domain that has nodes here, in the order of their first nodes. */
   dividedBy(domains: Domains): Region[] {
-    return getOrCreate((this.divisions ??= new Map()), domains, () => this.divide(domains));
+    return getOrCreate((this.divisions ??= new Map<Domains, Region[]>()), domains, () =>
+      this.divide(domains),
+    );
   }
 
   private divide({ codes, names }: Domains): Region[] {
