@@ -15,6 +15,6 @@ it('gives back each text from plain and deflated blocks, also after most have be
   for (const owner of owners) if (!kept.includes(owner)) texts.delete(owner);
   expect(kept.map((owner) => texts.get(owner))).toEqual(kept.map(({ text }) => text));
   expect([...texts.withEndings(({ text }) => text.slice(0, 4))].sort()).toEqual(
-    kept.map(({ text }) => [text, text.slice(0, 4)]).sort(),
+    kept.map(({ text }) => text.slice(0, -1) + text.slice(0, 4)).sort(),
   );
 });

@@ -59,10 +59,10 @@ export class CompressedTexts<Owner extends TextOwner> {
   }
 
   /**
-   * Every text with the ending that `endingOf` gives its owner now. The texts are inflated only as they are read,
-   * and later changes do not show.
+   * Every text, with the ending that `endingOf` gives its owner now in place of its last character. The texts are
+   * inflated only as they are read, and later changes do not show.
    */
-  withEndings(endingOf: (owner: Owner) => string): Iterable<[text: string, ending: string]> {
+  withEndings(endingOf: (owner: Owner) => string): Iterable<string> {
     const blocks = Array.from(this.blocks, ({ content, owners }) => ({
       content: content.slice(),
       endings: owners.map((owner) => (owner ? endingOf(owner) : '')).join('\n'),
@@ -70,7 +70,8 @@ export class CompressedTexts<Owner extends TextOwner> {
     return (function* () {
       for (const { content, endings } of blocks) {
         const texts = textsIn(content);
-        for (const [at, ending] of endings.split('\n').entries()) if (ending) yield [texts[at]!, ending];
+        for (const [at, ending] of endings.split('\n').entries())
+          if (ending) yield texts[at]!.slice(0, -1) + ending;
       }
     })();
   }

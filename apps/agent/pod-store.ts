@@ -117,14 +117,11 @@ export class PodStore extends SectionStore<StoredPod, IdenticalPods, PodsOnNode>
   }
 
   protected itemTexts(): Iterable<string> {
-    const groups = this.texts.withEndings((group) => {
+    return this.texts.withEndings((group) => {
       const counts = Array.from(group.all(), ({ nodeName, count }) => [nodeName, count]);
       const claims = this.claimsText(group.all());
       return `,"id":"${group.id}","counts":${JSON.stringify(counts)}${claims ? `,"claims":${claims}` : ''}}`;
     });
-    return (function* () {
-      for (const [text, ending] of groups) yield text.slice(0, -1) + ending;
-    })();
   }
 
   protected changes(touched: Iterable<PodsOnNode>): { changed: IdenticalPods[]; removed: string[] } {

@@ -70,6 +70,8 @@ async function runAgent(flags: AgentFlags): Promise<void> {
   } = flags;
   // fetch parses HTTP in WebAssembly, and optimising that code takes 30 MiB at the moment of the first push.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+  // V8's young generation would grow by 30 MiB during the first list, and stay that large.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const hub = await clientOptions(flags);
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, resolve);
