@@ -1,7 +1,7 @@
 // Each format-N folder holds a dump of a database that a release wrote, what that release answered from it, and
 // the requests of that release's agent. In the dump, "member" was fed by that agent, and "waiting" has the same
 // snapshots in its inbox, not yet summarised. From format 3, "kept" has a partly drained gang, and two
-// reservations with one selector.
+// reservations with one selector, and "objects" has volumes and devices, some of them reserved.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
