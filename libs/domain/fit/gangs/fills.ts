@@ -59,9 +59,16 @@ export const forAnyOrder: Fill = (packing, demand) => {
   const start = packing.mark;
   const slots = demand.slots.filter((node) => packing.room(member, node) >= worstOn(node));
   const missing = densely(packing, { ...demand, slots });
-  const nodes = [...packing.countsOf(member).keys()];
+  const counts = packing.countsOf(member);
+  if (!isPlain(member)) {
+    // The replicas that keep to its rules stay first, since a reservation holds those.
+    for (const [node, count] of counts)
+      if (count < worstOn(node)) packing.put(member, node, worstOn(node) - count);
+    return missing;
+  }
+  const nodes = [...counts.keys()];
   packing.undo(start);
-  let surplus = isPlain(member) ? nodes.reduce((sum, node) => sum + worstOn(node), -member.count) : 0;
+  let surplus = nodes.reduce((sum, node) => sum + worstOn(node), -member.count);
   for (const node of nodes) {
     if (worstOn(node) <= surplus) surplus -= worstOn(node);
     else packing.put(member, node, worstOn(node));
