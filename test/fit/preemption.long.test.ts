@@ -111,6 +111,10 @@ describe.skipIf(lacks('the preemption test', 'etcd', 'kube-apiserver', 'kube-sch
         // kube-scheduler 1.34 can miss that a victim has freed a host port, and then waits five minutes.
         if (status.nominatedNodeName && Date.now() > createdAt + 3000) {
           await request('DELETE', `${pathOf(replica)}?gracePeriodSeconds=0`);
+          // No controller gives the deleted pod's quota back.
+          const quota = `/api/v1/namespaces/${metadata.namespace}/resourcequotas/rules/status`;
+          if (metadata.namespace.includes('-quota-'))
+            await request('PATCH', quota, { status: { used: { pods: String(bound) } } });
           await request('POST', podsOf(metadata.namespace), replica);
           createdAt = Date.now();
         }
