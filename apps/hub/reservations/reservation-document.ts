@@ -32,10 +32,14 @@ export function reservationDocument(record: ReservationRecord): Reservation {
 function podSetsOf(record: ReservationRecord): Reservation['podSets'] {
   const { id, workload, selector } = record;
   const [{ bound }, labels] = [progressOf(record), podSetLabelsOf(workload)];
+  const labelsOf = (index: number): Reservation['podLabels'] => ({
+    [RESERVATION_LABEL]: id,
+    [POD_SET_LABEL]: labels[index]!,
+  });
   return podCountsOf(record).map((replicas, index) => ({
     name: workload.podSets![index]!.name,
     replicas,
     remaining: replicas - bound[index]!,
-    podLabels: selector ? {} : { [RESERVATION_LABEL]: id, [POD_SET_LABEL]: labels[index]! },
+    podLabels: selector ? {} : labelsOf(index),
   }));
 }
