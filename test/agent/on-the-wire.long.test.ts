@@ -120,7 +120,7 @@ describe.skipIf(lacks('the agent on the wire', 'etcd', 'kube-apiserver'))('the a
       (await plane.request<{ items: Node[] }>('GET', '/api/v1/nodes')).items.map(trimNode),
     );
     const pods = spelled(groupPods((await plane.request<{ items: Pod[] }>('GET', '/api/v1/pods')).items));
-    expect([nodes.length, pods.length]).toEqual([2, 6]);
+    expect([nodes.length, pods.length]).toEqual([2, 7]);
     expect(await readEveryWay(NODES, () => new ObjectStore('nodes'))).toEqual(Array(4).fill(nodes));
     expect(await readEveryWay(UNFINISHED_PODS, () => new PodStore())).toEqual(Array(4).fill(pods));
   });

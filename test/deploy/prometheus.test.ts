@@ -5,6 +5,7 @@ import { load } from 'js-yaml';
 import { AgentMetrics } from '#agent/metrics.js';
 import { run } from '../support/cli.js';
 import { ADMIN_TOKEN, startEmbeddedHub, type TestHub } from '../support/hub.js';
+import { device, deviceClass, GPU, slice } from '../builders/devices.js';
 import { node, pod } from '../builders/objects.js';
 import { lacks, program, REPOSITORY } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
@@ -45,6 +46,9 @@ beforeAll(async () => {
   await hub.admin.pushSnapshot('prod', {
     nodes: { items: [node('n1', { 'nvidia.com/gpu': '2' })] },
     pods: { items: [pod('n1', { cpu: '1500m', memory: '1Gi', 'nvidia.com/gpu': '1' })] },
+    deviceClasses: { items: [deviceClass(GPU)] },
+    resourceSlices: { items: [slice('n1', [device('gpu-0')])] },
+    resourceClaims: { items: [] },
   });
   await until('figures', async () => (await hub.admin.getCluster('prod')).resources.cpu);
   served = await (
