@@ -16,7 +16,11 @@ export class ObjectStore<
   private readonly texts = new CompressedTexts<TextOwner>(PLAIN_BLOCKS);
   private readonly descriptor: SectionDescriptor<SectionItems[Name]>;
 
-  constructor(private readonly name: Name) {
+  /** `read` turns an object as the API server has it into the section's item. */
+  constructor(
+    private readonly name: Name,
+    private readonly read = (object: Item): SectionItems[Name] => object,
+  ) {
     super();
     this.descriptor = SECTION_DESCRIPTORS[name];
   }
@@ -28,7 +32,7 @@ export class ObjectStore<
   put(object: Item): boolean {
     const key = this.descriptor.key(object)!;
     const cuts: string[] = [];
-    const text = JSON.stringify(this.descriptor.trim(object, (what) => cuts.push(what)));
+    const text = JSON.stringify(this.descriptor.trim(this.read(object), (what) => cuts.push(what)));
     this.noteCuts(key, cuts, () => describeObject(this.name, object));
     const before = this.owners.get(key);
     if (before && this.texts.get(before) === text) return false;

@@ -1,3 +1,4 @@
+import { readStatusConfigMap } from '#contracts/autoscaler-status.js';
 import { resourceOf, UNFINISHED_PODS } from '#kube/resources.js';
 import type { Feed } from './feed.js';
 import { ObjectStore } from './object-store.js';
@@ -22,6 +23,6 @@ export function sectionReflector(
         feed,
         beforeServing,
         resource: resourceOf(name),
-        newStore: () => new ObjectStore(name),
+        newStore: () => new ObjectStore(name, name === 'autoscalerStatus' ? readStatusConfigMap : undefined),
       });
 }

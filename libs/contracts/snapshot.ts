@@ -11,6 +11,7 @@ import {
   type SectionItems,
   type SectionName,
 } from '#domain/snapshot/sections.js';
+import { readStatusConfigMap } from './autoscaler-status.js';
 import { objectSchema, type SchemaOptions } from './kubernetes.js';
 import { atMost, flag, maybe, STOP, text } from './scalars.js';
 
@@ -54,6 +55,7 @@ export type SentItem<Name extends SectionName> = Name extends 'pods'
 export function itemSchema(name: SectionName, options: SchemaOptions = {}): z.ZodType<SentItem<SectionName>> {
   const { fields, resource } = descriptorOf(name);
   const schema = objectSchema(fields, options);
+  if (name === 'autoscalerStatus') return z.preprocess(readStatusConfigMap, schema);
   if (name !== 'nodes' && name !== 'pods') return schema;
   // Nodes and pods are pasted in by hand, and easily swapped.
   const kind = maybe(z.literal(resource!.kind));

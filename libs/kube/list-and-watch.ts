@@ -84,9 +84,9 @@ export async function checkReached(
   resource: Resource<unknown>,
   { resourceVersion, silenceMs, signal }: Omit<WatchOptions, 'timeoutSeconds'>,
 ): Promise<void> {
-  const { path, protobuf } = resource;
+  const { path, fieldSelector, protobuf, isForOneName } = resource;
   const call = {
-    query: { limit: 1 },
+    query: { limit: 1, fieldSelector: isForOneName ? fieldSelector : undefined },
     accept: acceptedTypes(resource),
     silenceMs,
     longestWaitSeconds: 0,

@@ -6,6 +6,8 @@ import { objectDecoder, podDecoder, type Stored, type StoredPod } from './core-m
 export interface Resource<Item> {
   path: string;
   fieldSelector?: string;
+  /** Every request needs the field selector, or it is forbidden. */
+  isForOneName?: boolean;
   /** 500 by default. */
   largestPage?: number;
   /** Makes the decoder for one answer. Without it, the collection is read as JSON. */
@@ -23,7 +25,16 @@ export function groupVersionOf({ group, version }: KubernetesResource): string {
 export function resourceOf<Name extends SectionName>(section: Name): Resource<SectionItems[Name] & Stored> {
   const { resource, fields } = descriptorOf(section);
   if (!resource) throw new Error(`the section ${section} is not a list of objects`);
-  const path = `/${resource.group ? 'apis' : 'api'}/${groupVersionOf(resource)}/${resource.plural}`;
+  const { group, plural, only } = resource;
+  const api = `/${group ? 'apis' : 'api'}/${groupVersionOf(resource)}`;
+  // A Role can allow a list or a watch for one name, if the request selects just that name.
+  if (only)
+    return {
+      path: `${api}/namespaces/${only.namespace}/${plural}`,
+      fieldSelector: `metadata.name=${only.name}`,
+      isForOneName: true,
+    };
+  const path = `${api}/${plural}`;
   const hasNumbers = fields.fields.every(([, { number }]) => number);
   return hasNumbers ? { path, protobuf: () => objectDecoder(fields), largestPage: STREAMED_PAGE } : { path };
 }

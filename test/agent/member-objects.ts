@@ -164,9 +164,10 @@ export async function createAwkwardObjects(plane: ControlPlane) {
   ];
   for (const [index, status] of statuses.entries()) {
     const metadata = { name: `awkward-${index}`, labels: { app: 'awkward' }, ownerReferences };
+    const unbound = index === 1 && { nodeName: undefined, schedulingGates: [{ name: 'example.com/queue' }] };
     await plane.request('POST', PODS, {
       metadata,
-      spec: { ...spec, nodeName: index === 1 ? undefined : 'awkward', volumes: index === 0 ? VOLUMES : [] },
+      spec: { ...spec, ...unbound, volumes: index === 0 ? VOLUMES : [] },
     });
     await plane.request('PATCH', `${PODS}/${metadata.name}/status`, { status });
   }

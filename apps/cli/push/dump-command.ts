@@ -2,7 +2,7 @@ import { descriptorOf, OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 
 function plurals(mayBeAbsent: boolean): string {
   return OBJECT_SECTIONS.map((name) => descriptorOf(name).resource!)
-    .filter((resource) => Boolean(resource.mayBeAbsent) === mayBeAbsent)
+    .filter((resource) => !resource.only && Boolean(resource.mayBeAbsent) === mayBeAbsent)
     .map(({ plural }) => plural)
     .join();
 }

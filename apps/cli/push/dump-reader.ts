@@ -3,7 +3,7 @@ import type { SectionName } from '#domain/snapshot/sections.js';
 import { isRecord } from '../manifests/fragment.js';
 import type { Manifest, ReadHooks } from '../manifests/read.js';
 import { sectionAt } from './file-names.js';
-import { detached, type Inventory, isStored } from './inventory.js';
+import { detached, type Inventory, isStored, nameOf } from './inventory.js';
 import { announcedSections, inferredKind, kindFault, sectionOf } from './object-kinds.js';
 import { readablePart } from './readable-part.js';
 import { isSeparable } from './separable.js';
@@ -105,7 +105,7 @@ export class DumpReader {
     }
     const kind = manifest.kind || inferredKind(manifest, this.expected);
     const object = manifest.kind ? manifest : { ...manifest, kind };
-    const section = typeof kind === 'string' ? sectionOf(apiVersion, kind) : undefined;
+    const section = typeof kind === 'string' ? sectionOf(apiVersion, kind, nameOf(manifest)) : undefined;
     if (section && 'api_version' in manifest) {
       // Without `nodeName`, every pod would count as pending, and every node as free.
       this.used.add(section);

@@ -25,8 +25,8 @@ function sectionCalled(word: string | undefined): SectionName | undefined {
   const plain = word?.toLowerCase().replace(/[-_]/g, '') ?? '';
   const spelt = own(SHORT_NAMES, plain) ?? plain;
   return OBJECT_SECTIONS.find((name) => {
-    const { plural, kind } = descriptorOf(name).resource!;
-    return spelt === plural || spelt === kind.toLowerCase();
+    const { plural, kind, only } = descriptorOf(name).resource!;
+    return !only && (spelt === plural || spelt === kind.toLowerCase());
   });
 }
 

@@ -6,11 +6,12 @@ import { nameOf } from './inventory.js';
 
 const KIND = /^[A-Za-z][-A-Za-z0-9]*$/;
 
-/** The API group counts, if one is given: Longhorn and Calico have a Node kind too. */
-export function sectionOf(apiVersion: unknown, kind: string): SectionName | undefined {
+/** The API group counts, if one is given: Longhorn and Calico have a Node kind too. So does the name of a ConfigMap. */
+export function sectionOf(apiVersion: unknown, kind: string, objectName?: string): SectionName | undefined {
   const group = typeof apiVersion === 'string' ? apiVersion.replace(/\/?[^/]*$/, '') : '';
   return OBJECT_SECTIONS.find((name) => {
     const resource = descriptorOf(name).resource!;
+    if (resource.only && objectName?.split('/').at(-1) !== resource.only.name) return false;
     return resource.kind === kind && (group === '' || group === resource.group);
   });
 }

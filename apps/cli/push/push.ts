@@ -66,7 +66,7 @@ function contentsOf(
   snapshot: Snapshot,
 ): string {
   const counted = (count: number, plural: string): string =>
-    `${count} ${count === 1 ? plural.replace(/ies$/, 'y').replace(/(?<=ss)es$|s$/, '') : plural}`;
+    `${count} ${count === 1 ? plural.replace(/ies$/, 'y').replace(/(?<=ss)es$|(?<!u)s$/, '') : plural}`;
   const sections = OBJECT_SECTIONS.filter((name) => counts.has(name)).map((name) => {
     if ('error' in snapshot[name]!) return `${name} as failed`;
     const namespaces = name === 'pods' && coverage.count;

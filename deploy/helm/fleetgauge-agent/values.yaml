@@ -56,6 +56,10 @@ rbac:
   resourceClaims: true
   # The devices that a workload's template asks for.
   resourceClaimTemplates: true
+  # Karpenter's NodePools: the room that it could add.
+  nodePools: true
+  # The one ConfigMap named cluster-autoscaler-status: the room that cluster-autoscaler could add.
+  autoscalerStatus: true
 
 resources:
   requests: { cpu: 20m, memory: 128Mi }

@@ -1,6 +1,7 @@
 import type { ClusterState } from './cluster-state.js';
 import type { NodeSet } from './node-set.js';
 import type { ObjectList } from './object-list.js';
+import type { DeclaredPool } from '../node-pools/declared.js';
 import type { OptionalSectionName, SectionError, SectionItems } from '../snapshot/sections.js';
 
 /** A value with its age. A stale one is the last that was observed, kept through a failure or silence. */
@@ -23,6 +24,7 @@ export type ClusterContents = {
   warnings?: string[];
   /** Whether the admission plugin of that name is on. Absent where that is not known. */
   extendedResourceToleration?: boolean;
+  declaredPools?: readonly DeclaredPool[];
   /** Why sections of the latest snapshot failed. */
   errors: Partial<Record<keyof SectionItems, SectionError>>;
 } & { [Name in OptionalSectionName]?: Observed<ObjectList<SectionItems[Name]>> };

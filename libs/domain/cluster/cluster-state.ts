@@ -1,4 +1,5 @@
 import type { Amounts } from '../kubernetes/pod-requests.js';
+import type { Capability } from '../snapshot/capabilities.js';
 import { ExistingPods } from './existing-pods.js';
 import type { NodeInfo } from './node-info.js';
 import { NodeSet } from './node-set.js';
@@ -20,6 +21,8 @@ export class ClusterState {
   readonly pods: ExistingPods;
   /** A fork shares its parent's. */
   readonly priorities: PodPriorities;
+  /** The pod fields that the cluster's agent reports. A fork has none of its own. */
+  capabilities: readonly Capability[] = [];
   private ownNodes?: NodeSet;
   private changes = 0;
   /** This layer's first, then its ancestors'. */
@@ -44,6 +47,11 @@ export class ClusterState {
   /** Rises with every change, here or in an ancestor. */
   get version(): number {
     return this.changes + (this.ownNodes?.version ?? 0) + (this.parent?.version ?? 0);
+  }
+
+  /** Whether these fields are known of every pod. */
+  knows(...fields: Capability[]): boolean {
+    return this.pods.size === 0 || fields.every((field) => this.capabilities.includes(field));
   }
 
   fork(): ClusterState {

@@ -7,8 +7,9 @@ import { ClaimUsers } from './claim-users.js';
 import { Journal } from './journal.js';
 import { LabelIndex } from './label-index.js';
 import { PodCensus, type PodQuery } from './pod-census.js';
-import { PodCounts, type ReadonlyPodCounts } from './pod-counts.js';
+import { NO_NODE, PodCounts, type ReadonlyPodCounts } from './pod-counts.js';
 import type { PodInfo } from './pod-info.js';
+import { isPerNode } from './pod-owner.js';
 import { type PodChange, SteppedCount } from './stepped-count.js';
 
 /** Identical pods, and how many of them are on each node. */
@@ -46,12 +47,19 @@ export class ExistingPods {
   readonly claims: ClaimUsers;
   private readonly entries = new Map<PodInfo, Entry>();
   private assumedWithVolumes?: Set<Entry>;
+  private perNodeEntries?: Set<Entry>;
+  private unboundEntries?: Set<Entry>;
   private indexes?: Indexes;
   private countedAhead?: WeakMap<object, SteppedCount>;
   private assumedWithDevices?: Set<Entry>;
 
   constructor(private readonly parent?: ExistingPods) {
     this.claims = parent?.claims ?? new ClaimUsers();
+  }
+
+  /** The layer with the pods that the cluster reports. */
+  get root(): ExistingPods {
+    return this.parent?.root ?? this;
   }
 
   get isLayer(): boolean {
@@ -91,6 +99,7 @@ export class ExistingPods {
       this.file(entry, 'add');
     }
     entry.counts.set(node, after);
+    if (node === NO_NODE) (this.unboundEntries ??= new Set())[after > 0 ? 'add' : 'delete'](entry);
     // In a layer, an empty entry stays for as long as it hides the parent's.
     if (entry.counts.size === 0 && !this.parent?.countsOf(pod)) {
       this.entries.delete(pod);
@@ -105,6 +114,7 @@ export class ExistingPods {
     const entry = { pod, counts };
     this.entries.set(pod, entry);
     this.file(entry, 'add');
+    if (counts.get(NO_NODE)) (this.unboundEntries ??= new Set()).add(entry);
     if (this.journal.isKept) for (const [node, count] of counts) this.journal.add({ pod, node, count });
   }
 
@@ -150,6 +160,18 @@ export class ExistingPods {
   costOfMatching(labels: LabelMatcher, namespaces?: ReadonlySet<string>): number {
     const own = (this.plan(labels, namespaces)?.size ?? 0) * Math.max(1, labels.rules.length);
     return own + (this.parent?.costOfMatching(labels, namespaces) ?? 0);
+  }
+
+  /** The pending pods that the cluster reports, without those that are being deleted. */
+  unbound(): { pod: PodInfo; count: number }[] {
+    return [...(this.root.unboundEntries ?? [])]
+      .filter(({ pod }) => !pod.terminating)
+      .map(({ pod, counts }) => ({ pod, count: counts.get(NO_NODE)! }));
+  }
+
+  /** The DaemonSet and mirror pods. */
+  perNode(): PodsOnNodes[] {
+    return this.collect((layer) => [...(layer.perNodeEntries ?? [])]);
   }
 
   /** The assumed pods that use DRA devices. */
@@ -203,6 +225,7 @@ export class ExistingPods {
   private file(entry: Entry, action: 'add' | 'delete'): void {
     if (entry.pod.volumes) (this.assumedWithVolumes ??= new Set())[action](entry);
     if (entry.pod.devices) (this.assumedWithDevices ??= new Set())[action](entry);
+    if (isPerNode(entry.pod)) (this.perNodeEntries ??= new Set())[action](entry);
     if (!this.indexes) return;
     const { byNamespace, byLabel, byHostPort, byAvoidedLabel } = this.indexes;
     const { namespace, labels, hostPorts, antiAffinity } = entry.pod;

@@ -21,6 +21,8 @@ export interface NodeInfo {
   readonly taints: Taint[] | undefined;
   readonly capacity: Amounts;
   readonly allocatable: Amounts;
+  /** For a node that a pool would add: the name of the live node that it is a copy of. */
+  readonly copyOf?: string;
 }
 
 export function labelOf(node: Pick<NodeInfo, 'labelKeys' | 'labelValues'>, key: string): string | undefined {

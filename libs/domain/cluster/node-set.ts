@@ -9,6 +9,8 @@ export type NodeMask = Uint8Array;
 
 /** Of each kind. Above what real clusters have of label keys, and what their figures list of resources. */
 const MAX_CACHED_COLUMNS = 300;
+/** Once so many nodes have come or gone since the order was read, sorting anew is the quicker. */
+const MAX_UNREAD_CHANGES = 200;
 
 /**
  * A cluster's nodes, without their pods. A node's name gets a slot, which indexes every array of per-node facts and
@@ -30,6 +32,7 @@ export class NodeSet {
 
   // Worked out when first asked for, and then kept up to date.
   private sorted?: Int32Array;
+  private unreadChanges = 0;
   private offered?: { labelKeys: Set<string>; resources: Set<string> };
   private taintColumn?: CodedColumn<Taint[]>;
   private readonly labelColumns = new Map<string | undefined, CodedColumn<string>>();
@@ -41,6 +44,7 @@ export class NodeSet {
 
   /** The nodes' slots, in order of name. The array is shared: do not write to it. */
   get order(): Int32Array {
+    this.unreadChanges = 0;
     if (this.sorted) return this.sorted;
     const { names, infos } = this;
     const slots = [...names.keys()].filter((slot) => infos[slot]);
@@ -85,7 +89,8 @@ export class NodeSet {
     const before = this.infos[slot];
     if (before) this.nodesByFlags[before.flags]!--;
     if (node) this.nodesByFlags[node.flags]!++;
-    if (this.sorted && !before !== !node) this.sorted = this.toggled(this.sorted, slot);
+    if (this.sorted && !before !== !node)
+      this.sorted = ++this.unreadChanges > MAX_UNREAD_CHANGES ? undefined : this.toggled(this.sorted, slot);
     this.infos[slot] = node;
     this.flags[slot] = node?.flags ?? 0;
     this.present[slot] = node ? 1 : 0;

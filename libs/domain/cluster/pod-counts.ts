@@ -8,7 +8,10 @@ const COUNT_RANGE = 2 ** 24;
 const slotIn = (packed: number): number => Math.floor(packed / COUNT_RANGE);
 const countIn = (packed: number): number => packed - slotIn(packed) * COUNT_RANGE;
 
-export type ReadonlyPodCounts = Pick<PodCounts, 'size' | 'get' | 'keys' | typeof Symbol.iterator>;
+export type ReadonlyPodCounts = Pick<
+  PodCounts,
+  'size' | 'total' | 'copy' | 'get' | 'keys' | typeof Symbol.iterator
+>;
 
 /** How many of some identical pods are on each node. The hub has one for every kind of pod, so it must be small. */
 export class PodCounts {
@@ -32,6 +35,20 @@ export class PodCounts {
 
   get size(): number {
     return this.counts instanceof Map ? this.counts.size : this.counts.length;
+  }
+
+  /** The pods on all the nodes, and those with none. */
+  get total(): number {
+    let total = 0;
+    if (this.counts instanceof Map) for (const count of this.counts.values()) total += count;
+    else for (const packed of this.counts) total += countIn(packed);
+    return total;
+  }
+
+  copy(): PodCounts {
+    const copy = new PodCounts();
+    copy.counts = this.counts instanceof Map ? new Map(this.counts) : this.counts.slice();
+    return copy;
   }
 
   get(slot: number): number | undefined {

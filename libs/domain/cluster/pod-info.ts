@@ -8,6 +8,7 @@ import type {
   PodConstraints,
 } from '../kubernetes/objects.js';
 import { type Amounts, isSidecar, podRequests, type ResizeRule } from '../kubernetes/pod-requests.js';
+import { schedulerReasons } from '../kubernetes/scheduler-reasons.js';
 import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
 import type { PodVolumes } from '../storage/pod-volumes.js';
@@ -24,6 +25,8 @@ export interface PodInfo {
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly nominatedNodeName?: string;
+  /** Why a pending pod has no node: its scheduling gates, or what the scheduler said. */
+  readonly unscheduled?: { gates?: string[]; reasons?: string[] };
   /** Only an assumed pod has these. A real pod's claims are in `ExistingPods.claims`. */
   readonly volumes?: PodVolumes;
   readonly priority?: number;
@@ -46,12 +49,14 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       overhead,
       nodeName,
       priority = 0,
+      schedulingGates,
       ...constraints
     } = spec;
     const hostPorts = [...initContainers.filter(isSidecar), ...containers].flatMap(({ ports = [] }) =>
       ports.filter(({ hostPort }) => hostPort),
     );
     const shared = getOrCreate(known, JSON.stringify(constraints), () => constraints);
+    const [gates, reasons] = [schedulingGates?.map(({ name }) => name), schedulerReasons(pod)];
     return {
       namespace: metadata.namespace ?? 'default',
       labels: metadata.labels ?? {},
@@ -60,6 +65,7 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       hostPorts: hostPorts.length > 0 ? hostPorts : NONE,
       antiAffinity: shared.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
       nominatedNodeName: pod.status?.nominatedNodeName,
+      unscheduled: (gates ?? reasons) && { gates, reasons },
       priority: capabilities.includes('podPriority') ? priority : undefined,
       owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
       constraints: capabilities.includes('podConstraints') ? shared : undefined,

@@ -22,7 +22,7 @@ export const NAMESPACED = object<{ name: string; namespace?: string }>({
   namespace: { number: 3, type: text },
 });
 
-const TAINT = object<k8s.Taint>({
+export const TAINT = object<k8s.Taint>({
   key: { number: 1, type: text, required: true },
   value: { number: 2, type: text },
   effect: { number: 3, type: text, required: true },

@@ -133,6 +133,7 @@ export interface PodSpec extends PodConstraints {
   resources?: { requests?: ResourceList };
   overhead?: ResourceList;
   priority?: number;
+  schedulingGates?: { name: string }[];
 }
 
 export interface Pod {
@@ -146,7 +147,7 @@ export interface Pod {
   spec?: PodSpec;
   status?: {
     phase?: string;
-    conditions?: { type?: string; reason?: string }[];
+    conditions?: { type?: string; reason?: string; message?: string }[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
     /** Where an unbound pod has preempted others, and waits for them to go. */

@@ -152,6 +152,11 @@ const SPEC = object<k8s.PodSpec>({
   resources: { number: 40, type: object<Resources>(REQUESTS) },
   overhead: { number: 32, type: resourceList },
   priority: { number: 25, type: integer, forgiving: true },
+  schedulingGates: {
+    number: 38,
+    type: list(object<{ name: string }>({ name: { number: 1, type: text, required: true } })),
+    forgiving: true,
+  },
   nodeSelector: { number: 7, type: labels, forgiving: true },
   affinity: { number: 18, type: AFFINITY },
   tolerations: { number: 22, type: set(TOLERATION), forgiving: true, keep: unlessOnlyDefaults },
@@ -173,6 +178,7 @@ const CONTAINER_STATUS = object<k8s.ContainerStatus>({
 const CONDITION = object<NonNullable<Status['conditions']>[number]>({
   type: { number: 1, type: text },
   reason: { number: 5, type: text },
+  message: { number: 6, type: text, forgiving: true },
 });
 
 const STATUS = object<Status>({

@@ -1,5 +1,6 @@
+import { sortedEntries } from '../ordering.js';
 import type { Container, ContainerStatus, Pod, ResourceList } from './objects.js';
-import { parseQuantity, roundUp } from './quantity.js';
+import { formatAmount, parseQuantity, roundUp } from './quantity.js';
 
 /** Amounts by resource name: millicores for CPU, whole units for the rest. */
 export type Amounts = Map<string, bigint>;
@@ -116,4 +117,16 @@ function raise(highest: Exact, name: string, nanos: bigint): void {
 function largest([highest = new Map<string, bigint>(), ...others]: Exact[]): Exact {
   for (const other of others) for (const [name, nanos] of other) raise(highest, name, nanos);
   return highest;
+}
+
+/** Adds so many times the amounts to a sum. */
+export function addAmounts(sum: Amounts, amounts: Amounts, times: number): void {
+  for (const [resource, each] of amounts) sum.set(resource, (sum.get(resource) ?? 0n) + each * BigInt(times));
+}
+
+/** In order of name. */
+export function formatAmounts(amounts: Amounts): ResourceList {
+  return Object.fromEntries(
+    sortedEntries(amounts).map(([resource, amount]) => [resource, formatAmount(resource, amount)]),
+  );
 }

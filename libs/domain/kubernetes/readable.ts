@@ -9,6 +9,11 @@ export function isGpu(resource: string): boolean {
   return GPU_RESOURCES.test(resource);
 }
 
+/** A slice of a GPU that NVIDIA's MIG has partitioned. */
+export function isMigSlice(resource: string): boolean {
+  return resource.startsWith('nvidia.com/mig-');
+}
+
 /** CPU in cores (millicores below one), bytes in binary units, the rest as counts. Still a valid quantity. */
 export function readableAmount(resource: string, amount: bigint): string {
   if (resource === 'cpu') return amount > 0n && amount < 1000n ? `${amount}m` : roundedDown(amount, 1000n);

@@ -132,6 +132,11 @@ export const PERSISTENT_VOLUME_CLAIM = object<k8s.PersistentVolumeClaim>({
       namespace: { number: 3, type: text },
       annotations: annotations(BETA_CLASS_ANNOTATION, SELECTED_NODE_ANNOTATION),
       deletionTimestamp: { number: 9, type: time },
+      ownerReferences: {
+        number: 13,
+        type: list(object<{ kind: string }>({ kind: { number: 1, type: text, required: true } })),
+        keep: (owners) => owners.filter(({ kind }) => kind === 'Pod'),
+      },
     }),
     required: true,
   },

@@ -38,7 +38,14 @@ export interface ClaimSpec extends VolumeTraits {
 }
 
 export interface PersistentVolumeClaim {
-  metadata: { name: string; namespace?: string; annotations?: Labels; deletionTimestamp?: string };
+  metadata: {
+    name: string;
+    namespace?: string;
+    annotations?: Labels;
+    deletionTimestamp?: string;
+    /** Kept only if a pod owns it, which makes it the claim of an ephemeral volume. */
+    ownerReferences?: { kind: string }[];
+  };
   spec?: ClaimSpec;
   status?: { phase?: string };
 }

@@ -3,6 +3,7 @@ import { NODE } from './object-fields.js';
 import type { Container, ContainerStatus, Node, Pod, ResourceList } from './objects.js';
 import { POD } from './pod-fields.js';
 import { isResizeInfeasible } from './pod-requests.js';
+import { unscheduledCondition } from './scheduler-reasons.js';
 import { type OnCut, trimmerOf } from './trim-fields.js';
 
 export { PER_POD_LABELS } from './pod-fields.js';
@@ -20,11 +21,13 @@ export const trimNode = (node: Node): Node => trimNodeFields(node);
 export function trimPod(pod: Pod, onCut?: OnCut): Pod {
   const status = resizeStatus(pod);
   const nominatedNodeName = pod.spec?.nodeName ? undefined : pod.status?.nominatedNodeName;
+  const unscheduled = unscheduledCondition(pod);
+  const conditions = unscheduled ? [unscheduled] : status?.conditions;
   const trimmed = trimPodFields(
     {
       metadata: pod.metadata,
       spec: pod.spec,
-      status: nominatedNodeName ? { ...status, nominatedNodeName } : status,
+      status: nominatedNodeName || unscheduled ? { ...status, conditions, nominatedNodeName } : status,
     },
     onCut,
   );

@@ -59,6 +59,7 @@ export class StateView implements View {
     return () => {
       for (const id of removed) this.removePods(id);
       const slots = nodeNames.map((name) => (name === UNBOUND ? NO_NODE : this.state.slotFor(name)));
+      this.state.capabilities = capabilities ?? [];
       this.state.pods.claims.areReported = capabilities?.includes('podVolumes') ?? false;
       packed.forEach((item, index) => {
         const pod = this.putPods(item, pods[index]!, slots);

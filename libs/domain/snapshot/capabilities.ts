@@ -8,5 +8,6 @@ export const CAPABILITIES = [
   'podConstraints',
   'podNomination',
   'podVolumes',
+  'podScheduling',
 ] as const;
 export type Capability = (typeof CAPABILITIES)[number];

@@ -10,6 +10,8 @@ export interface KubernetesResource {
   plural: string;
   /** Not every cluster serves it. Where discovery does not show it, the section is empty. */
   mayBeAbsent?: boolean;
+  /** The one object that is read, of a kind whose others are none of the agent's business. */
+  only?: { namespace: string; name: string };
 }
 
 export interface SectionDescriptor<Item> {

@@ -10,6 +10,7 @@ import {
 } from '../kubernetes/object-fields.js';
 import type { ApiEnablement, HyperNode, LimitRange, Node, ResourceQuota } from '../kubernetes/objects.js';
 import { POD } from '../kubernetes/pod-fields.js';
+import { AUTOSCALER_SECTIONS, type AutoscalerItems } from './autoscaler-sections.js';
 import { CLASS_SECTIONS, type ClassItems } from './class-sections.js';
 import { DEVICE_SECTIONS, type DeviceItems } from './device-sections.js';
 import { type IdenticalPods, mergeCounts, trimIdenticalPods } from './identical-pods.js';
@@ -24,7 +25,7 @@ import {
 import { STORAGE_SECTIONS, type StorageItems } from './storage-sections.js';
 
 /** The sections of a snapshot, and what each one lists. */
-export interface SectionItems extends ClassItems, StorageItems, DeviceItems {
+export interface SectionItems extends ClassItems, StorageItems, DeviceItems, AutoscalerItems {
   nodes: Node;
   pods: IdenticalPods;
   apiEnablements: ApiEnablement;
@@ -62,6 +63,7 @@ export const SECTION_DESCRIPTORS: SectionDescriptors<SectionItems> = {
   ...CLASS_SECTIONS,
   ...STORAGE_SECTIONS,
   ...DEVICE_SECTIONS,
+  ...AUTOSCALER_SECTIONS,
 };
 
 export const SECTIONS = Object.keys(SECTION_DESCRIPTORS) as readonly SectionName[];

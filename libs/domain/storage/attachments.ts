@@ -1,6 +1,7 @@
 // How many volumes of a CSI driver count against a node's attach limit.
 import type { ClaimUse, ClaimUsers } from '../cluster/claim-users.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
+import type { NodeInfo } from '../cluster/node-info.js';
 import type { ObjectList } from '../cluster/object-list.js';
 import { INLINE_DISK } from '../kubernetes/pod-claims.js';
 import { driverOfProvisioner } from '../kubernetes/storage-names.js';
@@ -19,10 +20,10 @@ export interface AttachNeed {
 
 export function driverOn(
   { csiNodes }: ClusterStorage,
-  nodeName: string,
+  { name: nodeName, copyOf }: NodeInfo,
   driver: string,
 ): CSINodeDriver | undefined {
-  return csiNodes?.get(nodeName)?.spec?.drivers?.find(({ name }) => name === driver);
+  return csiNodes?.get(copyOf ?? nodeName)?.spec?.drivers?.find(({ name }) => name === driver);
 }
 
 const idOf = ({ metadata, spec }: PersistentVolume): string => spec?.csi?.volumeHandle ?? metadata.name;

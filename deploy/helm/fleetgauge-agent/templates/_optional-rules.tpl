@@ -1,4 +1,4 @@
-{{/* The optional permissions, each with its switch under `rbac`. The agent takes a resource as a section's name. */}}
+{{/* The optional permissions, each with its switch under `rbac`. The agent takes a resource as a section's name, or for one object the switch. */}}
 {{- define "agent.optionalRules" -}}
 - { switch: quotas, group: '', resources: [resourcequotas, limitranges] }
 - { switch: hyperNodes, group: topology.volcano.sh, resources: [hypernodes] }
@@ -16,13 +16,15 @@
 - { switch: resourceSlices, group: resource.k8s.io, resources: [resourceslices] }
 - { switch: resourceClaims, group: resource.k8s.io, resources: [resourceclaims] }
 - { switch: resourceClaimTemplates, group: resource.k8s.io, resources: [resourceclaimtemplates] }
+- { switch: nodePools, group: karpenter.sh, resources: [nodepools] }
+- { switch: autoscalerStatus, group: '', resources: [configmaps], only: cluster-autoscaler-status }
 {{- end }}
 
 {{/* The resources whose switch is off, separated by commas. */}}
 {{- define "agent.skippedSections" -}}
 {{- $skipped := list }}
 {{- range include "agent.optionalRules" . | fromYamlArray }}
-{{- if not (get $.Values.rbac .switch) }}{{ $skipped = concat $skipped .resources }}{{ end }}
+{{- if not (get $.Values.rbac .switch) }}{{ $skipped = concat $skipped (ternary (list .switch) .resources (hasKey . "only")) }}{{ end }}
 {{- end }}
 {{- join "," $skipped }}
 {{- end }}

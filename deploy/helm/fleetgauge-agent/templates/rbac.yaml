@@ -29,6 +29,9 @@ rules:
   {{- if get $.Values.rbac .switch }}
   - apiGroups: [{{ quote .group }}]
     resources: {{ toJson .resources }}
+    {{- with .only }}
+    resourceNames: [{{ . }}]
+    {{- end }}
     verbs: [list, watch]
   {{- end }}
   {{- end }}
