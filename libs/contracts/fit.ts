@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { EXTRAS } from '#domain/fit/fit-options.js';
-import { age } from './cluster.js';
+import { age, taintSchema } from './cluster.js';
 import { nodeGroupName } from './node-group.js';
+import { addedNodesSchema, unknownPools } from './node-pool.js';
 import { clusterName, labelKey, labelSelectorText, maybe } from './scalars.js';
 import { namespaceName } from './workload-template.js';
 import { countedWorkloadSchema, workloadSchema } from './workload.js';
@@ -15,6 +16,10 @@ export const fitRequestSchema = z.strictObject({
   topologyKey: maybe(labelKey).describe('A node label: each copy lies within one of its values.'),
   include: maybe(z.array(z.enum(EXTRAS)).max(10)).describe('What to work out beside the count.'),
 });
+
+export const scaleUpOnly = maybe(z.array(z.literal('scaleUp')).max(10)).describe(
+  'With scaleUp, the room on nodes that pools could add is used too, after the room that exists.',
+);
 
 const requirements = z
   .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).optional() }))
@@ -47,6 +52,29 @@ export const clusterFitSchema = z.object({
   withPreemption: withPreemption
     .optional()
     .describe("If included: the total, today's room with it, once pods of lower priority have given way."),
+  withScaleUp: z
+    .object({
+      replicas: z.int().optional(),
+      copies: z.int().optional(),
+      pools: addedNodesSchema,
+      unknownPools,
+    })
+    .optional()
+    .describe(
+      "If included: the total, today's room with it, once these nodes are added. The cloud may refuse them.",
+    ),
+  waiting: z
+    .object({
+      pods: z.int(),
+      requests: z.record(z.string(), z.string()),
+      atMost: z.boolean().optional().describe('Some of them may want other nodes.'),
+    })
+    .optional()
+    .describe('Pending pods that could run on the same nodes. The count does not leave room for them.'),
+  taints: z
+    .array(taintSchema)
+    .optional()
+    .describe("The cluster's own, which keep placements away and not the count."),
   assignment: z
     .array(z.object({ podSet: z.string(), nodeAffinity }))
     .optional()

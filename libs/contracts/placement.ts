@@ -4,7 +4,7 @@ import { asReplicas, checkCopies, isGang } from '#domain/placement/gangs.js';
 import { DIVISIONS } from '#domain/placement/policy.js';
 import { checkSelector } from '#domain/reservations/selector.js';
 import { apiKind } from './cluster-query.js';
-import { clusterFitSchema, fitAnswerSchema, fitRequestSchema } from './fit.js';
+import { clusterFitSchema, fitAnswerSchema, fitRequestSchema, scaleUpOnly } from './fit.js';
 import { policySchema } from './placement-policy.js';
 import { maxAge, newReservationSchema, replicaCount, reservationTerms } from './reservation.js';
 import { boundedRecord, clusterName, integer, maybe, parsedBy, timestamp } from './scalars.js';
@@ -16,6 +16,7 @@ const perCluster = maybe(boundedRecord(clusterName, replicaCount, 10_000));
 
 const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true, topologyKey: true }).extend({
   policy: policySchema,
+  include: scaleUpOnly,
   maxAge,
   apiKinds: maybe(z.array(apiKind).max(32)).describe('Kinds that a cluster must serve.'),
   workload: maybe(fitRequestSchema.shape.workload),
@@ -40,6 +41,7 @@ const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true, topolo
 const NEEDS = [
   ['replicas', 'workload'],
   ['copies', 'workload'],
+  ['include', 'workload'],
   ['topologyKey', 'workload'],
   ['namespace', 'workload'],
   ['nodeGroup', 'workload'],
@@ -118,6 +120,10 @@ export const placementSchema = z.object({
         .optional()
         .describe('The further replicas that fitted before this placement. Absent with several pod sets.'),
       fitCopies: z.int().optional().describe('The further copies that fitted, in a placement by copies.'),
+      onNewNodes: z
+        .int()
+        .optional()
+        .describe('How many of its replicas, or copies, have room only once a pool has added nodes.'),
       notEvaluated: clusterFitSchema.shape.notEvaluated.optional(),
       nodeAffinity: clusterFitSchema.shape.nodeAffinity.describe('Pins the workload to the node group.'),
       reservation: newReservationSchema

@@ -3,7 +3,7 @@ import { InvalidInput } from '#domain/invalid-input.js';
 import { checkSelector } from '#domain/reservations/selector.js';
 import { asReplicas, checkCopies, isGang } from '#domain/placement/gangs.js';
 import { pageQuery } from './cluster.js';
-import { clusterFitSchema, fitAnswerSchema, fitRequestSchema } from './fit.js';
+import { clusterFitSchema, fitAnswerSchema, fitRequestSchema, scaleUpOnly } from './fit.js';
 import { clusterName, duration, integer, maybe, parsedBy, timestamp } from './scalars.js';
 import { strictLabelSelector } from './workload-selectors.js';
 import { countedWorkloadSchema } from './workload.js';
@@ -35,6 +35,7 @@ const written = fitRequestSchema
     cluster: clusterName,
     replicas: atLeastOne.describe('Pods of a workload that is no gang. Give this or `copies`.'),
     copies: atLeastOne.describe('Whole copies of the workload. 1 by default for a gang.'),
+    include: scaleUpOnly,
     maxAge,
     ...reservationTerms.shape,
   });
@@ -80,6 +81,10 @@ export const reservationSchema = z.object({
   copies: z.int().optional().describe('Present if it was reserved by copies.'),
   replicas: z.int().describe('The pods of all its pod sets.'),
   remaining: z.int().describe('The replicas not yet seen bound, for which room is still held.'),
+  onNewNodes: z
+    .int()
+    .optional()
+    .describe('How many of its replicas, or copies, were granted on nodes that a pool had yet to add.'),
   podLabels: podLabels.describe('Put these on the pods. Empty with a `selector`.'),
   selector: z
     .object({

@@ -36,3 +36,23 @@ export function sizedCluster(size: number) {
     pods: { items: [] },
   };
 }
+
+/** A pod of `Kind/name`, labelled `app: name`. */
+export function podOf(
+  owner: string,
+  nodeName: string | undefined,
+  requests: ResourceList = {},
+  spec: Pod['spec'] = {},
+): Pod {
+  const [kind = '', name = ''] = owner.split('/');
+  const metadata = {
+    namespace: 'default',
+    labels: { app: name },
+    ownerReferences: [{ kind, name, controller: true }],
+  };
+  return pod(nodeName, requests, { metadata, spec });
+}
+
+export function times<Item>(length: number, item: Item) {
+  return Array.from({ length }, () => item);
+}

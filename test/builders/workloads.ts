@@ -5,7 +5,7 @@ import type { Node, Pod } from '#domain/kubernetes/objects.js';
 import { ObjectList } from '#domain/cluster/object-list.js';
 import { trimNode } from '#domain/kubernetes/trim.js';
 import { StateView } from '#domain/replica/views.js';
-import type { Capability } from '#domain/snapshot/capabilities.js';
+import { CAPABILITIES, type Capability } from '#domain/snapshot/capabilities.js';
 import { groupPods, type IdenticalPods } from '#domain/snapshot/identical-pods.js';
 import { itemKey, type OptionalSectionName, type SectionItems } from '#domain/snapshot/sections.js';
 import { type DeltaLine, encodeDelta } from '#domain/snapshot/stored-delta.js';
@@ -56,4 +56,15 @@ export function template(requests: object = {}, spec: object = {}, metadata: obj
 
 export function prepared(manifest: unknown, count?: number) {
   return preparePodSet(workloadSchema.parse(manifest).podSets[0]!.template, count);
+}
+
+/** As a current agent reports the cluster, with no objects in the sections that are not given. */
+export function reportedContents(
+  nodes: Node[],
+  pods: Pod[] = [],
+  rest: Partial<ClusterContents> = {},
+): ClusterContents {
+  const { state } = viewOf(nodes, groupPods(pods), false, [...CAPABILITIES]);
+  const none = { nodePools: observedList([]), autoscalerStatus: observedList([]) };
+  return { nodes: observed(state.nodes), state: observed(state), errors: {}, ...none, ...rest };
 }

@@ -8,7 +8,6 @@ import type { Steps } from '#domain/steps.js';
 import type { TierLevel } from '#domain/workload/topology.js';
 import { tiersOf, type Workload, workloadOf } from '#domain/workload/workload.js';
 import { countedWorkload } from '#domain/workload/written-workload.js';
-import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
 import { ClusterFitter, type GroupRequest, type Surroundings } from '#domain/node-groups/cluster-fitter.js';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
@@ -35,19 +34,16 @@ export class FitService {
     workload: written,
     namespace,
     clusters,
-    labelSelector = [],
+    labelSelector,
     nodeGroup,
     topologyKey,
     include,
   }: ParsedFitRequest): LongAnswer {
     const now = Date.now();
-    const named = clusters
-      ? [...new Set(clusters)].sort().map((name) => this.fleet.get(name))
-      : this.fleet.list();
+    const selected = this.fleet.select({ clusters, labelSelector }, now);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const workload = workloadOf(written, { namespace, topologyKey });
-    const [selects, affinities] = [filterMatcher({ labelSelector }), new AffinityBudget()];
-    const selected = named.filter((cluster) => selects(cluster.candidate(now), now));
+    const affinities = new AffinityBudget();
     const fitIn = (cluster: CachedCluster): Steps<WorkloadFit> =>
       this.inCluster(cluster, { workload, nodeGroup, include }, Date.now());
     return listAnswer({
@@ -55,7 +51,14 @@ export class FitService {
       items: selected,
       *json(cluster) {
         const { replicas, copies, ...fit } = affinities.apply(yield* fitIn(cluster));
-        return JSON.stringify({ name: cluster.name, replicas, copies, ...fit });
+        const { name, taints } = cluster.record;
+        return JSON.stringify({
+          name,
+          replicas,
+          copies,
+          ...fit,
+          taints: taints.length > 0 ? taints : undefined,
+        });
       },
       rest: () => ({ workload: countedWorkload(written), warnings: written.warnings }),
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,

@@ -60,7 +60,7 @@ export class PlacementsService {
     const growing = placement.selected
       .map((share) => {
         const count = (share.copies ?? share.replicas!) - (own(request.current, share.name) ?? 0);
-        return { share, cluster: share.name, count };
+        return { share, cluster: share.name, count, onNewNodes: share.onNewNodes };
       })
       .filter(({ count }) => count > 0);
     const drafts = yield* this.grants.draft(spec, growing, now);
@@ -79,10 +79,10 @@ export class PlacementsService {
     const { fleet } = this;
     const clusters = fleet.list();
     const candidates = clusters.map((cluster) => cluster.candidate(now));
-    function* fitAt(index: number): Steps<ClusterFit> {
+    function* fitAt(index: number, include?: PlacementQuery['include']): Steps<ClusterFit> {
       const cluster = clusters[index]!;
-      const fit = yield* fitIn(cluster, asked!, now);
-      if (!own(current, cluster.name) || fit.copies !== 0) return fit;
+      const fit = yield* fitIn(cluster, { ...asked!, include }, now);
+      if (!own(current, cluster.name) || (fit.withScaleUp ?? fit).copies !== 0) return fit;
       return {
         ...fit,
         unmatched: unmatchedPodSets(fleet.latest(cluster).contents(now), asked!.workload, fit),

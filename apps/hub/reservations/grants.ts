@@ -29,6 +29,8 @@ const PATTERN_BUDGET_IN_LINE_MS = 1000;
 interface Share {
   cluster: string;
   count: number;
+  /** How many of them have room only on nodes that a pool would add. */
+  onNewNodes?: number;
 }
 
 interface Draft {
@@ -70,7 +72,7 @@ export class Grants extends GrantQueue {
   /** Its pods' nodes are chosen here, once. */
   private *draftOne(
     { byCopies, nodeGroup, ...spec }: ReservationSpec,
-    { cluster, count }: Share,
+    { cluster, count, onNewNodes }: Share,
     now: number,
   ): Steps<Draft> {
     const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
@@ -78,7 +80,7 @@ export class Grants extends GrantQueue {
     const { nodes: assumedNodes, assignment } = yield* this.fits.nodesToAssume(
       this.fleet.get(cluster),
       { workload, nodeGroup },
-      count,
+      count - (onNewNodes ?? 0),
       now,
     );
 
@@ -95,11 +97,12 @@ export class Grants extends GrantQueue {
       bound: 0,
       progress: { bound: none, pending: none },
       assumedNodes,
-      atGrant: readAtGrant(contents, { ...terms, assumedNodes }, workload, earlier),
+      atGrant: { ...readAtGrant(contents, { ...terms, assumedNodes }, workload, earlier), onNewNodes },
       // A newer reservation gives way to an older one, so the order of creation must be the order of granting whatever the clocks say.
       createdAt: new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1)),
       expiresAt: new Date(now + spec.ttlSeconds * 1000),
     };
+    if (onNewNodes) return { record, document: reservationDocument(record) };
     const steering = typeof assignment === 'string' ? { notEvaluated: [assignment] } : { assignment };
     return { record, document: { ...reservationDocument(record), ...steering } };
   }

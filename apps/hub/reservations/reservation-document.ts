@@ -20,6 +20,7 @@ export function reservationDocument(record: ReservationRecord): Reservation {
     copies: copies ?? undefined,
     replicas,
     remaining: replicas - bound,
+    onNewNodes: record.atGrant?.onNewNodes,
     podLabels: selector ? {} : { [RESERVATION_LABEL]: id },
     selector: selector ?? undefined,
     podSets: record.workload.otherTemplates && podSetsOf(record),

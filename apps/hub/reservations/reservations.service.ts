@@ -8,6 +8,7 @@ import type {
 } from '#contracts/reservation.js';
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
+import { roomOf } from '#domain/placement/filters.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
@@ -98,7 +99,7 @@ export class ReservationsService {
   }
 
   private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<GrantedReservation>> {
-    const { cluster, copies, maxAge, nodeGroup } = request;
+    const { cluster, copies, include, maxAge, nodeGroup } = request;
     const cached = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
     const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
@@ -110,14 +111,20 @@ export class ReservationsService {
     const objections = ineligibility(cached.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
     const { spec, asked, warnings } = specOf(request);
-    const fit = yield* this.grants.fitIn(cached, asked, now);
-    const [room, count] = copies === undefined ? [fit.replicas, request.replicas!] : [fit.copies, copies];
+    const [count, unit] =
+      copies === undefined ? [request.replicas!, 'replica' as const] : [copies, 'copy' as const];
+    let fit = yield* this.grants.fitIn(cached, asked, now);
+    if (include?.length && (roomOf(fit, { unit }) ?? count) < count)
+      fit = yield* this.grants.fitIn(cached, { ...asked, include }, now);
+    const room = roomOf(fit.withScaleUp ?? fit, { unit });
     if (room === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (room < count) {
-      const unit = copies === undefined ? '' : room === 1 ? ' copy' : ' copies';
-      return conflict(`"${cluster}" has room for ${room}${unit}, not ${count}`, fit.reasons);
+      const units = copies === undefined ? '' : room === 1 ? ' copy' : ' copies';
+      const reasons = [...fit.reasons, ...fit.notEvaluated.filter((note) => note.startsWith('scale-up'))];
+      return conflict(`"${cluster}" has room for ${room}${units}, not ${count}`, reasons);
     }
-    const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count }], now))[0]!;
+    const onNewNodes = Math.max(0, count - roomOf(fit, { unit })!) || undefined;
+    const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count, onNewNodes }], now))[0]!;
     const all = [...request.workload.warnings, ...warnings];
     const notEvaluated = [...fit.notEvaluated, ...(document.notEvaluated ?? [])];
     return {

@@ -1,4 +1,6 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
+import type { WithScaleUp } from '../node-pools/scale-up.js';
+import type { Waiting } from '../pending/waiting-pods.js';
 import type { Workload } from '../workload/workload.js';
 import type { FitOptions } from './fit-options.js';
 import { fit, nodesToAssume } from './fit.js';
@@ -6,7 +8,7 @@ import { fitGang, type GangFit } from './gangs/fit-gang.js';
 import { type HeldNodes, holdGang } from './gangs/hold-gang.js';
 
 /** With one pod set, `replicas` counts its pods. With several there are only whole `copies`. */
-export type WorkloadFit = GangFit;
+export type WorkloadFit = GangFit & { withScaleUp?: WithScaleUp; waiting?: Waiting };
 
 const needsPacking = ({ podSets, together = [] }: Workload): boolean =>
   podSets.length > 1 || together.length > 0;
@@ -44,6 +46,7 @@ export function nodesForCopies(
   copies: number,
   options: FitOptions,
 ): HeldNodes {
+  if (copies === 0) return { nodes: workload.podSets.map(() => []) };
   if (needsPacking(workload)) return holdGang(contents, workload, copies, options);
   const podSet = workload.podSets[0]!;
   return { nodes: [nodesToAssume(contents, podSet, copies * podSet.count, options)] };

@@ -1,3 +1,4 @@
+import type { ClusterState } from '../cluster/cluster-state.js';
 import type { AssumedPods } from '../reservations/assumed-pods.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { TierLevel } from '../workload/topology.js';
@@ -6,12 +7,14 @@ import type { NodeScope } from './filters/filter.js';
 import type { Domains } from './gangs/domains.js';
 
 /** What an answer has only when asked. */
-export const EXTRAS = ['preemption', 'assignment'] as const;
+export const EXTRAS = ['preemption', 'scaleUp', 'assignment'] as const;
 export type Extra = (typeof EXTRAS)[number];
 
 export interface FitOptions {
   scope?: NodeScope;
   include?: readonly Extra[];
+  /** To count in, in place of the cluster's own. The reserved pods must be in it, and nothing is preempted. */
+  state?: ClusterState;
   /** In order of creation. */
   reserved?: readonly ReservedPods[];
   /** Finds the node groups that reservations name. */

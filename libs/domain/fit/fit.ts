@@ -46,7 +46,7 @@ export interface Fit {
 export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptions = {}): Fit {
   const { scope, reserved = [] } = options;
   // Replicas of the very pod set asked about are subtracted, which is exact in whatever order they bind.
-  const own = countOwn(reserved, podSet, scope?.name);
+  const own = options.state ? 0 : countOwn(reserved, podSet, scope?.name);
   const prepared = prepare(contents, [podSet], options, own);
   if ('reasons' in prepared) return prepared;
   const { podSets, notEvaluated, age, scratch } = prepared;
@@ -65,7 +65,9 @@ export function fit(contents: ClusterContents, podSet: PodSet, options: FitOptio
   if (orderDependent) notEvaluated.add('the order of binding may change the count; this one can be reached');
 
   const today = { replicas, allowed, promised };
-  const { withPreemption, hint } = roomByPreemption(state, request, today, prepared, options);
+  const { withPreemption, hint } = options.state
+    ? {}
+    : roomByPreemption(state, request, today, prepared, options);
   const nodeSelectorTerms = pinningTerms(admitted.podSet, scope, notEvaluated);
   return {
     replicas,

@@ -58,13 +58,7 @@ export function prepare(
 ): Prepared | Uncounted {
   const notEvaluated = new Set<string>();
   for (const podSet of asked) for (const note of podSet.notEvaluated) notEvaluated.add(note);
-  if (!contents.state) {
-    const error = contents.errors.nodes ?? contents.errors.pods;
-    const cause = error
-      ? `${error.reason}: ${error.message}`
-      : 'the cluster has not reported its nodes and pods';
-    return { reasons: [`no figures yet: ${cause}`], notEvaluated: [...notEvaluated] };
-  }
+  if (!contents.state) return { reasons: [whyNoFigures(contents)], notEvaluated: [...notEvaluated] };
 
   for (const warning of contents.warnings ?? []) notEvaluated.add(warning);
   const real = contents.state.value;
@@ -89,12 +83,21 @@ export function prepare(
   }
 
   const { scratch = new Scratch() } = options;
-  const { state, assumptions } = withReserved(contents, options, except, scratch);
+  const { state: reserved, assumptions } = withReserved(contents, options, except, scratch);
+  const state = options.state ?? reserved;
   if (!state)
     return uncounted('too many reservations have lost their nodes to work out the room that is left');
   if (overlapsNominated(state, assumptions))
     notEvaluated.add('room is reserved on the node of a nominated pod, and may have to be found on others');
   return { state, assumptions, podSets, notEvaluated, age, scratch };
+}
+
+export function whyNoFigures({ errors }: ClusterContents): string {
+  const error = errors.nodes ?? errors.pods;
+  const cause = error
+    ? `${error.reason}: ${error.message}`
+    : 'the cluster has not reported its nodes and pods';
+  return `no figures yet: ${cause}`;
 }
 
 /** Whether a pod has been nominated to room that was reserved before. */

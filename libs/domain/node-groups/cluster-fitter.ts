@@ -6,6 +6,7 @@ import type { Extra, FitOptions } from '../fit/fit-options.js';
 import { admissionIn } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
+import { fitInContext } from '../node-pools/fit-in-context.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { Steps } from '../steps.js';
@@ -46,7 +47,7 @@ export class ClusterFitter {
     const options = { ...this.optionsFor(surroundings), include };
     const usesTiers = tiersOf(workload).length > 0;
     if (nodeGroup === undefined) {
-      const answer = fitWorkload(contents, workload, options);
+      const answer = fitInContext(contents, workload, options);
       return usesTiers ? asOldAsHyperNodes(answer, contents) : answer;
     }
 
@@ -65,7 +66,7 @@ export class ClusterFitter {
         observationTime,
       };
     }
-    const answer = fitWorkload(contents, workload, { ...options, scope });
+    const answer = fitInContext(contents, workload, { ...options, scope });
     const isReported = !defined.some(({ metadata }) => metadata.name === nodeGroup);
     return usesTiers || isReported ? asOldAsHyperNodes(answer, contents) : answer;
   }

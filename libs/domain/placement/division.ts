@@ -21,6 +21,28 @@ export function divide(replicas: number, division: Division, takers: readonly Ta
   return division === 'Aggregated' ? aggregate(replicas, claims) : apportion(replicas, claims);
 }
 
+/** As `divide`, but room on new nodes is shared out only once all the room that exists is taken. */
+export function divideTodayFirst(
+  replicas: number,
+  division: Division,
+  takers: readonly (Taker & { roomToday: number })[],
+): number[] {
+  if (division === 'Duplicated' || takers.every(({ room, roomToday }) => room === roomToday))
+    return divide(replicas, division, takers);
+  const open = takers.filter(({ roomToday }) => roomToday > 0);
+  const first = divide(
+    replicas,
+    division,
+    open.map((each) => ({ ...each, room: each.roomToday })),
+  );
+  const shares = new Map(open.map((each, index) => [each, first[index]!]));
+  return divide(
+    replicas,
+    division,
+    takers.map((each) => ({ ...each, current: shares.get(each) ?? 0 })),
+  );
+}
+
 /** Uses few clusters: fills those in use, then the roomiest, until the remainder fits into a single one. */
 function aggregate(replicas: number, claims: readonly Claim[]): number[] {
   const shares = claims.map(({ least }) => least);

@@ -64,14 +64,17 @@ export function objectionsTo(cluster: Candidate, query: PlacementQuery, now: num
 }
 
 /** How many more fit, in the query's unit. */
-export function roomOf(fit: ClusterFit, { unit }: PlacementQuery): number | undefined {
+export function roomOf(
+  fit: Pick<ClusterFit, 'copies' | 'replicas'>,
+  { unit }: Pick<PlacementQuery, 'unit'>,
+): number | undefined {
   return unit === 'copy' ? fit.copies : fit.replicas;
 }
 
 /** Why a cluster without current replicas has too little room to be selected. Empty if it has enough. */
 export function lackOfRoom(fit: ClusterFit, query: PlacementQuery): string[] {
   const { division, replicas = 1, unit = 'replica' } = query;
-  const [room, needed] = [roomOf(fit, query), division === 'Duplicated' ? replicas : 1];
+  const [room, needed] = [roomOf(fit.withScaleUp ?? fit, query), division === 'Duplicated' ? replicas : 1];
   if (room === undefined) return fit.reasons;
   if (room >= needed) return [];
   const units = unit === 'copy' ? 'copies' : 'replicas';

@@ -3,7 +3,7 @@ import { own } from '../lookup.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { Steps } from '../steps.js';
-import { divide } from './division.js';
+import { divideTodayFirst } from './division.js';
 import { ineligibility } from './eligibility.js';
 import { lackOfRoom, matchesByLabel, objectionsTo, roomOf } from './filters.js';
 import { type Move, movesOf, UNREGISTERED } from './moves.js';
@@ -23,6 +23,8 @@ export interface Selected extends Pick<Fit, 'nodeAffinity'> {
   fit?: number;
   /** The further copies that fit, if the unit is a copy. */
   fitCopies?: number;
+  /** How many of its share have room only on nodes that a pool would add. */
+  onNewNodes?: number;
   notEvaluated?: string[];
   stale: boolean;
   observationTime?: string;
@@ -41,13 +43,29 @@ export interface PlacementDecision {
 }
 
 /** Takes a cluster's position in the fleet. */
-type FitIn = (index: number) => Steps<ClusterFit>;
+type FitIn = (index: number, include?: PlacementQuery['include']) => Steps<ClusterFit>;
 
 /**
  * Filters, scores, picks and divides. `fitIn` is given if there is a workload, and is called once for each
- * cluster that passes the other filters.
+ * cluster that passes the other filters. With scale-up, all is done again if the room that exists is not enough.
  */
 export function* place(
+  fleet: readonly Candidate[],
+  query: PlacementQuery,
+  now: number,
+  fitIn?: FitIn,
+): Steps<PlacementDecision> {
+  const { include, policy, replicas, division } = query;
+  if (!fitIn || !include?.length) return yield* decide(fleet, query, now, fitIn);
+  const wantsEveryCluster =
+    policy.numberOfClusters === undefined && (replicas === undefined || division === 'Duplicated');
+  const today = wantsEveryCluster ? undefined : yield* decide(fleet, query, now, fitIn);
+  return today && !today.shortfall
+    ? today
+    : yield* decide(fleet, query, now, (index) => fitIn(index, include));
+}
+
+function* decide(
   fleet: readonly Candidate[],
   query: PlacementQuery,
   now: number,
@@ -63,10 +81,10 @@ export function* place(
   const ranked = yield* rank(fleet, query, now, fitIn, rejections);
   const picked = yield* pick(fleet, ranked, query, rejections);
   const takers = picked.map((each) => ({ ...each, weight: own(weights, each.cluster.name) ?? 1 }));
-  const shares = replicas === undefined ? undefined : divide(replicas, division, takers);
+  const shares = replicas === undefined ? undefined : divideTodayFirst(replicas, division, takers);
 
   const selected: Selected[] = [];
-  picked.forEach(({ cluster, score, fit, tolerated }, index) => {
+  picked.forEach(({ cluster, score, fit, roomToday, tolerated }, index) => {
     const { name, observedAt } = cluster;
     if (shares?.[index] === 0) return rejections.add(name, [`no ${unit} is left for it`]);
     selected.push({
@@ -75,6 +93,7 @@ export function* place(
       replicas: shares?.[index],
       fit: fit?.replicas,
       fitCopies: unit === 'copy' ? fit?.copies : undefined,
+      onNewNodes: fit?.withScaleUp && (Math.max(0, (shares?.[index] ?? 1) - roomToday) || undefined),
       notEvaluated: fit?.notEvaluated,
       nodeAffinity: query.nodeGroup ? fit?.nodeAffinity : undefined,
       stale: cluster.stale || fit?.stale === true,
@@ -94,7 +113,7 @@ export function* place(
   };
 }
 
-/** The clusters that pass the filters: those with the most replicas now first, then by score and name. */
+/** The clusters that pass the filters: those with the most replicas now first, then those that need no new nodes, then by score and name. */
 function* rank(
   fleet: readonly Candidate[],
   query: PlacementQuery,
@@ -118,15 +137,23 @@ function* rank(
       rejections.add(cluster.name, reasons);
       continue;
     }
-    const further = toScheduling.length > 0 || !fit ? 0 : (roomOf(fit, query) ?? 0);
-    contenders.push({ cluster, score: 0, current, room: Math.min(most, current + further), fit, tolerated });
+    const roomBy = (count: Parameters<typeof roomOf>[0] | undefined): number =>
+      Math.min(most, current + (toScheduling.length > 0 || !count ? 0 : (roomOf(count, query) ?? 0)));
+    const [room, roomToday] = [roomBy(fit?.withScaleUp ?? fit), roomBy(fit)];
+    contenders.push({ cluster, score: 0, current, room, roomToday, fit, tolerated });
   }
   const clusters = contenders.map(({ cluster }) => cluster);
   const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
   const totals = yield* scores(query.policy.preferred, clusters, eligible);
   totals.forEach((score, index) => (contenders[index]!.score = score));
+  const needsNodes = ({ room, roomToday }: Contender): number =>
+    Number(roomToday < Math.min(room, most === Infinity ? 1 : most));
   return contenders.sort(
-    (a, b) => b.current - a.current || b.score - a.score || compareText(a.cluster.name, b.cluster.name),
+    (a, b) =>
+      b.current - a.current ||
+      needsNodes(a) - needsNodes(b) ||
+      b.score - a.score ||
+      compareText(a.cluster.name, b.cluster.name),
   );
 }
 

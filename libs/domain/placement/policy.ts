@@ -40,6 +40,7 @@ export interface PlacementQuery {
   tolerationSeconds: number;
   apiKinds?: string[];
   nodeGroup?: string;
+  include?: readonly 'scaleUp'[];
   /** What is divided. Here and in `current`, a replica stands for a whole copy if the unit is that. */
   replicas?: number;
   unit?: 'replica' | 'copy';
@@ -62,6 +63,8 @@ export interface Contender {
   current: number;
   /** The most replicas that it may end up with, the current ones included. */
   room: number;
+  /** The same without new nodes. */
+  roomToday: number;
   /** Present if there is a workload. */
   fit?: ClusterFit;
   tolerated?: Tolerated;

@@ -155,6 +155,7 @@ export class AssumedPods {
       count: reserved.count,
       pending: reserved.pending,
       domain: reserved.domain,
+      awaitsNodes: reserved.awaitsNodes,
       counts,
       assumed: sumOf(counts),
       nodes: (reserved.nodes ?? []).map(([name]) => state.nodes.named(name)),

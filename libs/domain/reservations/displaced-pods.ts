@@ -19,6 +19,7 @@ export interface Assumption {
   count: number;
   pending?: number;
   domain?: Requirement[];
+  awaitsNodes?: boolean;
   counts: NodeCounts;
   assumed: number;
 }
@@ -92,7 +93,10 @@ function evictFromFullNodes(
   return evicted;
 }
 
-/** Tells whether all found a node. Those that did not still cost: their requests are taken from their nodes together. */
+/**
+ * Tells whether all found a node, or are to get new ones. The others still cost: their requests are taken from their
+ * nodes together.
+ */
 function assumeAnywhere(state: ClusterState, each: Assumption, count: number, scratch: Scratch): boolean {
   const { request, pod } = each;
   const left = count - assumeInDomain(state, each, count, scratch);
@@ -101,7 +105,7 @@ function assumeAnywhere(state: ClusterState, each: Assumption, count: number, sc
   const counts = chooseNodes(cycle, left);
   assumeOn(state, pod, counts);
   const unplaced = left - sumOf(counts);
-  if (unplaced === 0) return true;
+  if (unplaced === 0 || each.awaitsNodes) return true;
 
   for (const [resource, amount] of pod.requests) {
     const free = state.free(resource).slice();

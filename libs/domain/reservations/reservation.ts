@@ -34,6 +34,8 @@ export interface AtGrant {
   /** For each pod set, the values that its assumed nodes have for the labels that keep it together with others. */
   domains?: Record<string, string[]>[];
   baseline?: Baseline;
+  /** How many of its replicas, or copies, had room only on nodes that a pool would add. */
+  onNewNodes?: number;
 }
 
 /** How far a reservation has been drained. */

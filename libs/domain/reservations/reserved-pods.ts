@@ -14,6 +14,8 @@ export interface ReservedPods {
   /** Those of them that exist, and so are charged to their namespace's quotas already. */
   pending?: number;
   nodeGroup?: string;
+  /** Those that find no node are to get new ones. */
+  awaitsNodes?: boolean;
   /** Chosen when the room was granted. Absent for a reservation of stored format 1. */
   nodes?: AssumedNodes;
   /** For a pod set of a gang: what the nodes of its topology domains meet. */
@@ -37,6 +39,7 @@ export function reservedPodsOf(reservation: StoredReservation): ReservedPods[] {
       count: reserved[index]! - bound[index]!,
       pending: pending[index],
       nodeGroup: nodeGroup ?? undefined,
+      awaitsNodes: atGrant?.onNewNodes !== undefined,
       nodes: assumedNodes?.[index],
       domain: isGang ? domainOf(index) : undefined,
       own: { matcher, index, before: atGrant?.baseline?.onNodes[index] },

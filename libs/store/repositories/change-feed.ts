@@ -52,7 +52,7 @@ const CHANGES = 'SELECT kind, key, revision FROM changes WHERE revision > $1 ORD
 
 const CLUSTERS = `
   SELECT c.id, c.name, c.labels, c.taints, c.properties, c.stale_after_ms AS "staleAfterMs",
-    c.created_at AS "createdAt", s.summary, o.logs
+    c.node_pools AS "nodePools", c.created_at AS "createdAt", s.summary, o.logs
   FROM clusters c JOIN observations o ON o.cluster_id = c.id LEFT JOIN summaries s ON s.cluster_id = c.id
   WHERE c.name = ANY ($1)`;
 

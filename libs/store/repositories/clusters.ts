@@ -1,7 +1,8 @@
 import type { Labels, Taint } from '#domain/kubernetes/objects.js';
+import type { DeclaredPool } from '#domain/node-pools/declared.js';
 import type { Database } from '../database.js';
 import { guarded, isDuplicate } from '../errors.js';
-import type { Prisma } from '../generated/client.js';
+import { Prisma } from '../generated/client.js';
 
 const MAX_ATTEMPTS = 10;
 
@@ -10,6 +11,8 @@ export interface Registration {
   taints: Taint[];
   properties: Record<string, { value: string; setAt: string }>;
   staleAfterMs: number | null;
+  /** Null until some have been declared. */
+  nodePools: DeclaredPool[] | null;
 }
 
 export class ClusterRegistry {
@@ -56,6 +59,7 @@ export class ClusterRegistry {
         taints: { equals: stored.taints! },
         properties: { equals: stored.properties! },
         staleAfterMs: stored.staleAfterMs,
+        nodePools: { equals: stored.nodePools ?? Prisma.DbNull },
       };
       if ((await guarded(cluster.updateMany({ where: unchanged, data }))).count > 0) return true;
     }

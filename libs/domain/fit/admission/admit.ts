@@ -24,8 +24,14 @@ const STEPS: readonly AdmissionStep[] = [
   unlistedResources,
 ];
 
-/** Quota is charged after admission, and the other two have no part in it. */
-const NOT_READ_BY_STEPS: readonly string[] = ['resourceQuotas', 'apiEnablements', 'hyperNodes'];
+/** Quota is charged after admission, and the others have no part in it. */
+const NOT_READ_BY_STEPS: readonly string[] = [
+  'resourceQuotas',
+  'apiEnablements',
+  'hyperNodes',
+  'nodePools',
+  'autoscalerStatus',
+];
 const READ_BY_STEPS = OPTIONAL_SECTIONS.filter((name) => !NOT_READ_BY_STEPS.includes(name));
 
 export function admit(podSet: PodSet, objects: ClusterObjects): Admitted {

@@ -43,7 +43,8 @@ export class ClusterObjects {
 
 /** Such as `PriorityClasses`. */
 export function kindsOf(name: OptionalSectionName): string {
-  const { kind = '', plural = name } = descriptorOf(name).resource ?? {};
+  const { kind = '', plural = name, only } = descriptorOf(name).resource ?? {};
+  if (only) return `the contents of ${kind} ${only.name}`;
   const stem = kind.slice(0, -1);
   return stem + plural.slice(stem.length);
 }

@@ -16,7 +16,7 @@ export const attachLimits: Filter = ({ state, volumes, feasible, notEvaluated })
     const attachments = new Attachments(state, storage, driver, feasible.slots);
     const cause = feasible.cause(`exceeded the volume attach limit of ${driver}`);
     for (const node of feasible.open()) {
-      const limit = driverOn(storage, state.nodes.names[node]!, driver)?.allocatable?.count;
+      const limit = driverOn(storage, state.nodes.at(node)!, driver)?.allocatable?.count;
       if (limit === undefined) continue;
       const free = limit - attachments.usedOn(node);
       if (free >= shared.length + (own && own * feasible.replicas[node]!)) continue;

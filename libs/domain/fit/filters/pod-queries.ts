@@ -7,7 +7,7 @@ import type { PodAffinityTerm } from '../../kubernetes/objects.js';
 import { PER_POD_LABELS } from '../../kubernetes/trim.js';
 import type { Steps } from '../../steps.js';
 import type { PodSet } from '../../workload/pod-set.js';
-import { TermSelector, unknownLabels } from '../../workload/pod-terms.js';
+import { type Labelled, TermSelector, unknownLabels } from '../../workload/pod-terms.js';
 
 /** A selector that names a label's values tests only the pods that have them. */
 export const MAX_LABEL_TESTS = 500_000;
@@ -39,7 +39,7 @@ export function selectedBy(identity: Rules[number] | Rules): PodQuery {
 }
 
 /** The pods whose own anti-affinity selects the pod set, or might if more labels were known. */
-export function avoiding(podSet: PodSet): PodQuery {
+export function avoiding(podSet: Labelled): PodQuery {
   // Unlike pods of one workload share their terms, which are then tested once.
   let latest: (Pick<PodInfo, 'antiAffinity' | 'namespace'> & { headings: string[] }) | undefined;
   return {
@@ -56,14 +56,14 @@ export function avoiding(podSet: PodSet): PodQuery {
   };
 }
 
-function headingsOfTerm(term: PodAffinityTerm, home: string, podSet: PodSet): string[] {
+function headingsOfTerm(term: PodAffinityTerm, home: string, podSet: Labelled): string[] {
   const unknown = unknownLabels(term).map((label) => DEPENDS_ON + label);
   if (new TermSelector(term, home, true).selects(podSet)) return [AVOIDS_ON + term.topologyKey, ...unknown];
   return unknown.length > 0 && maySelect(term, home, podSet) ? unknown : [];
 }
 
 /** Whether the term selects the replicas once its requirements on per-pod labels are set aside. */
-function maySelect(term: PodAffinityTerm, home: string, podSet: PodSet): boolean {
+function maySelect(term: PodAffinityTerm, home: string, podSet: Labelled): boolean {
   const matchExpressions = requirementsOf(term.labelSelector ?? {}).filter(
     ({ key }) => !PER_POD_LABELS.has(key),
   );

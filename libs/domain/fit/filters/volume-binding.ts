@@ -112,7 +112,7 @@ function reachOfNewVolume(cycle: Cycle, claim: UnboundClaim, slot: number): Node
   const { nodes } = cycle.state;
   const node = nodes.at(slot);
   const { driver = '' } = claim.search.provisioning ?? {};
-  const registered = node && driverOn(cycle.volumes!.storage, node.name, driver);
+  const registered = node && driverOn(cycle.volumes!.storage, node, driver);
   if (registered) {
     return nodes.matching(
       (registered.topologyKeys ?? []).map((key) => {

@@ -38,7 +38,7 @@ function missingDriver(
 ): string | undefined {
   const driver = driverOf(claim);
   if (!driver) return undefined;
-  const has = (node: number): boolean => driverOn(volumes!.storage, nodes.names[node]!, driver) !== undefined;
+  const has = (node: number): boolean => driverOn(volumes!.storage, nodes.at(node)!, driver) !== undefined;
   const without = open.filter((node) => !has(node)).length;
   if (without === 0 || !nodes.order.some(has)) return undefined;
   return `the count includes ${plural(without, 'node')} without the driver ${driver}`;
@@ -65,8 +65,7 @@ function placedEarly(
   if (pools.some(({ terms, volumes: free }) => terms ?? free.some(isZonal))) return doubt;
   const keys = new Set<string>();
   for (const node of provisioning ? nodes.order : [])
-    for (const key of driverOn(volumes!.storage, nodes.names[node]!, provisioning!.driver)?.topologyKeys ??
-      [])
+    for (const key of driverOn(volumes!.storage, nodes.at(node)!, provisioning!.driver)?.topologyKeys ?? [])
       keys.add(key);
   return [...keys].some((key) => nodes.label(key).distinct > 1) ? doubt : undefined;
 }

@@ -53,7 +53,9 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
   if (typeof assignment === 'string') notEvaluated.add(assignment);
   const orderDependent = dependsOnOrder(problem, copies);
   if (orderDependent && copies > 0 && !assignment && !bindsUnaided(gang, 1)) notEvaluated.add(MAY_STRAND);
-  const { withPreemption, hint } = gangPreemption(gang, { copies, limit }, prepared, options);
+  const { withPreemption, hint } = options.state
+    ? {}
+    : gangPreemption(gang, { copies, limit }, prepared, options);
   return {
     copies,
     ...(withPreemption && { withPreemption }),

@@ -1,0 +1,62 @@
+import type { KarpenterPool } from '../kubernetes/autoscaler-objects.js';
+import type { Amounts } from '../kubernetes/pod-requests.js';
+import { parseAmount } from '../kubernetes/quantity.js';
+import { getOrCreate, own } from '../lookup.js';
+import { chargeOf, type NodePool, NODES, type PoolNodes, survivors } from './node-pool.js';
+import { siblingShapes } from './shapes.js';
+
+const POOL_LABEL = 'karpenter.sh/nodepool';
+
+export function karpenterPools(reported: readonly KarpenterPool[], among: PoolNodes): NodePool[] {
+  if (reported.length === 0) return [];
+  const { values, codes } = among.nodes.label(POOL_LABEL);
+  const members = new Map<string | undefined, number[]>();
+  for (const slot of among.nodes.order) getOrCreate(members, values[codes[slot]!], () => []).push(slot);
+  return reported.map((pool) => karpenterPool(pool, members.get(pool.metadata.name) ?? [], among));
+}
+
+function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes): NodePool {
+  const { metadata, spec = {}, status = {} } = pool;
+  const staying = survivors(members, among);
+  const limits = { ...spec.limits, ...(spec.replicas !== undefined && { [NODES]: String(spec.replicas) }) };
+  const capacityOf = (slots: number[], resource: string): bigint =>
+    slots.reduce((sum, slot) => sum + chargeOf(among.nodes.at(slot)!, resource), 0n);
+  // The status counts the nodes that are being launched, so they are what it has beyond the registered ones.
+  const launching = (resource: string): bigint => {
+    const beyond =
+      parseAmount(resource, own(status.resources, resource) ?? '0') - capacityOf(members, resource);
+    return beyond > 0n ? beyond : 0n;
+  };
+  const onTheirWay: Amounts = new Map(
+    [NODES, ...Object.keys(limits)].map((resource) => [resource, launching(resource)]),
+  );
+  const left: Amounts = new Map(
+    Object.entries(limits).map(([resource, limit]) => [
+      resource,
+      parseAmount(resource, limit) - capacityOf(staying, resource) - launching(resource),
+    ]),
+  );
+  const maxNodes = own(limits, NODES);
+  return {
+    name: metadata.name,
+    source: 'karpenter',
+    members,
+    size: staying.length,
+    onTheirWay: Number(launching(NODES)),
+    maxNodes: maxNodes === undefined ? undefined : Number(parseAmount(NODES, maxNodes)),
+    limits: spec.limits,
+    allowances: [onTheirWay, left],
+    shapes: siblingShapes(members, among, spec.template?.spec?.startupTaints),
+    choosesShape: spec.replicas === undefined,
+    labels: { ...spec.template?.metadata?.labels, [POOL_LABEL]: metadata.name },
+    taints: spec.template?.spec?.taints,
+    paused: whyPaused(pool),
+    notes: [],
+  };
+}
+
+function whyPaused({ metadata, status }: KarpenterPool): string | undefined {
+  if (metadata.deletionTimestamp) return 'it is being deleted';
+  const [{ status: ready, reason } = {}] = status?.conditions ?? [];
+  return ready === 'False' ? `it is not Ready${reason ? ` (${reason})` : ''}` : undefined;
+}

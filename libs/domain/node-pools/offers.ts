@@ -1,0 +1,167 @@
+// Which pools have a shape of node that some pods could run on.
+import { ClusterState } from '../cluster/cluster-state.js';
+import { labelOf, type NodeInfo } from '../cluster/node-info.js';
+import type { PodInfo } from '../cluster/pod-info.js';
+import type { Scratch } from '../fit/feasible-nodes.js';
+import type { PodSetRequest } from '../fit/filters/filter.js';
+import { NODE_FILTERS, runFilters } from '../fit/filters/filters.js';
+import { satisfies } from '../kubernetes/label-selector.js';
+import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import { doesNotTolerate } from '../kubernetes/taints.js';
+import { getOrCreate, own } from '../lookup.js';
+import { daemonPodsOn } from './daemon-pods.js';
+import { isAtLimit, type NodePool, nodesWithin } from './node-pool.js';
+import { NEW_NODE, renamed, ZONE } from './shapes.js';
+
+/** A node that a pool could add, with the pods that it starts with. */
+export interface NewNode {
+  pool: NodePool;
+  shape: NodeInfo;
+  daemons: readonly PodInfo[];
+}
+
+export interface Offer extends NewNode {
+  /** For each pod set, how many of its pods one such node holds. */
+  replicas: number[];
+}
+
+export interface Offers {
+  /** Of each pool, one for each zone. */
+  offers: Offer[];
+  /** By name, why a pool that may have room for the pods cannot be counted, or not in full. */
+  unknown: Map<string, string>;
+  /** What the offers depend on, and which pools are paused. */
+  notes: string[];
+}
+
+export function addNewNode(state: ClusterState, { shape, daemons }: NewNode, name: string): number {
+  const slot = state.addNode(renamed(shape, name));
+  for (const pod of daemons) state.assume(pod, slot);
+  return slot;
+}
+
+/** One node of every shape of every pool, in a cluster of their own, to try pods on. */
+export class PoolSamples {
+  private readonly state = new ClusterState();
+  private readonly samples = new Map<NodePool, (NewNode & { slot: number })[]>();
+
+  constructor(
+    pools: readonly NodePool[],
+    cluster: ClusterState,
+    private readonly scratch: Scratch,
+  ) {
+    for (const pool of pools.filter((each) => !isAtLimit(each))) {
+      const nodes = pool.shapes.map((shape) => ({ pool, shape, daemons: daemonPodsOn(shape, cluster) }));
+      const add = (node: NewNode): number => addNewNode(this.state, node, NEW_NODE + this.state.nodes.size);
+      this.samples.set(
+        pool,
+        nodes.map((node) => ({ ...node, slot: add(node) })),
+      );
+    }
+  }
+
+  offersFor(requests: readonly PodSetRequest[]): Offers {
+    const { state, scratch } = this;
+    const rooms = requests.map((request) =>
+      runFilters(
+        state,
+        { ...request, devices: undefined },
+        scratch,
+        state.nodes.order,
+        NODE_FILTERS,
+      ).feasible.copyOfReplicas(),
+    );
+    const found: Offers = { offers: [], unknown: new Map(), notes: [] };
+    for (const [pool, samples] of this.samples) {
+      const suiting = samples
+        .map(({ slot, ...node }) => ({ ...node, replicas: rooms.map((room) => room[slot]!) }))
+        .filter(({ replicas }) => replicas.some(Boolean));
+      if (suiting.length === 0 && !maySuit(pool, requests)) continue;
+      if (pool.paused) {
+        found.notes.push(`node pool ${pool.name} adds no nodes now: ${pool.paused}`);
+        continue;
+      }
+      const unknown = whyUnknown(pool, suiting, requests);
+      if (unknown) found.unknown.set(pool.name, unknown);
+      if (requests.some(({ devices }) => devices)) continue;
+      const chosen = oneForEachZone(suiting);
+      found.offers.push(...chosen);
+      if (chosen.length > 0)
+        found.notes.push(
+          ...notesOn(pool, suiting, requests).map((note) => `node pool ${pool.name}: ${note}`),
+        );
+    }
+    return found;
+  }
+}
+
+/** Whether a pool might have a node for the pods, although none of its known shapes takes them. */
+function maySuit(pool: NodePool, requests: readonly PodSetRequest[]): boolean {
+  if (pool.shapes.length > 0 && !pool.choosesShape) return lackedByTemplate(pool, requests) !== undefined;
+  const mayMatch = ({ matchExpressions = [] }: NodeSelectorTerm): boolean =>
+    matchExpressions.every(
+      (each) => own(pool.labels, each.key) === undefined || satisfies(each, pool.labels![each.key]),
+    );
+  return requests.some(
+    ({ podSet: { nodeTerms, tolerations } }) =>
+      (nodeTerms?.some(mayMatch) ?? true) &&
+      !pool.taints?.some((taint) => doesNotTolerate(taint, tolerations)),
+  );
+}
+
+function lackedByTemplate(
+  { shapes: [shape] }: NodePool,
+  requests: readonly PodSetRequest[],
+): string | undefined {
+  if (!shape || shape.copyOf !== undefined) return undefined;
+  return ['memory', 'ephemeral-storage'].find(
+    (name) => !shape.allocatable.has(name) && requests.some(({ resources }) => resources.requests.has(name)),
+  );
+}
+
+function whyUnknown(
+  pool: NodePool,
+  suiting: readonly Offer[],
+  requests: readonly PodSetRequest[],
+): string | undefined {
+  const lacked = lackedByTemplate(pool, requests);
+  if (lacked) return `its template does not say how much ${lacked} a node has`;
+  if (pool.shapes.length === 0)
+    return 'the shape of its nodes is not known: declare the pool with a template';
+  if (suiting.length === 0)
+    return 'none of the node types that it runs now suits the pods, and others are not known';
+  if (requests.some(({ devices }) => devices)) return 'the DRA devices of a new node are not known';
+  const isUnlimited = ({ shape }: Offer): boolean =>
+    pool.allowances.some((allowance) => nodesWithin(allowance, shape) === Infinity);
+  return suiting.some(isUnlimited) ? 'it has no known limit: declare the pool with maxNodes' : undefined;
+}
+
+/** A pool that picks its shape gets the one that holds the most. Any other could get any, so the least counts. */
+function oneForEachZone(suiting: readonly Offer[]): Offer[] {
+  const byZone = new Map<string | undefined, Offer[]>();
+  for (const offer of suiting) getOrCreate(byZone, labelOf(offer.shape, ZONE), () => []).push(offer);
+  return Array.from(byZone.values(), (offers) => {
+    const served = ({ replicas }: Offer): number => replicas.filter(Boolean).length;
+    const worth = ({ pool, shape, replicas }: Offer): number => {
+      const each = Math.min(...replicas.filter(Boolean));
+      const nodes = nodesWithin(pool.allowances.at(-1)!, shape);
+      return pool.choosesShape ? each * (nodes === Infinity ? 1 : nodes) : -each;
+    };
+    return offers.sort((a, b) => served(b) - served(a) || worth(b) - worth(a))[0]!;
+  });
+}
+
+function notesOn(pool: NodePool, suiting: readonly Offer[], requests: readonly PodSetRequest[]): string[] {
+  const notes = [...pool.notes];
+  const zones = new Set(pool.shapes.map((shape) => labelOf(shape, ZONE)));
+  if (pool.choosesShape) notes.push('only the node types that it runs now are counted');
+  else if (pool.shapes.length > zones.size)
+    notes.push('its nodes differ, and the smallest that suits is counted');
+  if (!pool.choosesShape && zones.size > 1)
+    notes.push('new nodes are taken to come in the zones that the pods need');
+  if (suiting[0]!.shape.copyOf !== undefined) return notes;
+  notes.push('its template gets the DaemonSets that have pods elsewhere, whatever their node affinity');
+  if (requests.some(({ volumes }) => volumes))
+    notes.push('the CSI drivers and attach limits of its template');
+  return notes;
+}

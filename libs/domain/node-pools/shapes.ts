@@ -1,0 +1,100 @@
+// What a pool's next node would be like: a copy of one of its live nodes, or of its template.
+import { labelOf, labelsOf, type NodeInfo, nodeInfoOf, READY } from '../cluster/node-info.js';
+import type { NodeSet } from '../cluster/node-set.js';
+import { matchesLabels } from '../kubernetes/label-selector.js';
+import type { Labels, Node, Taint } from '../kubernetes/objects.js';
+import { trimNode } from '../kubernetes/trim.js';
+import { getOrCreate } from '../lookup.js';
+import type { PoolNodes } from './node-pool.js';
+
+export const HOSTNAME = 'kubernetes.io/hostname';
+export const ZONE = 'topology.kubernetes.io/zone';
+/** No node's name has a bracket. */
+export const NEW_NODE = '(new)';
+
+const MAX_SHAPES = 64;
+const DEFAULT_POD_SLOTS = '110';
+const PLATFORM_LABELS = ['kubernetes.io/os', 'kubernetes.io/arch'];
+/** Nodes that agree in these, and in their size and taints, have one shape. */
+const SHAPE_LABELS = [
+  ZONE,
+  ...PLATFORM_LABELS,
+  'node.kubernetes.io/instance-type',
+  'karpenter.sh/capacity-type',
+];
+const ON_ITS_WAY_OUT = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted'];
+/** Taints that tell of one node's state, and that a new node has only while it starts. */
+const PASSING_TAINT =
+  /^(node\.(cloudprovider\.)?kubernetes\.io\/|(startup|status|ignore)-taint\.cluster-autoscaler\.|DeletionCandidateOfClusterAutoscaler$|karpenter\.sh\/unregistered$)/;
+
+export type NodeTemplate = Omit<Node, 'metadata'> & { metadata?: { labels?: Labels } };
+
+/** One for each kind of node among the members that are Ready, uncordoned and staying. */
+export function siblingShapes(
+  members: readonly number[],
+  pool: PoolNodes,
+  startupTaints: readonly Taint[] = [],
+): NodeInfo[] {
+  const isLasting = ({ key }: Taint): boolean =>
+    !PASSING_TAINT.test(key) && !startupTaints.some((each) => each.key === key);
+  const shapes = new Map<string, NodeInfo>();
+  const sizes = new Map<object, string>();
+  for (const slot of members) {
+    const node = pool.nodes.at(slot)!;
+    if (node.flags !== READY || node.taints?.some(({ key }) => ON_ITS_WAY_OUT.includes(key))) continue;
+    const size = getOrCreate(sizes, node.allocatable, () => roughSize(node));
+    const taints = node.taints?.filter(isLasting) ?? [];
+    const key = JSON.stringify([size, taints, SHAPE_LABELS.map((each) => labelOf(node, each))]);
+    if (shapes.has(key)) continue;
+    const shape = renamed(
+      { ...node, taints: taints.length > 0 ? taints : undefined, copyOf: node.name },
+      NEW_NODE,
+    );
+    if (!isLost(shape, pool) && shapes.set(key, shape).size === MAX_SHAPES) break;
+  }
+  return [...shapes.values()];
+}
+
+/** Memory differs by a few pages between nodes of one type, so it counts in whole GiB. */
+function roughSize({ allocatable }: NodeInfo): string {
+  return Array.from(
+    allocatable,
+    ([name, amount]) => `${name} ${name === 'memory' ? amount >> 30n : amount}`,
+  ).join();
+}
+
+/** A template needs no more than its allocatable CPU and memory. */
+export function templateShape(template: NodeTemplate, poolLabels: Labels, nodes: NodeSet): NodeInfo {
+  const { capacity, allocatable = capacity } = template.status ?? {};
+  const platform = PLATFORM_LABELS.flatMap((key): [string, string][] => {
+    const { distinct, values, codes } = nodes.label(key);
+    return distinct === 1 ? [[key, values[codes.find((code) => code >= 0)!]!]] : [];
+  });
+  const labels = { ...Object.fromEntries(platform), ...template.metadata?.labels, ...poolLabels };
+  const offered = { pods: DEFAULT_POD_SLOTS, ...capacity, ...allocatable };
+  return nodeInfoOf(
+    trimNode({
+      metadata: { name: NEW_NODE, labels: { ...labels, [HOSTNAME]: NEW_NODE } },
+      spec: { taints: template.spec?.taints },
+      status: {
+        capacity: { ...offered, ...capacity },
+        allocatable: offered,
+        conditions: [{ type: 'Ready', status: 'True' }],
+      },
+    }),
+  );
+}
+
+export function isLost(shape: NodeInfo, { lost }: PoolNodes): boolean {
+  return lost !== undefined && matchesLabels(lost, labelsOf(shape));
+}
+
+/** Labels that hold the node's own name follow it. */
+export function renamed(node: NodeInfo, name: string): NodeInfo {
+  const labelValues = node.labelValues.map((value, at) =>
+    node.labelKeys[at] === HOSTNAME || (value === node.name && node.labelKeys[at]!.endsWith('/node'))
+      ? name
+      : value,
+  );
+  return { ...node, name, labelValues };
+}
