@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PROPERTY_NAME } from '#domain/selection/property-selector.js';
-import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
+import { declaredPoolsSchema, type NodePoolDeclaration } from './node-pool.js';
 import {
   boundedRecord,
   clusterName,
@@ -30,7 +30,32 @@ export const conditionSchema = z.object({
   lastTransitionTime: timestamp,
 });
 
-export const clusterResourcesSchema = z.record(z.string(), z.record(z.enum(CLUSTER_FIGURES), z.string()));
+export const clusterResourcesSchema = z.record(
+  z.string(),
+  z.object({
+    total: z.string(),
+    allocatable: z.string(),
+    requested: z.string(),
+    available: z.string(),
+    schedulable: z.string(),
+    pending: z.string(),
+    untainted: z.string().optional().describe('Schedulable, on nodes that take a pod with no tolerations.'),
+    reserved: z
+      .string()
+      .optional()
+      .describe('What reservations still hold. The other figures count it as free.'),
+  }),
+);
+
+const overcommitted = z.object({
+  nodeCount: z.int(),
+  nodes: z.array(z.object({ name: z.string(), excess: strings })).describe('The first 20 by name.'),
+});
+
+const timeSliced = z
+  .record(z.string(), z.object({ shares: z.int(), cards: z.int() }))
+  .optional()
+  .describe('For a GPU resource: so much of what is allocatable is shares, of so many cards.');
 
 const fragmentation = z.object({
   largestAvailable: strings.describe('For each resource, the most that is available on one node.'),
@@ -71,6 +96,17 @@ export const clusterSchema = z.object({
   taints: z.array(taintSchema),
   staleAfter: z.string().optional(),
   extendedResourceToleration: z.boolean().optional().describe('As it was set. Absent while it is inferred.'),
+  nodePools: z
+    .array(
+      z.object({
+        name: z.string(),
+        nodeSelector: strings,
+        maxNodes: z.int(),
+        template: z.object({}).loose().optional(),
+      }),
+    )
+    .optional()
+    .describe('As they were declared.'),
   clusterUid: z.string().optional(),
   revision: z.string(),
   lastHeartbeatTime: timestamp.optional(),
@@ -79,6 +115,10 @@ export const clusterSchema = z.object({
     'As old and as stale as the resources.kubernetes-fleet.io properties.',
   ),
   fragmentation: fragmentation.optional(),
+  overcommitted: overcommitted
+    .optional()
+    .describe('Nodes whose pods request more than they have allocatable.'),
+  timeSliced,
   devices: devices.optional().describe("DRA devices. Absent while the cluster's ResourceSlices are unknown."),
   conditions: z.array(conditionSchema),
   warnings: z
@@ -123,6 +163,7 @@ export const registrationSchema = z
           'version shows EKS or GKE, and is unknown elsewhere.',
       ),
     properties: maybe(boundedRecord(propertyName, quantity, 100)).describe('Custom properties.'),
+    nodePools: maybe(declaredPoolsSchema),
   })
   .partial()
   .describe('A field that is left out keeps its value.');
@@ -144,6 +185,7 @@ export const nodeSchema = z.object({
   allocatable: strings,
   requested: strings,
   available: strings,
+  timeSliced,
 });
 
 export const nodeListSchema = z.object({
@@ -166,7 +208,9 @@ export const apiEnablementListSchema = z.object({
 
 export type Cluster = z.infer<typeof clusterSchema>;
 export type ClusterList = z.infer<typeof clusterListSchema>;
-export type Registration = z.input<typeof registrationSchema>;
+export type Registration = Omit<z.input<typeof registrationSchema>, 'nodePools'> & {
+  nodePools?: NodePoolDeclaration[];
+};
 export type ClusterNode = z.infer<typeof nodeSchema>;
 export type NodeList = z.infer<typeof nodeListSchema>;
 export type ApiEnablementList = z.infer<typeof apiEnablementListSchema>;

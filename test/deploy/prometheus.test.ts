@@ -42,9 +42,9 @@ beforeAll(async () => {
   const flags = '--stale-after 10m --cluster-profile-namespace a --cluster-profile-interval 1h';
   hub = await startEmbeddedHub([...flags.split(' '), '--cluster-profile-kubeconfig', kubeconfig]);
   await hub.admin.putCluster('unheard');
-  await hub.admin.putCluster('prod');
+  await hub.admin.putCluster('prod', { labels: { env: 'prod' } });
   await hub.admin.pushSnapshot('prod', {
-    nodes: { items: [node('n1', { 'nvidia.com/gpu': '2' })] },
+    nodes: { items: [node('n1', { 'nvidia.com/gpu': '2' }, { labels: { 'nvidia.com/gpu.replicas': '2' } })] },
     pods: { items: [pod('n1', { cpu: '1500m', memory: '1Gi', 'nvidia.com/gpu': '1' })] },
     deviceClasses: { items: [deviceClass(GPU)] },
     resourceSlices: { items: [slice('n1', [device('gpu-0')])] },

@@ -12,7 +12,8 @@ import { type Column, Table } from '../parts/table.js';
 type Entry<Values> = [string, Values[keyof Values]];
 
 /** Rounded, with the API's exact figure on hover. */
-function amount(resource: string, exact: string): JSX.Element {
+function amount(resource: string, exact: string | undefined): JSX.Element {
+  if (exact === undefined) return <span>unknown</span>;
   return <span title={exact}>{amountText(resource, parseFormatted(exact))}</span>;
 }
 

@@ -7,8 +7,11 @@ import type { Registration } from '#store/repositories/clusters.js';
 /** `id` tells a cluster from an earlier one of the same name. */
 type Registered = Registration & { id: number };
 
-function registrationHash({ id, labels, taints, properties, staleAfterMs }: Registered): string {
-  return digestOf(canonicalJson([id, labels, taints, properties, staleAfterMs])).slice(0, 22);
+function registrationHash({ id, labels, taints, properties, staleAfterMs, nodePools }: Registered): string {
+  return digestOf(canonicalJson([id, labels, taints, properties, staleAfterMs, ...(nodePools ?? [])])).slice(
+    0,
+    22,
+  );
 }
 
 export function clusterEtag(registration: Registered, documentEtag: string): string {

@@ -77,7 +77,7 @@ export class ClusterListService {
     return TaggedJson.of({ revision, ...totals, ...(warnings.length > 0 && { warnings }) });
   }
 
-  private async select(
+  async select(
     filter: ClusterFilter,
     sortedOn?: string,
   ): Promise<{ clusters: CachedCluster[]; warnings: string[] }> {

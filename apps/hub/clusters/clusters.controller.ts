@@ -10,6 +10,8 @@ import {
   pageQuery,
   registrationSchema,
 } from '#contracts/cluster.js';
+import { nodePoolListSchema } from '#contracts/node-pool.js';
+import { type NodeDetails, nodeDetailsSchema, nodeParams, pendingListSchema } from '#contracts/usage.js';
 import type { JsonAnswer, LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { type ClusterListQuery, ClusterListService } from './cluster-list.service.js';
@@ -45,6 +47,28 @@ export class ClustersController {
     @Query({ schema: pageQuery }) query: NodeListQuery,
   ): LongAnswer {
     return this.contents.nodes(name, query);
+  }
+
+  @Get(':name/nodes/:node')
+  @Route({ permission: 'read', summary: 'Get a node, with what occupies it', answer: nodeDetailsSchema })
+  node(@Param({ schema: nodeParams }) { name, node }: Named & { node: string }): NodeDetails {
+    return this.contents.node(name, node);
+  }
+
+  @Get(':name/node-pools')
+  @Route({ permission: 'read', summary: "List a cluster's node pools", answer: nodePoolListSchema })
+  nodePools(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
+    return this.contents.nodePools(name);
+  }
+
+  @Get(':name/pending')
+  @Route({
+    permission: 'read',
+    summary: "List a cluster's unbound pods by workload",
+    answer: pendingListSchema,
+  })
+  pending(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
+    return this.contents.pending(name);
   }
 
   @Get(':name/api-enablements')

@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { ClusterNode, pageQuery } from '#contracts/cluster.js';
+import type { NodeDetails } from '#contracts/usage.js';
+import { oldestAge } from '#domain/cluster/cluster-contents.js';
+import { quoted } from '#domain/invalid-input.js';
+import { gapsInPools, poolsOf } from '#domain/node-pools/cluster-pools.js';
+import { poolDocument } from '#domain/node-pools/pool-document.js';
+import { pendingList } from '#domain/pending/pending-list.js';
+import { timeSlicedGpus } from '#domain/summary/node-findings.js';
+import { podsOnNode } from '#domain/usage/node-pods.js';
 import type { ResourceList } from '#domain/kubernetes/objects.js';
 import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/cluster/node-info.js';
 import { formatAmount } from '#domain/kubernetes/quantity.js';
@@ -10,6 +18,9 @@ import { sortedEntries } from '#domain/ordering.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
+import { HttpProblem } from '../http/problem.js';
+
+const NO_FIGURES = 'No snapshot with both nodes and pods has arrived yet.';
 
 export type NodeListQuery = z.output<typeof pageQuery>;
 
@@ -21,7 +32,7 @@ export class ContentsService {
   nodes(cluster: string, query: NodeListQuery): LongAnswer {
     const after = decodeContinue(query.continue, z.string()) ?? '';
     const { state: observed } = this.fleet.get(cluster).contents(Date.now());
-    if (!observed) return emptyList('No snapshot with both nodes and pods has arrived yet.');
+    if (!observed) return emptyList(NO_FIGURES);
 
     const { value: state, ...age } = observed;
     const { labelSelector = [] } = query;
@@ -34,6 +45,37 @@ export class ContentsService {
       json: ({ slot, node }) => JSON.stringify(describeNode(node, state.requestsOn(slot))),
       rest: (last) => ({ continue: last && encodeContinue(last.node.name), ...age }),
     });
+  }
+
+  node(cluster: string, name: string): NodeDetails {
+    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+    const slot = observed?.value.nodes.find(name);
+    if (slot === undefined) throw new HttpProblem(404, `no node ${quoted(name)} is known in "${cluster}"`);
+    const { value: state, ...age } = observed!;
+    return {
+      ...describeNode(state.nodes.at(slot)!, state.requestsOn(slot)),
+      pods: podsOnNode(state, slot),
+      ...age,
+    };
+  }
+
+  nodePools(cluster: string): LongAnswer {
+    const contents = this.fleet.get(cluster).contents(Date.now());
+    const { state } = contents;
+    if (!state) return emptyList(NO_FIGURES);
+    const { gaps, used } = gapsInPools(contents);
+    return listAnswer({
+      items: poolsOf(contents).map((pool) => poolDocument(pool, state.value)),
+      rest: () => ({ ...oldestAge(state, ...used), warnings: gaps }),
+    });
+  }
+
+  pending(cluster: string): LongAnswer {
+    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+    if (!observed) return emptyList(NO_FIGURES);
+    const { value: state, ...age } = observed;
+    const { items, ...rest } = pendingList(state);
+    return listAnswer({ items, rest: () => ({ ...rest, ...age }) });
   }
 
   apiEnablements(cluster: string): LongAnswer {
@@ -69,5 +111,6 @@ function describeNode(node: NodeInfo, requested: Amounts): ClusterNode {
     allocatable: list(allocatable),
     requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(sortedEntries(requested)) },
     available: list(offered.map(({ resource, free }) => [resource, free > 0n ? free : 0n])),
+    timeSliced: timeSlicedGpus([node]),
   };
 }

@@ -9,7 +9,8 @@ import {
 } from '#domain/cluster/cluster-settings.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { own } from '#domain/lookup.js';
-import { sortedBy, sortedEntries, sortedRecord } from '#domain/ordering.js';
+import { checkDeclaredPools } from '#domain/node-pools/declared.js';
+import { canonicalJson, sortedBy, sortedEntries, sortedRecord } from '#domain/ordering.js';
 import { isReservedProperty } from '#domain/summary/properties.js';
 import type { Registration } from '#store/repositories/clusters.js';
 import { Store } from '#store/store.js';
@@ -36,6 +37,8 @@ export class RegistryService {
 
   async put(name: string, request: RegistrationRequest, ifMatch?: string): Promise<JsonAnswer> {
     const now = new Date();
+    if (request.nodePools)
+      checkDeclaredPools(request.nodePools, this.fleet.clusters.get(name)?.replica.nodes);
     const fieldsFor: FieldsFor = (stored) => fieldsOf(request, stored?.properties ?? {}, now);
     const outcome =
       ifMatch === undefined
@@ -77,7 +80,7 @@ export class RegistryService {
 }
 
 function fieldsOf(request: RegistrationRequest, stored: StoredProperties, now: Date): Partial<Registration> {
-  const { labels, taints, staleAfter, properties, extendedResourceToleration } = request;
+  const { labels, taints, staleAfter, properties, extendedResourceToleration, nodePools } = request;
   const custom = properties ? dated(properties, stored, now) : customPropertiesIn(stored);
   const settings =
     extendedResourceToleration === undefined
@@ -90,6 +93,8 @@ function fieldsOf(request: RegistrationRequest, stored: StoredProperties, now: D
     taints: taints && sortedBy(taints, (taint) => JSON.stringify(taint)),
     properties: isEither ? storedProperties(custom, settings) : undefined,
     staleAfterMs: staleAfter,
+    nodePools:
+      nodePools && (JSON.parse(canonicalJson(sortedBy(nodePools, ({ name }) => name))) as typeof nodePools),
   };
 }
 

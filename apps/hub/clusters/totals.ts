@@ -18,7 +18,7 @@ export async function totalsOf(
   const all = clusters.map((cluster) => ({
     candidate: cluster.candidate(now),
     nodeCount: cluster.record.summary?.nodeCounts?.all,
-    resources: cluster.record.summary?.resources ?? {},
+    resources: cluster.resources(now),
     hasStaleNodes: cluster.isStale('nodes', now),
     hasStaleResources: cluster.isStale('table', now),
   }));

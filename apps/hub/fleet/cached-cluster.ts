@@ -11,7 +11,9 @@ import { apiKindsOf, propertyValues } from '#domain/selection/property-values.js
 import { notReported } from '#domain/snapshot/section-errors.js';
 import { OPTIONAL_SECTIONS, type OptionalSectionName } from '#domain/snapshot/sections.js';
 import { deviceFiguresOf } from '#domain/summary/device-figures.js';
-import { type Fragmentation, fragmentationOf } from '#domain/summary/fragmentation.js';
+import { fragmentationOf } from '#domain/summary/fragmentation.js';
+import { overcommittedNodes, timeSlicedIn } from '#domain/summary/node-findings.js';
+import { withReservedFigure } from '#domain/summary/resource-figures.js';
 import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
 import { TaggedJson } from '../http/tagged-json.js';
@@ -19,6 +21,9 @@ import type { HubSettings } from '../settings.js';
 import { candidateOf } from './candidate.js';
 import { clusterDocument } from './cluster-document.js';
 import { ClusterFacts } from './cluster-facts.js';
+import type { Reserved, ReservedAmounts } from './reserved-amounts.js';
+
+type Findings = Pick<Cluster, 'fragmentation' | 'overcommitted' | 'timeSliced'>;
 
 export type CacheSettings = Pick<HubSettings, 'staleAfterMs' | 'grades'>;
 
@@ -27,12 +32,17 @@ export class CachedCluster extends ClusterFacts {
   /** Whether this process has, at this revision, shown it as stale on its own account and then taken that back. */
   wasOverdue = false;
   // These outlive heartbeats.
-  private fragments?: Fragmentation;
+  private findings?: Findings;
   private errors?: ClusterContents['errors'];
-  private properties?: ReturnType<typeof propertyValues>;
-  /** These hold ages, so they last until the next heartbeat or until the cluster is overdue. */
+  private figures?: {
+    reserved: Reserved;
+    resources: Cluster['resources'];
+    properties?: ReturnType<typeof propertyValues>;
+  };
+  /** These hold ages, so they last until the next heartbeat, until the cluster is overdue or a reservation ends. */
   private views?: {
     overdue: boolean;
+    reserved: Reserved;
     contents?: ClusterContents;
     candidate?: Candidate;
     document?: Cluster;
@@ -45,6 +55,7 @@ export class CachedCluster extends ClusterFacts {
     revision: number,
     readonly replica: ClusterReplica,
     private readonly settings: CacheSettings,
+    private readonly reserved: Pick<ReservedAmounts, 'in'>,
     before?: CachedCluster,
   ) {
     super(record, revision, settings.staleAfterMs, before?.times ?? {});
@@ -60,12 +71,17 @@ export class CachedCluster extends ClusterFacts {
   candidate(now: number): Candidate {
     return (this.viewsAt(now).candidate ??= candidateOf(this, now, {
       property: (name) =>
-        (this.properties ??= propertyValues(
-          this.record.summary,
+        (this.figuresAt(now).properties ??= propertyValues(
+          this.record.summary && { ...this.record.summary, resources: this.resources(now) },
           customPropertiesIn(this.record.properties),
         )).get(name),
       apiKinds: this.servedKinds(),
     }));
+  }
+
+  /** Empty until there are figures. */
+  resources(now: number): Cluster['resources'] {
+    return this.figuresAt(now).resources;
   }
 
   contents(now: number): ClusterContents {
@@ -75,8 +91,7 @@ export class CachedCluster extends ClusterFacts {
   document(now: number): Cluster {
     return (this.viewsAt(now).document ??= clusterDocument(
       this,
-      this.fragmentation(),
-      this.devices(now),
+      { resources: this.resources(now), ...this.ofNodes(), devices: this.devices(now) },
       now,
     ));
   }
@@ -89,10 +104,25 @@ export class CachedCluster extends ClusterFacts {
     return this.replica.list('resourceSlices') && deviceFiguresOf(this.contents(now));
   }
 
-  private fragmentation(): Fragmentation | undefined {
+  private ofNodes(): Findings {
     const { state } = this.replica;
+    if (!state) return {};
     const resources = Object.keys(this.record.summary?.resources ?? {});
-    return state && (this.fragments ??= fragmentationOf(state, resources, this.settings.grades));
+    return (this.findings ??= {
+      fragmentation: fragmentationOf(state, resources, this.settings.grades),
+      overcommitted: overcommittedNodes(state, resources),
+      timeSliced: timeSlicedIn(state.nodes),
+    });
+  }
+
+  private figuresAt(now: number): NonNullable<CachedCluster['figures']> {
+    const reserved = this.reserved.in(this.name, now);
+    if (this.figures?.reserved !== reserved)
+      this.figures = {
+        reserved,
+        resources: withReservedFigure(this.record.summary?.resources ?? {}, reserved.amounts),
+      };
+    return this.figures;
   }
 
   private servedKinds(): Candidate['apiKinds'] {
@@ -102,7 +132,9 @@ export class CachedCluster extends ClusterFacts {
 
   private viewsAt(now: number): NonNullable<CachedCluster['views']> {
     const overdue = this.isOverdue(now);
-    if (this.views?.overdue !== overdue) this.views = { overdue };
+    const reserved = this.reserved.in(this.name, now);
+    if (this.views?.overdue !== overdue || this.views.reserved !== reserved)
+      this.views = { overdue, reserved };
     return this.views;
   }
 
@@ -117,6 +149,7 @@ export class CachedCluster extends ClusterFacts {
       state: observed('table', replica.state),
       errors: (this.errors ??= this.sectionErrors()),
       warnings: record.summary?.warnings,
+      declaredPools: record.nodePools ?? undefined,
       extendedResourceToleration: hasExtendedResourceToleration(
         settingsIn(record.properties),
         record.summary?.kubernetesVersion,

@@ -3,18 +3,29 @@ import { customPropertiesIn, settingsIn } from '#domain/cluster/cluster-settings
 import { conditionsBeforeFirstSnapshot } from '#domain/summary/conditions.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
 import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
-import type { Fragmentation } from '#domain/summary/fragmentation.js';
 import { warningsOf } from '#domain/summary/summary.js';
 import type { ClusterFacts } from './cluster-facts.js';
 
 /** A cluster as the API shows it. */
 export function clusterDocument(
   cluster: ClusterFacts,
-  fragmentation: Fragmentation | undefined,
-  devices: Cluster['devices'],
+  {
+    resources,
+    fragmentation,
+    ...others
+  }: Pick<Cluster, 'resources' | 'fragmentation' | 'overcommitted' | 'timeSliced' | 'devices'>,
   now: number,
 ): Cluster {
-  const { name, labels, taints, staleAfterMs, summary, createdAt, properties: stored } = cluster.record;
+  const {
+    name,
+    labels,
+    taints,
+    staleAfterMs,
+    nodePools,
+    summary,
+    createdAt,
+    properties: stored,
+  } = cluster.record;
   const { heartbeat } = cluster.observationTimes;
 
   const properties: Cluster['properties'] = {};
@@ -33,13 +44,14 @@ export function clusterDocument(
     taints,
     staleAfter: staleAfterMs === null ? undefined : formatDuration(staleAfterMs),
     ...settingsIn(stored),
+    nodePools: nodePools?.length ? nodePools : undefined,
     clusterUid: summary?.clusterUid,
     revision: String(cluster.revision),
     lastHeartbeatTime: heartbeat === undefined ? undefined : new Date(heartbeat).toISOString(),
     properties,
-    resources: summary?.resources ?? {},
+    resources,
     fragmentation: fragmentation && { ...fragmentation, ...cluster.ageOf('table', now) },
-    devices,
+    ...others,
     conditions: summary?.conditions ?? conditionsBeforeFirstSnapshot(createdAt.getTime()),
     warnings: summary ? warningsOf(summary) : undefined,
   };

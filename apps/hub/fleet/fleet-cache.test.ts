@@ -9,7 +9,7 @@ const NOW = Date.now();
 const summary = { stale: [], errors: {}, conditions: [] };
 
 function cluster(key: string, revision: number, id = 1): Changed<ClusterRecord> {
-  const registration = { labels: {}, taints: [], properties: {}, staleAfterMs: null };
+  const registration = { labels: {}, taints: [], properties: {}, staleAfterMs: null, nodePools: null };
   return {
     key,
     revision,

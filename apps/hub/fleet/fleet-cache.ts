@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Inject, Injectable } from '@nestjs/common';
+import type { Requirement } from '#domain/kubernetes/objects.js';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
+import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import type { Changed, Changes, ClusterRecord } from '#store/repositories/change-feed.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
@@ -8,6 +10,7 @@ import type { TokenRecord } from '#store/repositories/tokens.js';
 import { HttpProblem } from '../http/problem.js';
 import { HubSettings } from '../settings.js';
 import { CachedCluster, type CacheSettings } from './cached-cluster.js';
+import { ReservedAmounts } from './reserved-amounts.js';
 import { type ClusterRevision, RevisionLog } from './revision-log.js';
 
 /** A cluster's replica, and the step that brings it to the cluster's new revision. */
@@ -29,6 +32,7 @@ export class FleetCache {
   /** Of the latest change to a cluster. */
   revision = 0;
   horizon = 0;
+  private readonly reserved = new ReservedAmounts();
   private readonly tokens = new Map<string, TokenRecord>();
   /** It has the removed clusters back to `horizon`. */
   private revisions = new RevisionLog();
@@ -41,6 +45,16 @@ export class FleetCache {
   list(): readonly CachedCluster[] {
     this.sortedNames ??= [...this.clusters.keys()].sort();
     return (this.sorted ??= this.sortedNames.map((name) => this.clusters.get(name)!));
+  }
+
+  /** The named clusters, or else all, that have the labels. In order of name. A name that is unknown is refused with 404. */
+  select(
+    { clusters, labelSelector = [] }: { clusters?: string[]; labelSelector?: Requirement[] },
+    now: number,
+  ): CachedCluster[] {
+    const named = clusters ? [...new Set(clusters)].sort().map((name) => this.get(name)) : this.list();
+    const selects = filterMatcher({ labelSelector });
+    return named.filter((cluster) => selects(cluster.candidate(now), now));
   }
 
   /** The clusters that have changed or gone after the given revision, in order of revision. */
@@ -75,7 +89,14 @@ export class FleetCache {
       return {
         key,
         revision,
-        record: new CachedCluster(record, revision, replica, this.settings, this.sameClusterAs(record)),
+        record: new CachedCluster(
+          record,
+          revision,
+          replica,
+          this.settings,
+          this.reserved,
+          this.sameClusterAs(record),
+        ),
       };
     });
     if (changes.isWhole) this.clear();
@@ -101,13 +122,16 @@ export class FleetCache {
       if (record) this.tokensByHash.set(record.hash, record);
     }
     update(this.tokens, changes.tokens);
+    for (const { key, record } of changes.reservations)
+      this.reserved.replace(this.reservations.get(key), record);
     update(this.reservations, changes.reservations);
     if (changes.nodeGroups.length > 0) this.nodeGroups = update(new Map(this.nodeGroups), changes.nodeGroups);
     this.events.emit('applied', changes);
   }
 
   private clear(): void {
-    for (const map of [this.clusters, this.tokens, this.tokensByHash, this.reservations]) map.clear();
+    for (const map of [this.clusters, this.tokens, this.tokensByHash, this.reservations, this.reserved])
+      map.clear();
     this.nodeGroups = new Map();
     this.revisions = new RevisionLog();
     this.sorted = this.sortedNames = undefined;

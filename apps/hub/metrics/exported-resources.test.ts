@@ -4,7 +4,7 @@ import { exportedResources, resourceLabels } from './exported-resources.js';
 
 function clusterWith(name: string, resources: string[]) {
   const figures = Object.fromEntries(resources.map((resource) => [resource, {} as ClusterFigures]));
-  return { name, record: { summary: { resources: figures } } };
+  return { name, resources: () => figures };
 }
 
 it('cuts down only the clusters with the most resources, and keeps their CPU and memory', async () => {

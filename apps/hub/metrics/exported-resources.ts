@@ -6,9 +6,7 @@ const MAX_BYTES = 64 * 1024 * 1024;
 /** Roughly what a series takes besides the names of its cluster and resource. */
 const SERIES_BYTES = 90;
 
-type Source = Pick<CachedCluster, 'name'> & {
-  record: { summary?: { resources?: Record<string, ClusterFigures> } | null };
-};
+type Source = Pick<CachedCluster, 'name' | 'resources'>;
 
 interface Exported<Cluster> {
   cluster: Cluster;
@@ -29,7 +27,7 @@ export async function exportedResources<Cluster extends Source>(
     CLUSTER_FIGURES.length * (SERIES_BYTES + cluster.name.length + Buffer.byteLength(resource));
   const all: (Exported<Cluster> & { bytes: number })[] = [];
   for (const cluster of clusters) {
-    const resources = Object.entries(cluster.record.summary?.resources ?? {});
+    const resources = Object.entries(cluster.resources(Date.now()));
     const bytes = resources.reduce((sum, [resource]) => sum + bytesOf(cluster, resource), 0);
     all.push({ cluster, resources, omittedResources: 0, bytes });
     if (slice.isOver) await slice.next();

@@ -5,6 +5,7 @@ import { FleetCache } from '../fleet/fleet-cache.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { CHUNK_LENGTH } from '../http/answers.js';
 import { TimeSlice } from '../time-slice.js';
+import { clusterLabels } from './cluster-labels.js';
 import { escapedLabel, exportedResources, resourceLabels } from './exported-resources.js';
 
 /** The labels after `cluster`, as text with a comma in front of each, and the value. */
@@ -63,9 +64,30 @@ const GAUGES: Gauge[] = [
     name: `resource_${figure === 'total' ? 'capacity' : figure}`,
     help: `The ${figure} amount of a resource.`,
     read: ({ resources }) =>
-      resources.map(([resource, figures]) => [
+      resources.flatMap(([resource, { [figure]: amount }]): Series[] =>
+        amount === undefined
+          ? []
+          : [[resourceLabels(resource), Number(parseFormatted(amount)) / (resource === 'cpu' ? 1000 : 1)]],
+      ),
+  })),
+  {
+    name: 'labels',
+    help: "Always 1. It carries the cluster's labels, for joins.",
+    read: ({ cluster }) => [[clusterLabels(cluster.record.labels), 1]],
+  },
+  {
+    name: 'overcommitted_nodes',
+    help: 'Nodes whose pods request more than they have allocatable.',
+    read: ({ cluster, now }) =>
+      single(cluster.replica.state && (cluster.document(now).overcommitted?.nodeCount ?? 0)),
+  },
+  ...(['shares', 'cards'] as const).map((figure): Gauge => ({
+    name: `time_sliced_${figure}`,
+    help: `The ${figure} of GPUs that are shared by time-slicing.`,
+    read: ({ cluster, now }) =>
+      Object.entries(cluster.document(now).timeSliced ?? {}).map(([resource, sums]) => [
         resourceLabels(resource),
-        Number(parseFormatted(figures[figure])) / (resource === 'cpu' ? 1000 : 1),
+        sums[figure],
       ]),
   })),
   ...DEVICE_FIGURES.flatMap((figure) => [

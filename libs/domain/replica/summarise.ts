@@ -1,6 +1,6 @@
 import { READY, VIRTUAL } from '../cluster/node-info.js';
 import { OPTIONAL_SECTIONS } from '../snapshot/sections.js';
-import { CLUSTER_FIGURES } from '../summary/resource-figures.js';
+import { STORED_FIGURES } from '../summary/resource-figures.js';
 import type { Figures } from '../summary/summary.js';
 import type { ClusterReplica } from './cluster-replica.js';
 
@@ -12,7 +12,7 @@ export function summarise(replica: ClusterReplica): { figures: Figures; fingerpr
   return {
     figures: {
       nodeCounts: nodes && { all: nodes.size, ready: nodes.count(READY), virtual: nodes.count(VIRTUAL) },
-      resources: sums?.figures(CLUSTER_FIGURES),
+      resources: sums?.figures(STORED_FIGURES),
       unlistedResources:
         unlisted.length > 0 ? { count: unlisted.length, examples: unlisted.slice(0, 3) } : undefined,
     },

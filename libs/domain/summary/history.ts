@@ -1,10 +1,10 @@
 import type { Condition } from './conditions.js';
-import { CLUSTER_FIGURES, type ClusterFigures } from './resource-figures.js';
+import { STORED_FIGURES, type ClusterFigures } from './resource-figures.js';
 import type { Summary } from './summary.js';
 
 export interface HistoryFigures {
   nodeCount?: number;
-  /** In the order of CLUSTER_FIGURES, without names, since there are a thousand samples for each cluster. */
+  /** In the order of STORED_FIGURES, without names, since there are a thousand samples for each cluster. */
   resources: Record<string, string[]>;
 }
 
@@ -27,7 +27,11 @@ export interface HistoryEntry {
 /** What a new summary adds to the cluster's history. */
 export function historyEntry(before: Summary | undefined, after: Summary, now: number): HistoryEntry {
   const resources = Object.entries(after.resources ?? {}).map(
-    ([name, figures]) => [name, CLUSTER_FIGURES.map((figure) => figures[figure])] as const,
+    ([name, figures]) =>
+      [
+        name,
+        STORED_FIGURES.map((figure) => figures[figure]).filter((amount) => amount !== undefined),
+      ] as const,
   );
   return {
     sample: {
@@ -51,7 +55,7 @@ export function resourcesOf({ resources }: HistoryFigures): Record<string, Clust
   return Object.fromEntries(
     Object.entries(resources).map(([name, amounts]) => [
       name,
-      Object.fromEntries(CLUSTER_FIGURES.map((figure, index) => [figure, amounts[index]])) as ClusterFigures,
+      Object.fromEntries(STORED_FIGURES.map((figure, index) => [figure, amounts[index]])) as ClusterFigures,
     ]),
   );
 }

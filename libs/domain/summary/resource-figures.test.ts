@@ -5,12 +5,12 @@ import { viewOf } from '../../../test/builders/workloads.js';
 import type { Node, Pod } from '../kubernetes/objects.js';
 import { groupPods } from '../snapshot/identical-pods.js';
 import { parseFormatted } from '../kubernetes/quantity.js';
-import { CLUSTER_FIGURES } from './resource-figures.js';
+import { STORED_FIGURES } from './resource-figures.js';
 
 function account(nodes: Node[], pods: Pod[]) {
   const ledger = viewOf(nodes, groupPods(pods)).ledger!;
   const fingerprints = [ledger.nodesFingerprint, ledger.podsFingerprint].join();
-  return { fingerprints, figures: ledger.settle().figures(CLUSTER_FIGURES) };
+  return { fingerprints, figures: ledger.settle().figures(STORED_FIGURES) };
 }
 
 const times = <T>(length: number, make: (index: number) => T) =>

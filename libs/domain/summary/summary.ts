@@ -7,7 +7,7 @@ import type { ClusterFigures } from './resource-figures.js';
  * Raise this with any change to how figures are counted or to what a summary holds. Workers then work out every
  * stored summary of a lower format again, also those of clusters that send nothing.
  */
-export const SUMMARY_FORMAT = 3;
+export const SUMMARY_FORMAT = 4;
 
 /** The things that age apart. `table` is the stored name for the last consistent snapshot and its resource figures. */
 export const ASPECTS = ['nodes', 'table', 'version', ...OPTIONAL_SECTIONS] as const;

@@ -1,0 +1,16 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { usageQuery, usageSchema } from '#contracts/usage.js';
+import type { LongAnswer } from '../http/answers.js';
+import { Route } from '../http/route.js';
+import { type UsageQuery, UsageService } from './usage.service.js';
+
+@Controller('v1/usage')
+export class UsageController {
+  constructor(private readonly usage: UsageService) {}
+
+  @Get()
+  @Route({ permission: 'read', summary: 'Sum what pods request, by namespace or label', answer: usageSchema })
+  get(@Query({ schema: usageQuery }) query: UsageQuery): Promise<LongAnswer> {
+    return this.usage.sum(query);
+  }
+}
