@@ -39,11 +39,15 @@ import { ReservedRoom } from './reservations/reserved-room.js';
 import { ReservationsController } from './reservations/reservations.controller.js';
 import { ReservationsService } from './reservations/reservations.service.js';
 import { HubSettings } from './settings.js';
+import { SimulationsController } from './simulations/simulations.controller.js';
+import { SimulationsService } from './simulations/simulations.service.js';
 import { Summariser } from './summaries/summariser.js';
 import { SummaryProcessor } from './summaries/summary.processor.js';
 import { Sweep } from './summaries/sweep.js';
 import { CertificateRenewal } from './tls/renewal.js';
 import { Upkeep } from './upkeep/upkeep.js';
+import { UsageController } from './usage/usage.controller.js';
+import { UsageService } from './usage/usage.service.js';
 import { WatchController } from './watch/watch.controller.js';
 import { WatchService } from './watch/watch.service.js';
 
@@ -82,6 +86,8 @@ const FEATURES: Feature[] = [
     providers: [ReservationsService, Grants, ReservedRoom],
   },
   { role: 'api', controllers: [PlacementsController], providers: [PlacementsService] },
+  { role: 'api', controllers: [UsageController], providers: [UsageService] },
+  { role: 'api', controllers: [SimulationsController], providers: [SimulationsService] },
   { role: 'worker', providers: [SummaryProcessor, Summariser, Sweep, Upkeep] },
 ];
 

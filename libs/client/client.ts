@@ -3,6 +3,7 @@ import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js'
 import type { EventList, History } from '#contracts/history.js';
 import type { FitAnswer, FitRequest } from '#contracts/fit.js';
 import type { CountedGroupList, NodeGroup, NodeGroupList, NodeGroupSpec } from '#contracts/node-group.js';
+import type { NodePoolList } from '#contracts/node-pool.js';
 import type { Placement, PlacementRequest } from '#contracts/placement.js';
 import type {
   GrantedReservation,
@@ -10,8 +11,10 @@ import type {
   ReservationList,
   ReservationRequest,
 } from '#contracts/reservation.js';
+import type { Simulation, SimulationRequest } from '#contracts/simulation.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
 import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
+import type { NodeDetails, PendingList, Usage, UsageOptions } from '#contracts/usage.js';
 import { HubError } from './errors.js';
 import { type ClientOptions, Transport } from './transport.js';
 import { type ClusterEvent, watchClusters, type WatchOptions } from './watch.js';
@@ -111,6 +114,27 @@ export class FleetgaugeClient {
 
   listNodes(cluster: string, query: PageOptions = {}): Promise<NodeList> {
     return this.http.json('GET', `${clusterPath(cluster)}/nodes`, { query });
+  }
+
+  /** With what occupies it. */
+  getNode(cluster: string, node: string): Promise<NodeDetails> {
+    return this.http.json('GET', `${clusterPath(cluster)}/nodes/${encodeURIComponent(node)}`);
+  }
+
+  listNodePools(cluster: string): Promise<NodePoolList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/node-pools`);
+  }
+
+  listPending(cluster: string): Promise<PendingList> {
+    return this.http.json('GET', `${clusterPath(cluster)}/pending`);
+  }
+
+  getUsage(query: UsageOptions = {}): Promise<Usage> {
+    return this.http.json('GET', 'v1/usage', { query });
+  }
+
+  simulate(request: SimulationRequest): Promise<Simulation> {
+    return this.http.json('POST', 'v1/simulations', { body: request });
   }
 
   listApiEnablements(cluster: string): Promise<ApiEnablementList> {

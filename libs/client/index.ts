@@ -40,3 +40,6 @@ export type { CountedWorkload } from '#contracts/workload.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
 export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';
+export type { NodePool, NodePoolDeclaration, NodePoolList } from '#contracts/node-pool.js';
+export type { Scenario, Simulation, SimulationRequest } from '#contracts/simulation.js';
+export type { NodeDetails, PendingList, Usage, UsageOptions } from '#contracts/usage.js';
