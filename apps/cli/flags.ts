@@ -1,9 +1,21 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#domain/kubernetes/duration.js';
 
 /** Parses a flag that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** `--include`, which takes `a,b` as well as being repeated, and `scale-up` for `scaleUp`. */
+export function includeOption(extras: readonly string[], description: string): Option {
+  const plain = (name: string): string => name.trim().replace('-', '').toLowerCase();
+  return new Option('--include <extras>', description)
+    .choices(extras)
+    .argParser((text, earlier: string[] = []) => {
+      const named = text.split(',').map((name) => extras.find((extra) => plain(extra) === plain(name)));
+      if (named.includes(undefined)) throw new InvalidArgumentError(`Choose from: ${extras.join(', ')}.`);
+      return [...earlier, ...(named as string[])];
+    });
 }
 
 /** Makes a flag parser of a domain parser, so that its error names the flag. */

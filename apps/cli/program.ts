@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addAgentCommand } from './commands/agent.js';
 import { addApplyCommand } from './commands/apply.js';
+import { addCompletionCommand } from './commands/completion.js';
 import { addDeleteCommand } from './commands/delete.js';
 import { addDescribeCommand } from './commands/describe.js';
 import { addFitCommand } from './commands/fit.js';
@@ -13,6 +14,8 @@ import { addLabelCommand } from './commands/label.js';
 import { addPlaceCommand } from './commands/place.js';
 import { addPushCommand } from './commands/push.js';
 import { addRebindCommand } from './commands/rebind.js';
+import { addSetCommand } from './commands/set.js';
+import { addSimulateCommand } from './commands/simulate.js';
 import { addTaintCommand } from './commands/taint.js';
 import { addTokenCommand } from './commands/token.js';
 import { EXIT_CODES_HELP } from './exit-codes.js';
@@ -20,12 +23,13 @@ import { examples } from './flags.js';
 
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Run:': [addHubCommand, addAgentCommand, addPushCommand],
-  'Read:': [addGetCommand, addDescribeCommand, addFitCommand, addPlaceCommand],
+  'Read:': [addGetCommand, addDescribeCommand, addFitCommand, addPlaceCommand, addSimulateCommand],
   'Manage:': [
     addJoinCommand,
     addApplyCommand,
     addLabelCommand,
     addTaintCommand,
+    addSetCommand,
     addRebindCommand,
     addDeleteCommand,
     addTokenCommand,
@@ -51,5 +55,6 @@ export function createProgram(): Command {
     program.commandsGroup(heading);
     for (const add of commands) add(program);
   }
-  return program.commandsGroup('Help:').helpCommand(true);
+  addCompletionCommand(program.commandsGroup('Help:'));
+  return program.helpCommand(true);
 }

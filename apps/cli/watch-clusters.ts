@@ -5,6 +5,7 @@ import { quoted } from '#domain/invalid-input.js';
 import { NotFound } from './exit-codes.js';
 import { clusterQuery, clusters } from './kinds/clusters.js';
 import type { Filters } from './kinds/kind.js';
+import { csvColumns, printCsv } from './output/csv.js';
 import { type OutputFlags, printData } from './output/formats.js';
 import { alignRows, type Cell } from './output/table.js';
 import { warn } from './output/terminal.js';
@@ -67,7 +68,8 @@ function printer(
   first: Cluster[],
   { output, headers }: OutputFlags,
 ): (events: WatchEvent[]) => Promise<void> {
-  const columns = clusters.columns(first, {}).filter(({ wide }) => !wide || output === 'wide');
+  const all = clusters.columns(first, {});
+  const columns = output === 'csv' ? csvColumns(all) : all.filter(({ wide }) => !wide || output === 'wide');
   const headerRows: Cell[][] = headers === false ? [] : [columns.map(({ header }) => header)];
   const widths: number[] = [];
   return async (events) => {
@@ -84,7 +86,9 @@ function printer(
           ? [event.name, 'Removed']
           : columns.map((column) => column.cell(event.cluster)),
       );
-      for (const line of alignRows([...headerRows.splice(0), ...rows], widths)) console.log(line);
+      rows.unshift(...headerRows.splice(0));
+      if (output === 'csv') await printCsv(rows);
+      else for (const line of alignRows(rows, widths)) console.log(line);
     }
   };
 }

@@ -1,160 +1,73 @@
 import type { Command } from 'commander';
-import pLimit from 'p-limit';
-import type { Cluster } from '#contracts/cluster.js';
-import type { EventList } from '#contracts/history.js';
-import { parseAmount } from '#domain/kubernetes/quantity.js';
-import { percentage, readableQuantity } from '#domain/kubernetes/readable.js';
-import { CLUSTER_FIGURES, DEVICE_FIGURES } from '#domain/summary/resource-figures.js';
-import { UsageError } from '../exit-codes.js';
+import type { FleetgaugeClient } from '#client/client.js';
+import { HubError } from '#client/errors.js';
+import { quoted } from '#domain/invalid-input.js';
+import { describeCluster } from '../describe/cluster.js';
+import { describeNode } from '../describe/node.js';
+import { NotFound, UsageError } from '../exit-codes.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
-import { clusters, resourcesAgeCell, statusCell } from '../kinds/clusters.js';
+import { inParallel } from '../in-parallel.js';
+import { clusters } from '../kinds/clusters.js';
 import { parseTarget } from '../kinds/index.js';
-import { ageOf, labelTexts, NONE, observedCell, taintTexts } from '../output/cells.js';
-import { alignRows, type Cell } from '../output/table.js';
+import type { Filters } from '../kinds/kind.js';
+import { nodes } from '../kinds/nodes.js';
 
-const SHOWN_EVENTS = 10;
-const PARALLEL_REQUESTS = 8;
+type Flags = ConnectionFlags & Pick<Filters, 'selector' | 'cluster'>;
 
 export function addDescribeCommand(program: Command): void {
   const command = program
     .command('describe')
-    .description("show a cluster's conditions, resources, properties and recent events")
-    .argument('<kind>', 'cluster')
+    .description("show a cluster's conditions, resources and recent events, or what occupies a node")
+    .argument('<kind>', 'cluster, node')
     .argument('[names...]', 'by default, all')
-    .option('-l, --selector <selector>', 'label selector, such as env=prod');
+    .option('-l, --selector <selector>', 'label selector, such as env=prod')
+    .option('--cluster <name>', 'the cluster of the nodes; by default, any');
   addConnectionFlags(command)
-    .addHelpText('after', examples({ 'Why its figures are stale': 'fleetgauge describe cluster prod-1' }))
-    .action(async (word: string, rest: string[], flags: ConnectionFlags & { selector?: string }) => {
-      const { names } = parseTarget([word, ...rest], [clusters]);
+    .addHelpText(
+      'after',
+      examples({
+        'Why its figures are stale': 'fleetgauge describe cluster prod-1',
+        'Who is on a node': 'fleetgauge describe node node-7 --cluster prod-1',
+      }),
+    )
+    .action(async (word: string, rest: string[], flags: Flags) => {
+      const { kind, names } = parseTarget([word, ...rest], [clusters, nodes]);
       if (flags.selector && names.length > 0) throw new UsageError('give names or a selector, not both');
-      const client = await connect(flags);
-      const found =
-        names.length > 0
-          ? await Promise.all(names.map((name) => client.getCluster(name)))
-          : (await clusters.list(client, flags)).items;
-      if (found.length === 0) return console.error('No clusters found.');
-      const limit = pLimit(PARALLEL_REQUESTS);
-      const texts = await Promise.all(
-        found.map(async (cluster) => {
-          // Only events need the hub's database. If it is down, the rest is still shown.
-          const events = await limit(() => client.listEvents(cluster.name)).catch((error: Error) => error);
-          return [describe(cluster), ...eventSection(events)].join('\n');
-        }),
-      );
-      console.log(texts.join('\n\n\n'));
+      if (flags.cluster && kind === clusters) throw new UsageError('--cluster does not apply to clusters');
+      const texts = await (kind === clusters ? clusterTexts : nodeTexts)(await connect(flags), names, flags);
+      if (texts.length === 0) console.error(`No ${kind.plural} found.`);
+      else console.log(texts.join('\n\n\n'));
     });
 }
 
-function describe(cluster: Cluster): string {
-  const { lastHeartbeatTime, extendedResourceToleration: tolerates } = cluster;
-  return [
-    ...alignRows([
-      ['Name:', cluster.name],
-      ['Status:', statusCell(cluster)],
-      ...field('Labels:', labelTexts(cluster.labels)),
-      ...field('Taints:', taintTexts(cluster.taints)),
-      ['Cluster UID:', cluster.clusterUid ?? NONE],
-      ['Heartbeat:', lastHeartbeatTime ? `${ageOf(lastHeartbeatTime)} ago (${lastHeartbeatTime})` : 'never'],
-      ['Resources observed:', resourcesAgeCell(cluster)],
-      ['Stale after:', cluster.staleAfter ?? "the hub's default"],
-      ...(tolerates === undefined ? [] : field('ExtendedResourceToleration:', [tolerates ? 'on' : 'off'])),
-      ['Revision:', cluster.revision],
-      ...(cluster.warnings ? field('Warnings:', cluster.warnings) : []),
-    ]),
-    ...section(
-      'Conditions:',
-      ['TYPE', 'STATUS', 'FOR', 'REASON', 'MESSAGE'],
-      cluster.conditions.map((it) => [
-        it.type,
-        it.status,
-        ageOf(it.lastTransitionTime),
-        it.reason,
-        it.message,
-      ]),
-    ),
-    ...section(
-      'Resources:',
-      ['RESOURCE', ...CLUSTER_FIGURES.map((name) => name.toUpperCase()), 'MOST ON ONE NODE'],
-      resourceRows(cluster),
-    ),
-    ...deviceSection(cluster),
-    ...section('Fragmentation:', ['FREE ON ONE NODE', 'NODES', 'SCHEDULABLE'], gradeRows(cluster)),
-    ...section(
-      'Properties:',
-      ['NAME', 'VALUE', 'OBSERVED'],
-      Object.entries(cluster.properties).map(([name, property]) => [
-        name,
-        property.value,
-        observedCell(property),
-      ]),
-    ),
-  ].join('\n');
-}
-
-function eventSection(events: EventList | Error): string[] {
-  if (events instanceof Error) return ['', ...alignRows([['Events:', `unavailable: ${events.message}`]])];
-  return section(
-    'Events:',
-    ['AGE', 'TYPE', 'STATUS', 'REASON', 'MESSAGE'],
-    events.items
-      .slice(0, SHOWN_EVENTS)
-      .reverse()
-      .map(({ time, type, status, reason, message }) => [ageOf(time), type, status, reason, message]),
+async function clusterTexts(client: FleetgaugeClient, names: string[], flags: Flags): Promise<string[]> {
+  const found =
+    names.length > 0
+      ? await Promise.all(names.map((name) => client.getCluster(name)))
+      : (await clusters.list(client, flags)).items;
+  return inParallel(found, async (cluster) =>
+    // Only events need the hub's database. If it is down, the rest is still shown.
+    describeCluster(cluster, await client.listEvents(cluster.name).catch((error: Error) => error)),
   );
 }
 
-function resourceRows({ resources, fragmentation }: Cluster): Cell[][] {
-  return Object.entries(resources).map(([resource, figures]) => [
-    resource,
-    ...CLUSTER_FIGURES.map((figure) => {
-      const amount = readableQuantity(resource, figures[figure]);
-      if (!['requested', 'available', 'schedulable'].includes(figure)) return amount;
-      const share = percentage(
-        parseAmount(resource, figures[figure]),
-        parseAmount(resource, figures.allocatable),
-      );
-      return share === undefined ? amount : `${amount} (${share}%)`;
-    }),
-    readableQuantity(resource, fragmentation?.largestSchedulable[resource] ?? '0'),
-  ]);
-}
-
-function deviceSection({ devices }: Cluster): string[] {
-  if (!devices) return [];
-  const { drivers, classes = {}, notEvaluated = [] } = devices;
-  const rows = Object.entries({ driver: drivers, class: classes }).flatMap(([kind, counts]) =>
-    Object.entries(counts).map(([name, figures]): Cell[] => [
-      `${kind} ${name}`,
-      ...DEVICE_FIGURES.map((figure) => String(figures[figure] ?? '<unknown>')),
-      observedCell(devices),
-    ]),
-  );
-  if (rows.length + notEvaluated.length === 0) return [];
-  return [
-    ...section('Devices:', ['OF', ...DEVICE_FIGURES.map((name) => name.toUpperCase()), 'OBSERVED'], rows),
-    ...alignRows(notEvaluated.map((note) => ['  Not evaluated:', note])),
-  ];
-}
-
-function gradeRows({ fragmentation }: Cluster): Cell[][] {
-  return (fragmentation?.grades ?? [])
-    .filter(({ nodeCount }) => nodeCount > 0)
-    .map(({ cpu, memory, nodeCount, schedulableNodeCount }) => [
-      `from ${readableQuantity('cpu', cpu)} cpu and ${readableQuantity('memory', memory)} memory`,
-      String(nodeCount),
-      String(schedulableNodeCount),
-    ]);
-}
-
-function field(title: string, [first = NONE, ...rest]: string[]): Cell[][] {
-  return [[title, first], ...rest.map((text) => ['', text])];
-}
-
-function section(title: string, headers: string[], rows: Cell[][]): string[] {
-  return [
-    '',
-    title,
-    ...(rows.length > 0 ? alignRows([headers, ...rows]) : [NONE]).map((line) => `  ${line}`),
-  ];
+async function nodeTexts(client: FleetgaugeClient, names: string[], flags: Flags): Promise<string[]> {
+  const text = async (cluster: string, name: string): Promise<string> =>
+    describeNode(cluster, await client.getNode(cluster, name));
+  if (names.length === 0)
+    return inParallel((await nodes.list(client, flags)).items, ({ cluster, name }) => text(cluster, name));
+  const searched = flags.cluster
+    ? [flags.cluster]
+    : (await client.listClusters()).items.map(({ name }) => name);
+  const unlessElsewhere = (error: unknown): undefined => {
+    if (flags.cluster || !(error instanceof HubError && error.status === 404)) throw error;
+  };
+  const texts: string[] = [];
+  for (const name of names) {
+    const found = await inParallel(searched, (cluster) => text(cluster, name).catch(unlessElsewhere));
+    if (!found.some(Boolean)) throw new NotFound(`node ${quoted(name)} not found`);
+    texts.push(...found.filter((each) => each !== undefined));
+  }
+  return texts;
 }

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { type Extra, EXTRAS } from '#domain/fit/fit-options.js';
-import { examples, repeated } from '../flags.js';
+import { examples, includeOption, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { countOf, fitColumns, printAssignments } from '../output/fit-table.js';
 import { printCounted, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
@@ -32,7 +32,7 @@ export function addFitCommand(program: Command): void {
     .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
     .option('--node-group <name>', 'only the nodes of this group')
     .option('--topology-key <label>', 'keep each copy within one value of this node label')
-    .option('--include <extras>', `also work out ${EXTRAS.join(' or ')}; may be repeated`, extras);
+    .addOption(includeOption(EXTRAS, 'also work these out; may be repeated'));
   addConnectionFlags(addOutputFlags(command))
     .addHelpText(
       'after',
@@ -44,16 +44,10 @@ export function addFitCommand(program: Command): void {
         'A training job, each copy in one rack':
           'fleetgauge fit -f pytorchjob.yaml --topology-key example.com/rack',
         'What a high priority could take': 'fleetgauge fit -f job.yaml --include preemption',
+        'Once the autoscalers have added nodes': 'fleetgauge fit -f deployment.yaml --include scaleUp',
       }),
     )
     .action(run);
-}
-
-/** Takes `a,b` as well as a repeated flag. */
-function extras(text: string, earlier: Extra[] = []): Extra[] {
-  const named = text.split(',').map((name) => EXTRAS.find((extra) => extra === name.trim()));
-  if (named.includes(undefined)) throw new InvalidArgumentError(`Choose from: ${EXTRAS.join(', ')}.`);
-  return [...earlier, ...(named as Extra[])];
 }
 
 async function run(flags: FitFlags): Promise<void> {
@@ -83,7 +77,7 @@ async function run(flags: FitFlags): Promise<void> {
       items,
       nameOf: ({ name }) => `cluster/${name}`,
       whenEmpty: answer.clusters.length > 0 ? 'No cluster has room.' : 'No clusters found.',
-      columns: fitColumns(answer, output === 'wide'),
+      columns: fitColumns(answer, output === 'wide' || output === 'csv', include),
     },
     flags,
   );

@@ -26,6 +26,8 @@ export function addGetCommand(program: Command): void {
     .option('-l, --selector <selector>', 'label selector, such as env=prod,tier!=edge')
     .option('--cluster <name>', 'only what belongs to this cluster')
     .option('--group-by <label>', 'node groups by the values of a node label, with no definition')
+    .option('--by <key>', 'usage by namespace (the default), priority, label:KEY or node-label:KEY')
+    .option('--since <time>', 'history from this time or this long ago, such as 24h')
     .option(
       '--property-selector <selector>',
       'clusters by property, such as kubernetes-fleet.io/node-count>=3',
@@ -44,6 +46,9 @@ export function addGetCommand(program: Command): void {
         'Changes as they happen': 'fleetgauge get clusters -w',
         "One cluster's exact figures": 'fleetgauge get cluster prod-1 -o json',
         'Its nodes, with taints and labels': 'fleetgauge get nodes --cluster prod-1 -o wide',
+        'Who holds what': 'fleetgauge get usage --by namespace -o csv',
+        'Free GPUs by model': 'fleetgauge get usage --by node-label:nvidia.com/gpu.product',
+        'What waits, and why': 'fleetgauge get pending',
         'Its room in each zone':
           'fleetgauge get node-groups --cluster prod-1 --group-by topology.kubernetes.io/zone',
       }),
@@ -55,7 +60,7 @@ export function addGetCommand(program: Command): void {
 }
 
 export async function show(kind: Kind, names: string[], flags: GetFlags): Promise<void> {
-  for (const filter of [...SELECTORS, 'cluster', 'groupBy'] as const) {
+  for (const filter of [...SELECTORS, 'cluster', 'groupBy', 'by', 'since'] as const) {
     if (flags[filter] !== undefined && !kind.filters.includes(filter)) {
       const flag = filter.replace(/[A-Z]/, '-$&').toLowerCase();
       throw new UsageError(`--${flag} does not apply to ${kind.plural}`);
@@ -77,11 +82,11 @@ export async function show(kind: Kind, names: string[], flags: GetFlags): Promis
   warnings?.forEach(warn);
   await printView(
     {
-      data: names.length === 1 && items.length === 1 ? items[0] : listing,
+      data: names.length === 1 && items.length === 1 && !kind.isNamedByCluster ? items[0] : listing,
       items,
       columns: kind.columns(items, flags),
       nameOf: (item) => `${kind.singular}/${kind.nameOf(item)}`,
-      whenEmpty: `No ${kind.plural} found.`,
+      whenEmpty: kind.whenEmpty ?? `No ${kind.plural} found.`,
     },
     flags,
   );
@@ -94,12 +99,21 @@ async function named(
   filters: Filters,
 ): Promise<Listing<unknown>> {
   if (kind.get) return { items: await Promise.all(names.map((name) => kind.get!(client, name))) };
-  const { items } = await kind.list(client, filters);
+  if (kind.isNamedByCluster) {
+    if (filters.cluster) throw new UsageError('give names or --cluster, not both');
+    const listings = await Promise.all(names.map((cluster) => kind.list(client, { ...filters, cluster })));
+    return {
+      items: listings.flatMap(({ items }) => items),
+      warnings: listings.flatMap(({ warnings = [] }) => warnings),
+    };
+  }
+  const { items, warnings } = await kind.list(client, filters);
   return {
     items: names.flatMap((name) => {
       const found = items.filter((item) => kind.nameOf(item) === name);
       if (found.length === 0) throw new NotFound(`${kind.singular} ${quoted(name)} not found`);
       return found;
     }),
+    warnings,
   };
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Placement, PlacementRequest } from '#contracts/placement.js';
 import { parseLabelSelector } from '#domain/kubernetes/label-selector.js';
 import { type Division, DIVISIONS } from '#domain/placement/policy.js';
-import { durationFlag, examples, repeated } from '../flags.js';
+import { durationFlag, examples, includeOption, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { labelTexts, listCell, NONE, observedCell } from '../output/cells.js';
 import { printCounted, reasonsCell, warnNotEvaluated, withWarnings } from '../output/fit-notes.js';
@@ -22,6 +22,7 @@ interface PlaceFlags extends ConnectionFlags, OutputFlags {
   weights?: Record<string, string>;
   current?: Record<string, string>;
   nodeGroup?: string;
+  include?: 'scaleUp'[];
   apiKind?: string[];
   maxAge?: string;
   tolerationSeconds?: string;
@@ -57,6 +58,9 @@ export function addPlaceCommand(program: Command): void {
       'how long current replicas stay in a cluster that is down; 300 by default',
     )
     .option('--node-group <name>', 'only the nodes of this group')
+    .addOption(
+      includeOption(['scaleUp'], 'use room on nodes that pools could add, after the room that exists'),
+    )
     .option(
       '--api-kind <kind>',
       'only clusters that serve it, such as batch/v1/Job; may be repeated',
@@ -115,6 +119,7 @@ async function run(flags: PlaceFlags): Promise<void> {
     current,
     tolerationSeconds: flags.tolerationSeconds,
     nodeGroup,
+    include: flags.include,
     apiKinds: flags.apiKind,
     maxAge,
     reserve: reserveOf(flags),
@@ -146,6 +151,7 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
   for (const [header, field] of [
     ['COPIES', 'copies'],
     ['REPLICAS', 'replicas'],
+    ['ON NEW NODES', 'onNewNodes'],
     ['FITS', 'fit'],
     ['COPIES FIT', 'fitCopies'],
   ] as const) {
@@ -172,6 +178,7 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
     if (tolerated)
       warn(`${name} keeps its replicas until ${tolerated.until}: ${tolerated.reasons.join('; ')}`);
   }
+  if (output === 'csv') warnNotEvaluated(selected);
   if (output && output !== 'wide') return;
 
   // Without headers, a script could not tell these tables from the first.

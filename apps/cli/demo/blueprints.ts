@@ -12,6 +12,8 @@ export interface Workload {
 export interface Pool {
   name: string;
   size: number;
+  /** Makes it a pool of the cluster's autoscaler. */
+  maxSize?: number;
   cores: number;
   memoryGi: number;
   gpu?: { product: string; count: number };
@@ -26,6 +28,7 @@ export interface Blueprint {
   version: string;
   zones: number;
   pools: Pool[];
+  autoscaler?: 'karpenter' | 'cluster-autoscaler';
   /** Whether its first node is NotReady and its second cordoned. */
   underRepair?: boolean;
   /** Whether its pod list fails now and then. */
@@ -57,6 +60,17 @@ const TRAINING: Workload[] = [
   { namespace: 'research', app: 'notebook', milliCpu: 8000, memoryMi: 65_536, gpus: 1 },
 ];
 
+/** By namespace. */
+export const TEAMS: Record<string, string> = {
+  shop: 'commerce',
+  payments: 'commerce',
+  search: 'commerce',
+  data: 'data',
+  analytics: 'data',
+  ml: 'ml',
+  research: 'ml',
+};
+
 const POOLS = {
   general: { cores: 16, memoryGi: 64, workloads: SERVICES },
   small: { cores: 4, memoryGi: 16, workloads: SERVICES },
@@ -66,8 +80,8 @@ const POOLS = {
   training: { cores: 96, memoryGi: 1024, gpu: { product: 'NVIDIA-H100', count: 8 }, workloads: TRAINING },
 };
 
-function pool(name: keyof typeof POOLS, size: number, load: number): Pool {
-  return { name, size, load, ...POOLS[name] };
+function pool(name: keyof typeof POOLS, size: number, load: number, maxSize?: number): Pool {
+  return { name, size, maxSize, load, ...POOLS[name] };
 }
 
 export const BLUEPRINTS: Blueprint[] = [
@@ -76,7 +90,8 @@ export const BLUEPRINTS: Blueprint[] = [
     labels: { env: 'prod', region: 'us-east' },
     version: 'v1.34.3',
     zones: 3,
-    pools: [pool('general', 72, 0.7), pool('highmem', 12, 0.6), pool('inference', 6, 0.6)],
+    pools: [pool('general', 72, 0.7, 120), pool('highmem', 12, 0.6, 24), pool('inference', 6, 0.6, 12)],
+    autoscaler: 'karpenter',
   },
   {
     name: 'demo-prod-us-west',
@@ -113,7 +128,8 @@ export const BLUEPRINTS: Blueprint[] = [
     labels: { env: 'prod', region: 'eu-north', team: 'data' },
     version: 'v1.34.1',
     zones: 2,
-    pools: [pool('batch', 24, 0.78)],
+    pools: [pool('batch', 24, 0.78, 40)],
+    autoscaler: 'cluster-autoscaler',
   },
   {
     name: 'demo-staging',

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Snapshot } from '#contracts/snapshot.js';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { groupPods } from '#domain/snapshot/identical-pods.js';
 import type { Blueprint } from './blueprints.js';
+import { sampleAutoscalers } from './sample-autoscalers.js';
 import { sampleHyperNodes, sampleNodes } from './sample-nodes.js';
 import { SamplePool } from './sample-pool.js';
 
@@ -26,6 +28,8 @@ export function* sampleSnapshots(blueprint: Blueprint): Generator<Snapshot, neve
       nodes: { items: nodes },
       pods: failing ? { error: POD_LIST_ERROR } : { items: groupPods(pools.flatMap((pool) => pool.pods())) },
       hyperNodes: { items: hyperNodes },
+      capabilities: [...CAPABILITIES],
+      ...sampleAutoscalers(blueprint),
       resourceQuotas: { items: [] },
       limitRanges: { items: [] },
     };

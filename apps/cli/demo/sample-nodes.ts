@@ -2,6 +2,7 @@ import type { HyperNode, Node, Taint } from '#domain/kubernetes/objects.js';
 import type { Blueprint, Pool } from './blueprints.js';
 
 export const GPU = 'nvidia.com/gpu';
+export const GPU_TAINT = { key: GPU, value: 'present', effect: 'NoSchedule' };
 const ZONE = 'topology.kubernetes.io/zone';
 const RACK = 'topology.example.com/rack';
 const NODES_PER_RACK = 8;
@@ -30,7 +31,7 @@ export function sampleNodes(blueprint: Blueprint, pool: Pool): Node[] {
     const repairing = blueprint.underRepair && pool === blueprint.pools[0];
     const [down, cordoned] = [repairing && index === 0, repairing && index === 1];
     const taints: Taint[] = [
-      ...(pool.gpu ? [{ key: GPU, value: 'present', effect: 'NoSchedule' }] : []),
+      ...(pool.gpu ? [GPU_TAINT] : []),
       ...(down ? [{ key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }] : []),
       ...(cordoned ? [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }] : []),
     ];
@@ -43,6 +44,7 @@ export function sampleNodes(blueprint: Blueprint, pool: Pool): Node[] {
       [ZONE]: `${region}-${zone}`,
       [RACK]: `${pool.name}-${zone}${rack}`,
       pool: pool.name,
+      ...(blueprint.autoscaler === 'karpenter' && { 'karpenter.sh/nodepool': pool.name }),
       ...(pool.gpu && { 'nvidia.com/gpu.product': pool.gpu.product }),
     };
     return {

@@ -1,11 +1,12 @@
 import type { Node, Pod } from '#domain/kubernetes/objects.js';
-import type { Pool, Workload } from './blueprints.js';
+import { type Pool, TEAMS, type Workload } from './blueprints.js';
 import { allocatableOf, GPU } from './sample-nodes.js';
 
 const DAEMON: Workload = { namespace: 'kube-system', app: 'node-agent', milliCpu: 150, memoryMi: 300 };
 const MEASURES = ['milliCpu', 'memoryMi', 'gpus'] as const;
 const STEPS_PER_WAVE = 200;
 const MAX_PENDING = 12;
+const REVISION = '7d9f8b6c5d';
 
 /** Pods come and go on a pool's nodes, following a slow wave of demand. No node is ever overcommitted. */
 export class SamplePool {
@@ -46,9 +47,9 @@ export class SamplePool {
   pods(): Pod[] {
     return [
       ...[...this.running].flatMap(([node, pods]) =>
-        [DAEMON, ...pods].map((pod) => podOf(pod, node.metadata.name)),
+        [DAEMON, ...pods].map((pod) => podOf(pod, this.pool, node.metadata.name)),
       ),
-      ...this.pending.map((pod) => podOf(pod)),
+      ...this.pending.map((pod) => podOf(pod, this.pool)),
     ];
   }
 
@@ -66,10 +67,29 @@ function sum(pods: Workload[], measure: (typeof MEASURES)[number]): number {
   return pods.reduce((total, pod) => total + (pod[measure] ?? 0), 0);
 }
 
-function podOf({ namespace, app, milliCpu, memoryMi, gpus }: Workload, nodeName?: string): Pod {
+function podOf(workload: Workload, pool: Pool, nodeName?: string): Pod {
+  const { namespace, app, milliCpu, memoryMi, gpus } = workload;
   const requests = { cpu: `${milliCpu}m`, memory: `${memoryMi}Mi`, ...(gpus && { [GPU]: String(gpus) }) };
+  const isDaemon = workload === DAEMON;
+  const owner = isDaemon
+    ? { kind: 'DaemonSet', name: app }
+    : { kind: 'ReplicaSet', name: `${app}-${REVISION}` };
+  const labels = {
+    app,
+    team: TEAMS[namespace] ?? 'platform',
+    ...(!isDaemon && { 'pod-template-hash': REVISION }),
+  };
+  const message = `Insufficient ${gpus ? GPU : 'cpu'}`;
   return {
-    metadata: { namespace, labels: { app } },
-    spec: { nodeName, containers: [{ resources: { requests } }] },
+    metadata: { namespace, labels, ownerReferences: [{ ...owner, controller: true }] },
+    spec: {
+      nodeName,
+      nodeSelector: isDaemon ? undefined : { pool: pool.name },
+      tolerations: isDaemon || gpus ? [{ key: GPU, operator: 'Exists' }] : undefined,
+      containers: [{ resources: { requests } }],
+    },
+    status: nodeName
+      ? undefined
+      : { conditions: [{ type: 'PodScheduled', reason: 'Unschedulable', message }] },
   };
 }

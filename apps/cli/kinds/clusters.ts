@@ -3,15 +3,15 @@ import type { Cluster } from '#contracts/cluster.js';
 import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
 import {
   ageOf,
-  amountCell,
+  amountColumn,
   figureOf,
   labelTexts,
   listCell,
   observedCell,
   taintTexts,
-  usageColumns,
 } from '../output/cells.js';
-import type { Cell } from '../output/table.js';
+import type { Cell, Column } from '../output/table.js';
+import { usageColumns } from '../output/usage-columns.js';
 import type { Filters, Kind } from './kind.js';
 import { parseFigureKey } from './sorting.js';
 
@@ -57,7 +57,23 @@ export function resourcesAgeCell({ properties }: Cluster): Cell {
 function nodesCell({ properties }: Cluster): Cell {
   const all = properties['kubernetes-fleet.io/node-count'];
   const ready = properties['fleetgauge/ready-node-count'];
-  return all && ready && `${ready.value}/${all.value}`;
+  return all && ready && { text: `${ready.value}/${all.value}`, exact: `${ready.value} of ${all.value}` };
+}
+
+/** DRA devices, allocated of all. */
+function devicesCell({ devices }: Cluster): Cell {
+  const counts = Object.values(devices?.drivers ?? {});
+  if (counts.length === 0) return undefined;
+  const sum = (figure: 'allocated' | 'total'): number =>
+    counts.reduce((all, each) => all + (each[figure] ?? NaN), 0);
+  return `${Number.isNaN(sum('allocated')) ? '?' : sum('allocated')} of ${sum('total')}`;
+}
+
+function freeColumns(figure: 'schedulable' | 'untainted'): Column<Cluster>[] {
+  return ['cpu', 'memory'].map((resource) => ({
+    ...amountColumn(figure, resource, ({ resources }: Cluster) => figureOf(resources, figure)),
+    wide: true,
+  }));
 }
 
 export const clusters: Kind<Cluster> = {
@@ -72,18 +88,18 @@ export const clusters: Kind<Cluster> = {
     { header: 'NAME', cell: ({ name }) => name },
     { header: 'STATUS', cell: statusCell },
     { header: 'NODES', cell: nodesCell },
-    ...usageColumns(items, ({ resources }) => ({
+    ...usageColumns(items, ({ resources, timeSliced }) => ({
       requested: figureOf(resources, 'requested'),
       allocatable: figureOf(resources, 'allocatable'),
+      reserved: figureOf(resources, 'reserved'),
+      timeSliced,
     })),
+    ...(items.some((cluster) => devicesCell(cluster)) ? [{ header: 'DEVICES', cell: devicesCell }] : []),
     { header: 'OBSERVED', cell: resourcesAgeCell },
-    ...['cpu', 'memory'].map((resource) => ({
-      header: `SCHEDULABLE-${resource.toUpperCase()}`,
-      cell: ({ resources }: Cluster) => amountCell(resource, figureOf(resources, 'schedulable')),
-      wide: true,
-    })),
+    ...freeColumns('schedulable'),
     { header: 'HEARTBEAT', wide: true, cell: ({ lastHeartbeatTime: time }) => time && ageOf(time) },
     { header: 'VERSION', wide: true, cell: ({ properties }) => properties['k8s.io/k8s-version']?.value },
+    ...freeColumns('untainted'),
     { header: 'TAINTS', wide: true, cell: ({ taints }) => listCell(taintTexts(taints)) },
     { header: 'LABELS', wide: true, cell: ({ labels }) => listCell(labelTexts(labels)) },
   ],

@@ -1,13 +1,27 @@
 import { quoted } from '#domain/invalid-input.js';
 import { UsageError } from '../exit-codes.js';
 import { clusters } from './clusters.js';
+import { history } from './history.js';
 import type { Kind } from './kind.js';
 import { nodeGroups } from './node-groups.js';
+import { nodePools } from './node-pools.js';
 import { nodes } from './nodes.js';
+import { pending } from './pending.js';
 import { reservations } from './reservations.js';
 import { tokens } from './tokens.js';
+import { usage } from './usage.js';
 
-export const KINDS: Kind[] = [clusters, nodes, nodeGroups, reservations, tokens];
+export const KINDS: Kind[] = [
+  clusters,
+  nodes,
+  nodeGroups,
+  nodePools,
+  usage,
+  pending,
+  history,
+  reservations,
+  tokens,
+];
 
 export function kindNames(kinds: Kind[]): string {
   return kinds.map(({ plural }) => plural).join(', ');

@@ -6,6 +6,8 @@ export interface Filters {
   selector?: string;
   cluster?: string;
   groupBy?: string;
+  by?: string;
+  since?: string;
   propertySelector?: string;
   apiKinds?: string;
   maxAge?: string;
@@ -29,6 +31,9 @@ export interface Kind<Item = unknown> {
   /** The filters that `list` obeys. Any other is refused, not ignored. */
   filters: (keyof Filters)[];
   list(client: FleetgaugeClient, filters: Filters): Promise<Listing<Item>>;
+  /** Its items have no names of their own, so a name is a cluster's. */
+  isNamedByCluster?: boolean;
+  whenEmpty?: string;
   /** Without this, a named item is picked from the list. */
   get?(client: FleetgaugeClient, name: string): Promise<Item>;
   remove?(client: FleetgaugeClient, name: string): Promise<void>;

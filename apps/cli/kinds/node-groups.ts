@@ -1,13 +1,16 @@
 import type { CountedGroup } from '#contracts/node-group.js';
 import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
-import { figureOf, NONE, observedCell, usageColumns } from '../output/cells.js';
+import { figureOf, NONE, observedCell } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
+import { usageColumns } from '../output/usage-columns.js';
 import type { Kind } from './kind.js';
 import { type InCluster, listPerCluster } from './per-cluster.js';
 
 function readyCell({ nodeCount, readyNodeCount, error }: CountedGroup): Cell {
   if (error) return { text: 'invalid', colour: 'red' };
-  return nodeCount === undefined ? undefined : `${readyNodeCount}/${nodeCount}`;
+  return nodeCount === undefined
+    ? undefined
+    : { text: `${readyNodeCount}/${nodeCount}`, exact: `${readyNodeCount} of ${nodeCount}` };
 }
 
 export const nodeGroups: Kind<InCluster<CountedGroup>> = {
@@ -16,7 +19,7 @@ export const nodeGroups: Kind<InCluster<CountedGroup>> = {
   shortNames: ['ng', 'nodegroup', 'nodegroups', 'hypernode', 'hypernodes'],
   filters: ['cluster', 'groupBy'],
   list: (client, { cluster, groupBy }) =>
-    listPerCluster(client, cluster, (name) => client.countNodeGroups(name, { groupBy })),
+    listPerCluster(client, { cluster }, (name) => client.countNodeGroups(name, { groupBy })),
   remove: (client, name) => client.deleteNodeGroup(name),
   sortKeys: { tier: ({ tier }) => tier, nodes: ({ nodeCount }) => nodeCount },
   figures: {

@@ -1,12 +1,13 @@
 import type { ClusterNode } from '#contracts/cluster.js';
-import { labelTexts, listCell, observedCell, taintTexts, usageColumns } from '../output/cells.js';
+import { labelTexts, listCell, observedCell, taintTexts } from '../output/cells.js';
 import type { Cell } from '../output/table.js';
+import { usageColumns } from '../output/usage-columns.js';
 import type { Kind } from './kind.js';
 import { type InCluster, listPerCluster } from './per-cluster.js';
 
 const FIGURES = ['allocatable', 'requested', 'available'] as const;
 
-function statusCell({ ready, unschedulable, virtual }: ClusterNode): Cell {
+export function statusCell({ ready, unschedulable, virtual }: ClusterNode): Cell {
   const words = [ready ? 'Ready' : 'NotReady', unschedulable && 'SchedulingDisabled', virtual && 'Virtual'];
   return {
     text: words.filter(Boolean).join(','),
@@ -20,7 +21,7 @@ export const nodes: Kind<InCluster<ClusterNode>> = {
   shortNames: ['no'],
   filters: ['selector', 'cluster'],
   list: (client, { cluster, selector }) =>
-    listPerCluster(client, cluster, (name) => client.listNodes(name, { labelSelector: selector })),
+    listPerCluster(client, { cluster }, (name) => client.listNodes(name, { labelSelector: selector })),
   figures: {
     names: FIGURES,
     of: (node, figure: (typeof FIGURES)[number], resource) => node[figure][resource],

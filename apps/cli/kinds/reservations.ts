@@ -30,8 +30,17 @@ export const reservations: Kind<Reservation> = {
       header: 'WORKLOAD',
       cell: ({ workload: { kind, name } }) => [kind, name].filter(Boolean).join('/') || NONE,
     },
-    { header: 'REMAINING', cell: ({ remaining, replicas }) => `${remaining}/${replicas}` },
+    {
+      header: 'REMAINING',
+      cell: ({ remaining, replicas }) => ({
+        text: `${remaining}/${replicas}`,
+        exact: `${remaining} of ${replicas}`,
+      }),
+    },
     ...(items.some(({ copies }) => copies) ? GANG_COLUMNS : []),
+    ...(items.some(({ onNewNodes }) => onNewNodes)
+      ? [{ header: 'ON NEW NODES', cell: ({ onNewNodes = 0 }: Reservation) => String(onNewNodes) }]
+      : []),
     { header: 'AGE', cell: ({ createdAt }) => ageOf(createdAt) },
     { header: 'EXPIRES', cell: ({ expiresAt }) => readableAge(Date.parse(expiresAt) - Date.now()) },
     { header: 'NAMESPACE', cell: ({ workload }) => workload.namespace ?? NONE, wide: true },

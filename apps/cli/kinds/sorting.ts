@@ -3,7 +3,8 @@ import { parseQuantity } from '#domain/kubernetes/quantity.js';
 import { UsageError } from '../exit-codes.js';
 import type { Kind, SortKeys, SortValue } from './kind.js';
 
-const FIGURE_OF_RESOURCE = /^(total|allocatable|requested|available|schedulable|pending)-(.+)$/;
+const FIGURE_OF_RESOURCE =
+  /^(total|allocatable|requested|available|schedulable|pending|untainted|reserved)-(.+)$/;
 
 /** Splits a key such as `available-cpu` or `requested-nvidia.com/gpu`. */
 export function parseFigureKey(key: string): { figure: string; resource: string } | undefined {

@@ -1,6 +1,7 @@
 import type { Labels, ResourceList, Taint } from '#domain/kubernetes/objects.js';
 import { parseAmount } from '#domain/kubernetes/quantity.js';
-import { isGpu, percentage, readableAge, readableAmount } from '#domain/kubernetes/readable.js';
+import { isGpu, isMigSlice, readableAge, readableAmount } from '#domain/kubernetes/readable.js';
+import { own } from '#domain/lookup.js';
 import type { Cell, Column } from './table.js';
 
 export const NONE = '<none>';
@@ -14,7 +15,12 @@ export function observedCell({
   stale,
 }: { observationTime?: string; stale?: boolean } = {}): Cell {
   if (!observationTime) return 'never';
-  return stale ? { text: `${ageOf(observationTime)} (stale)`, colour: 'yellow' } : ageOf(observationTime);
+  const mark = stale ? ' (stale)' : '';
+  return {
+    text: ageOf(observationTime) + mark,
+    exact: observationTime + mark,
+    colour: stale ? 'yellow' : undefined,
+  };
 }
 
 export function labelTexts(labels: Labels): string[] {
@@ -29,49 +35,58 @@ export function listCell(texts: string[]): Cell {
   return texts.join(',') || NONE;
 }
 
-/** One figure of every resource, from figures that are keyed by resource first. */
+/** One figure of every resource that has it, from figures that are keyed by resource first. */
 export function figureOf<Figure extends string>(
-  resources: Record<string, Record<Figure, string>>,
+  resources: Record<string, Partial<Record<Figure, string>>>,
   figure: Figure,
 ): ResourceList {
   return Object.fromEntries(
-    Object.entries(resources).map(([resource, figures]) => [resource, figures[figure]]),
+    Object.entries(resources).flatMap(([resource, { [figure]: amount }]) =>
+      amount === undefined ? [] : [[resource, amount]],
+    ),
   );
 }
 
-/** A resource's amount; for "gpu", the sum over all vendors. */
-function amountOf(resource: string, list: ResourceList): bigint | undefined {
-  const matching = Object.entries(list).filter(([name]) =>
-    resource === 'gpu' ? isGpu(name) : name === resource,
+/** Names that stand for the sum of several resources: "gpu" for all vendors', and "mig" for slices of all sizes. */
+const FAMILIES: Record<string, (resource: string) => boolean> = {
+  gpu: (resource) => isGpu(resource) || resource === 'nvidia.com/gpu.shared',
+  mig: isMigSlice,
+};
+
+/** CPU, memory, and the families that any of the lists has. */
+export function shownResources(lists: ResourceList[]): string[] {
+  const present = Object.keys(FAMILIES).filter((family) =>
+    lists.some((list) => amountOf(family, list) !== undefined),
   );
+  return ['cpu', 'memory', ...present];
+}
+
+export function amountOf(resource: string, list: ResourceList = {}): bigint | undefined {
+  const isMeant = own(FAMILIES, resource) ?? ((name: string): boolean => name === resource);
+  const matching = Object.entries(list).filter(([name]) => isMeant(name));
   if (matching.length === 0) return undefined;
   return matching.reduce((sum, [name, quantity]) => sum + parseAmount(name, quantity), 0n);
 }
 
-export function amountCell(resource: string, list: ResourceList): Cell {
+/** In CSV it is in cores or bytes. */
+export function amountCell(
+  resource: string,
+  list?: ResourceList,
+): { text: string; exact: string } | undefined {
   const amount = amountOf(resource, list);
-  return amount === undefined ? undefined : readableAmount(resource, amount);
+  if (amount === undefined) return undefined;
+  return {
+    text: readableAmount(resource, amount),
+    exact: String(resource === 'cpu' ? Number(amount) / 1000 : amount),
+  };
 }
 
-type Usage = Record<'requested' | 'allocatable', ResourceList>;
-
-/** Requested of allocatable, as in `6.72/12 (56%)`. */
-export function usageCell(resource: string, usage: Usage): Cell {
-  const allocatable = amountOf(resource, usage.allocatable);
-  if (allocatable === undefined) return undefined;
-  const requested = amountOf(resource, usage.requested) ?? 0n;
-  const text = `${readableAmount(resource, requested)}/${readableAmount(resource, allocatable)}`;
-  const share = percentage(requested, allocatable);
-  if (share === undefined) return text;
-  return { text: `${text} (${share}%)`, colour: share >= 90 ? 'red' : share >= 75 ? 'yellow' : undefined };
-}
-
-/** CPU, MEMORY, GPU if any item has one, and with `-o wide` PODS. */
-export function usageColumns<Item>(items: Item[], usageOf: (item: Item) => Usage): Column<Item>[] {
-  const hasGpus = items.some((item) => Object.keys(usageOf(item).allocatable).some(isGpu));
-  return ['cpu', 'memory', ...(hasGpus ? ['gpu'] : []), 'pods'].map((resource) => ({
-    header: resource.toUpperCase(),
-    cell: (item) => usageCell(resource, usageOf(item)),
-    wide: resource === 'pods',
-  }));
+/** With a header such as SCHEDULABLE-CPU. */
+export function amountColumn<Item>(
+  figure: string,
+  resource: string,
+  listOf: (item: Item) => ResourceList | undefined,
+): Column<Item> {
+  const header = [figure.replace(/[A-Z]/g, '-$&'), resource].filter(Boolean).join('-').toUpperCase();
+  return { header, cell: (item) => amountCell(resource, listOf(item)) };
 }

@@ -7,12 +7,11 @@ import { printable, warn } from './terminal.js';
 
 const SHORT_REASONS = 3;
 
-export function reasonsCell(reasons: string[], all: boolean): Cell {
-  const hidden = all ? 0 : reasons.length - SHORT_REASONS;
-  return (
-    (hidden > 0 ? [...reasons.slice(0, SHORT_REASONS), `${hidden} more with -o wide`] : reasons).join('; ') ||
-    NONE
-  );
+/** The marks come first. They are never left out, and nor is a hint that there is more room to be had. */
+export function reasonsCell(reasons: string[], all: boolean, marks: string[] = []): Cell {
+  const shown = reasons.filter((reason, at) => all || at < SHORT_REASONS || reason.endsWith('by scale-up'));
+  const hidden = reasons.length - shown.length;
+  return [...marks, ...shown, ...(hidden > 0 ? [`${hidden} more with -o wide`] : [])].join('; ') || NONE;
 }
 
 /** On standard error, so that scripts still get only the table. A hub of an earlier release does not say. */

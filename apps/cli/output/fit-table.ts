@@ -1,5 +1,6 @@
 import type { ClusterFit, FitAnswer } from '#contracts/fit.js';
-import { NONE, observedCell } from './cells.js';
+import type { CountedWorkload } from '#contracts/workload.js';
+import { amountCell, NONE, observedCell, taintTexts } from './cells.js';
 import { reasonsCell } from './fit-notes.js';
 import type { Cell, Column } from './table.js';
 import { printable } from './terminal.js';
@@ -11,7 +12,11 @@ export function countOf({ replicas, copies, topology }: ClusterFit): number | un
   return topology ? copies : (replicas ?? copies);
 }
 
-export function fitColumns({ clusters, workload }: FitAnswer, isWide: boolean): Column<ClusterFit>[] {
+export function fitColumns(
+  { clusters, workload }: FitAnswer,
+  isWide: boolean,
+  include: readonly string[] = [],
+): Column<ClusterFit>[] {
   // A hub of an earlier release does not say what it counted.
   const podSets = (workload as FitAnswer['workload'] | undefined)?.podSets ?? [];
   const [isGang, hasTopology] = [podSets.length > 1, clusters.some(({ topology }) => topology)];
@@ -29,10 +34,44 @@ export function fitColumns({ clusters, workload }: FitAnswer, isWide: boolean): 
       'WITH PREEMPTION',
       (each) => preemptionCell(each, isWide),
     ],
+    [include.includes('scaleUp'), 'WITH SCALE-UP', scaleUpCell],
+    [clusters.some(({ waiting }) => waiting), 'WAITING', waitingCell],
     [true, 'OBSERVED', observedCell],
-    [true, 'LIMITED BY', ({ reasons }) => reasonsCell(reasons, isWide)],
+    [true, 'LIMITED BY', (each) => reasonsCell(each.reasons, isWide, marksOn(each, podSets))],
   ];
   return columns.flatMap(([isShown, header, cell]) => (isShown ? [{ header, cell }] : []));
+}
+
+/** What a reader must not miss: that placements keep away from the cluster, and that the manifest asks for more. */
+function marksOn(
+  { taints = [], replicas, copies, topology }: ClusterFit,
+  podSets: CountedWorkload['podSets'],
+): string[] {
+  const asked = podSets.length === 1 && !topology ? podSets[0]!.count : 1;
+  const isShort = replicas !== undefined && copies === 0 && asked > 1;
+  return [
+    ...taintTexts(taints).map((taint) => `cluster is tainted ${taint}`),
+    ...(isShort ? [`fewer than the ${asked} asked for`] : []),
+  ];
+}
+
+function scaleUpCell({ withScaleUp, topology }: ClusterFit): Cell {
+  if (!withScaleUp) return countCell(undefined);
+  const { replicas, copies, pools, unknownPools } = withScaleUp;
+  const count = `${topology ? copies : (replicas ?? copies)}${unknownPools ? ' or more' : ''}`;
+  return pools.length > 0 ? `${count}, adding ${poolsText(pools)}` : count;
+}
+
+/** Such as `3 to general, 1 to gpu`. */
+export function poolsText(pools: readonly { name: string; nodes: number }[]): string {
+  return pools.map(({ name, nodes }) => `${nodes} to ${name}`).join(', ');
+}
+
+function waitingCell({ waiting }: ClusterFit): Cell {
+  if (!waiting) return NONE;
+  const { pods, requests, atMost } = waiting;
+  const cpu = amountCell('cpu', requests)?.text;
+  return `${atMost ? 'up to ' : ''}${pods} pod${pods === 1 ? '' : 's'}${cpu ? ` (${cpu} cpu)` : ''}`;
 }
 
 function countCell(count: number | undefined): Cell {

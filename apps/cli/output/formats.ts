@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
+import { csvColumns, printCsv } from './csv.js';
 import { type Column, renderTable } from './table.js';
 import { printable, printableJson } from './terminal.js';
 
-const FORMATS = ['json', 'yaml', 'wide', 'name'] as const;
+const FORMATS = ['json', 'yaml', 'wide', 'name', 'csv'] as const;
 type Format = (typeof FORMATS)[number];
 
 export interface OutputFlags {
@@ -38,6 +39,11 @@ export async function printData(data: unknown, format: 'json' | 'yaml'): Promise
 
 export async function printView<Item>(view: View<Item>, { output, headers }: OutputFlags): Promise<void> {
   if (output === 'json' || output === 'yaml') return printData(view.data, output);
+  if (output === 'csv') {
+    const columns = csvColumns(view.columns);
+    const rows = view.items.map((item) => columns.map((column) => column.cell(item)));
+    return printCsv(headers === false ? rows : [columns.map(({ header }) => header), ...rows]);
+  }
   if (view.items.length === 0) return console.error(view.whenEmpty);
   const lines =
     output === 'name'

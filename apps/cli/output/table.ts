@@ -1,13 +1,18 @@
 import { type Colour, coloured, printable } from './terminal.js';
 
 /** Undefined is a figure that has never been observed. It is shown as a dash, never as zero. */
-export type Cell = string | undefined | { text: string; colour?: Colour };
+export type Cell =
+  | string
+  | undefined
+  | { text: string; colour?: Colour; /** For CSV, where `text` is rounded. */ exact?: string };
 
 export interface Column<Item> {
   header: string;
   cell(item: Item): Cell;
   /** Only with `-o wide`. */
   wide?: boolean;
+  /** In its place in CSV, where a cell holds one value. */
+  inCsv?: Column<Item>[];
 }
 
 export interface TableOptions {
