@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import installPrograms from '../support/install-programs.js';
 import { benchAgent, benchAgentExtras, FULL_CLUSTER, QUICK_CLUSTER } from './agent.js';
 import { benchOneChange } from './agent-one-change.js';
+import { benchSimulation, benchUsage } from './capacity.js';
 import { benchFit } from './fit.js';
 import { benchGangs } from './gangs.js';
 import { benchChange } from './hub-change.js';
@@ -45,6 +46,8 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   reads: () => benchReads(quick ? 2 : 5),
   fit: benchFit,
   gangs: benchGangs,
+  usage: () => benchUsage(quick ? 200 : 1000),
+  simulation: benchSimulation,
   placement: () => benchPlacement(1000, quick ? 150 : 450),
   neighbours: () => benchNeighbours(quick ? 0.1 : 1),
   growth: () => benchGrowth(quick ? 0.2 : 1),

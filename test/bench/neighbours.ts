@@ -71,6 +71,15 @@ async function largeCluster(trials: Trials, scaled: Scaled) {
   await trials.measure('There: a node group for each host name', () =>
     trials.send('GET /v1/clusters/large/node-groups?groupBy=kubernetes.io/hostname'),
   );
+  await trials.measure('There: usage, pending pods, node pools and one node', async () => {
+    const { items } = await trials.hub.admin.listNodes('large', { limit: 1 });
+    await trials.send('GET /v1/usage');
+    for (const path of ['pending', 'node-pools', `nodes/${items[0]!.name}`])
+      await trials.send(`GET /v1/clusters/large/${path}`);
+    await trials.send('POST /v1/simulations', {
+      lose: { nodeSelector: `kubernetes.io/hostname=${items[0]!.name}` },
+    });
+  });
 
   const reserve = async (workload: object, replicas: number) => {
     const answer = await trials.send('POST /v1/reservations', {

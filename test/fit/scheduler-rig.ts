@@ -17,7 +17,7 @@ export async function startSchedulerRig(options: ControlPlaneOptions = {}) {
   let clusters = 0;
 
   /** Has a real agent report the control plane as it is now, as a new cluster. Gives that cluster's fit. */
-  async function observe() {
+  async function observe(kubeconfig = plane.kubeconfig) {
     // A cluster's UID can be bound to one name only.
     if (clusters > 0) await hub.admin.rebindCluster(`member-${clusters}`);
     const name = `member-${++clusters}`;
@@ -25,7 +25,7 @@ export async function startSchedulerRig(options: ControlPlaneOptions = {}) {
     const { token } = await hub.admin.createToken({ role: 'agent', cluster: name });
     const agent = await new Service(
       process.execPath,
-      [BINARY, 'agent', '--hub', hub.url, '--cluster', name, '--kubeconfig', plane.kubeconfig],
+      [BINARY, 'agent', '--hub', hub.url, '--cluster', name, '--kubeconfig', kubeconfig],
       async () => (await hub.admin.getCluster(name)).properties['kubernetes-fleet.io/node-count'],
       { env: cleanEnvironment({ FLEETGAUGE_TOKEN: token }) },
     ).start();
@@ -34,7 +34,13 @@ export async function startSchedulerRig(options: ControlPlaneOptions = {}) {
       (await hub.admin.fit({ ...request, clusters: [name] })).clusters[0]!;
   }
 
-  return { plane, hub, observe, close: () => Promise.all([plane.close(), hub.close()]) };
+  return {
+    plane,
+    hub,
+    observe,
+    lastObserved: () => `member-${clusters}`,
+    close: () => Promise.all([plane.close(), hub.close()]),
+  };
 }
 
 export type SchedulerRig = Awaited<ReturnType<typeof startSchedulerRig>>;

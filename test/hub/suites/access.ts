@@ -11,7 +11,7 @@ const OPEN = ['/livez', '/readyz'];
 function rolesFor(route: string) {
   if (route === 'POST /v1/clusters/{name}/snapshots') return ['admin', 'agent'];
   if (route.includes('/v1/tokens')) return ['admin'];
-  if (/^GET |^POST \/v1\/(fit|placements)$/.test(route)) return ['admin', 'scheduler', 'reader'];
+  if (/^GET |^POST \/v1\/(fit|placements|simulations)$/.test(route)) return ['admin', 'scheduler', 'reader'];
   return route.includes('/v1/reservations') ? ['admin', 'scheduler'] : ['admin'];
 }
 
