@@ -78,15 +78,15 @@ async function run(flags: SimulateFlags): Promise<void> {
     );
   answer.warnings?.forEach(warn);
   for (const { name, stale } of answer.clusters) if (stale) warn(`the figures of ${name} are stale`);
-  check(answer);
+  check(answer, clusters !== undefined);
 }
 
-/** A check must not pass for lack of an answer. */
-function check({ clusters }: Simulation): void {
+/** A check must not pass for lack of an answer, nor because a cluster that was named has no such node. */
+function check({ clusters }: Simulation, areNamed: boolean): void {
   const scenarios: Scenario[] = clusters.flatMap((cluster) => cluster.scenarios ?? []);
   const failed = scenarios.filter((scenario) => strandedIn(scenario) > 0).length;
   if (failed > 0) throw new Stranded(`pods are stranded in ${failed} of ${scenarios.length} scenarios`);
-  const unknown = clusters.find((cluster) => !cluster.scenarios);
+  const unknown = clusters.find(({ scenarios: some }) => !some || (areNamed && some.length === 0));
   if (unknown) throw new Unanswered(`there is no answer for ${unknown.name}: ${unknown.reasons?.join('; ')}`);
   if (scenarios.length === 0) throw new Unanswered('no cluster is selected');
 }

@@ -48,7 +48,14 @@ export function scenarioColumns(withScaleUp: boolean): Column<Row>[] {
     },
     ...(withScaleUp ? afterScaleUp : []),
     { header: 'OBSERVED', cell: observedCell },
-    { header: 'NOTES', cell: notesCell },
+    {
+      header: 'NOTES',
+      cell: notesCell,
+      inCsv: [
+        { header: 'NOTES', cell: notesCell },
+        { header: 'STRANDED WORKLOADS', cell: of(strandedText) },
+      ],
+    },
   ];
 }
 
@@ -73,6 +80,15 @@ export function printLostPods(rows: readonly Row[], isWide: boolean): void {
     { header: 'REASONS', cell: ({ reasons }) => reasonsCell(reasons, isWide) },
   ];
   console.log(['', ...renderTable(columns, entries)].join('\n'));
+}
+
+function strandedText({ stranded }: Scenario): string {
+  return stranded
+    .map(
+      ({ namespace, workload = NONE, pods, reasons }) =>
+        `${pods} of ${namespace}/${workload} (${reasons.join('; ')})`,
+    )
+    .join(', ');
 }
 
 function strandedCell({ stranded }: Pick<Scenario, 'stranded'>): Cell {

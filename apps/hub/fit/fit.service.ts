@@ -88,7 +88,7 @@ export class FitService {
     request: GroupRequest,
     copies: number,
     now: number,
-  ): Steps<HeldNodes> {
+  ): Steps<HeldNodes | string> {
     return this.whenReady(cluster, request.workload, now, (fitter, surroundings) =>
       fitter.nodesToAssume(surroundings, request, copies),
     );

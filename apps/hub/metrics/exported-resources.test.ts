@@ -10,7 +10,7 @@ function clusterWith(name: string, resources: string[]) {
 it('cuts down only the clusters with the most resources, and keeps their CPU and memory', async () => {
   const many = Array.from({ length: 200 }, (_, index) => `a.example.com/device-${index}`);
   const fleet = [clusterWith('odd', [...many, 'cpu', 'memory']), clusterWith('usual', many.slice(0, 12))];
-  const [odd, usual] = await exportedResources(fleet, 20_000);
+  const [odd, usual] = await exportedResources(fleet, 27_000);
   expect([usual!.resources.length, usual!.omittedResources]).toEqual([12, 0]);
   expect(odd!.resources.slice(0, 2).map(([name]) => name)).toEqual(['cpu', 'memory']);
   expect([odd!.resources.length, odd!.omittedResources]).toEqual([17, 185]);

@@ -77,12 +77,15 @@ export class Grants extends GrantQueue {
   ): Steps<Draft> {
     const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
     const workload = reservedWorkload(terms);
-    const { nodes: assumedNodes, assignment } = yield* this.fits.nodesToAssume(
+    const held = yield* this.fits.nodesToAssume(
       this.fleet.get(cluster),
-      { workload, nodeGroup },
-      count - (onNewNodes ?? 0),
+      { workload, nodeGroup, include: onNewNodes ? ['scaleUp'] : [] },
+      count,
       now,
     );
+    if (typeof held === 'string')
+      throw new HttpProblem(409, `the room in "${cluster}" cannot be held: ${held}`);
+    const { nodes: assumedNodes, assignment, domains } = held;
 
     // No pause from here on: the pods and the other reservations' progress have to be of one moment.
     const contents = this.fleet.get(cluster).contents(now);
@@ -97,12 +100,15 @@ export class Grants extends GrantQueue {
       bound: 0,
       progress: { bound: none, pending: none },
       assumedNodes,
-      atGrant: { ...readAtGrant(contents, { ...terms, assumedNodes }, workload, earlier), onNewNodes },
+      atGrant: {
+        ...readAtGrant(contents, { ...terms, assumedNodes }, workload, earlier),
+        ...(domains && { domains }),
+        onNewNodes,
+      },
       // A newer reservation gives way to an older one, so the order of creation must be the order of granting whatever the clocks say.
       createdAt: new Date(Math.max(now, (earlier.at(-1)?.createdAt.getTime() ?? 0) + 1)),
       expiresAt: new Date(now + spec.ttlSeconds * 1000),
     };
-    if (onNewNodes) return { record, document: reservationDocument(record) };
     const steering = typeof assignment === 'string' ? { notEvaluated: [assignment] } : { assignment };
     return { record, document: { ...reservationDocument(record), ...steering } };
   }

@@ -8,7 +8,7 @@ import type {
 } from '#contracts/reservation.js';
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
-import { roomOf } from '#domain/placement/filters.js';
+import { roomOf, shortageReasons } from '#domain/placement/filters.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
@@ -120,8 +120,7 @@ export class ReservationsService {
     if (room === undefined) return conflict(`the room in "${cluster}" is not known`, fit.reasons);
     if (room < count) {
       const units = copies === undefined ? '' : room === 1 ? ' copy' : ' copies';
-      const reasons = [...fit.reasons, ...fit.notEvaluated.filter((note) => note.startsWith('scale-up'))];
-      return conflict(`"${cluster}" has room for ${room}${units}, not ${count}`, reasons);
+      return conflict(`"${cluster}" has room for ${room}${units}, not ${count}`, shortageReasons(fit));
     }
     const onNewNodes = Math.max(0, count - roomOf(fit, { unit })!) || undefined;
     const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count, onNewNodes }], now))[0]!;

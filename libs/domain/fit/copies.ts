@@ -46,7 +46,6 @@ export function nodesForCopies(
   copies: number,
   options: FitOptions,
 ): HeldNodes {
-  if (copies === 0) return { nodes: workload.podSets.map(() => []) };
   if (needsPacking(workload)) return holdGang(contents, workload, copies, options);
   const podSet = workload.podSets[0]!;
   return { nodes: [nodesToAssume(contents, podSet, copies * podSet.count, options)] };

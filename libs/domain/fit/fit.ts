@@ -116,7 +116,7 @@ export function nodesToAssume(
   options: FitOptions = {},
 ): AssumedNodes {
   const { scope, scratch = new Scratch() } = options;
-  const state = contents.state && withReserved(contents, options, 0, scratch).state;
+  const state = options.state ?? (contents.state && withReserved(contents, options, 0, scratch).state);
   if (!state) return [];
   const admitted = admit(podSet, new ClusterObjects(contents));
   const counts = chooseNodes(runFilters(stateFor(state, admitted), { ...admitted, scope }, scratch), count);

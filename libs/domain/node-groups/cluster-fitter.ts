@@ -7,6 +7,7 @@ import { admissionIn } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
 import { fitInContext } from '../node-pools/fit-in-context.js';
+import { holdWithScaleUp } from '../node-pools/hold-with-scale-up.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import type { Steps } from '../steps.js';
@@ -71,13 +72,15 @@ export class ClusterFitter {
     return usesTiers || isReported ? asOldAsHyperNodes(answer, contents) : answer;
   }
 
-  /** For each pod set, the nodes on which to assume its share of so many copies. */
+  /** For each pod set, the nodes on which to assume its share of so many copies. A string says why there are none. */
   nodesToAssume(
     surroundings: Surroundings,
-    { workload, nodeGroup }: GroupRequest,
+    { workload, nodeGroup, include }: GroupRequest,
     copies: number,
-  ): HeldNodes {
+  ): HeldNodes | string {
     const options = this.optionsFor(surroundings);
+    if (include?.includes('scaleUp'))
+      return holdWithScaleUp(surroundings.contents, workload, copies, options);
     const scope = nodeGroup === undefined ? undefined : options.scopeOf!(nodeGroup);
     return nodesForCopies(surroundings.contents, workload, copies, { ...options, scope });
   }

@@ -71,6 +71,7 @@ describe('counting', () => {
       requested: '3000m',
       available: '29000m',
       schedulable: '25000m',
+      untainted: '25000m',
     });
   });
 

@@ -73,11 +73,12 @@ function resolve(contents: ClusterContents, among: PoolNodes): NodePool[] {
       winner?.notes.push(`it is counted as declared, although ${name} adds no nodes now: ${paused}`);
     return !winner;
   });
-  return [...declared, ...kept].map((pool) => withUnreadyNodes(pool, among));
+  return [...declared, ...kept].map((pool) => withSurvivors(pool, among));
 }
 
-function withUnreadyNodes(pool: NodePool, among: PoolNodes): NodePool {
-  const { length } = survivors(pool.members, among).filter((slot) => !(among.nodes.at(slot)!.flags & READY));
+function withSurvivors(pool: NodePool, among: PoolNodes): NodePool {
+  const members = survivors(pool.members, among);
+  const { length } = members.filter((slot) => !(among.nodes.at(slot)!.flags & READY));
   const note = `the room on ${plural(length, 'node')} that may yet become Ready is not counted`;
-  return length > 0 ? { ...pool, notes: [...pool.notes, note] } : pool;
+  return { ...pool, members, notes: length > 0 ? [...pool.notes, note] : pool.notes };
 }

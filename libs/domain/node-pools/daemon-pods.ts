@@ -1,5 +1,6 @@
 import { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeInfo } from '../cluster/node-info.js';
+import { NO_NODE } from '../cluster/pod-counts.js';
 import type { PodInfo } from '../cluster/pod-info.js';
 import { Scratch } from '../fit/feasible-nodes.js';
 import { byUrgency, requestOf } from '../fit/pod-request.js';
@@ -15,11 +16,20 @@ export function daemonPodsOn(shape: NodeInfo, cluster: ClusterState): PodInfo[] 
     );
   const sibling = cluster.nodes.find(shape.copyOf)!;
   const there = daemons.flatMap(({ pod, counts }) => Array<PodInfo>(counts.get(sibling) ?? 0).fill(pod));
-  return [...there.filter(({ owner }) => owner!.kind === 'Node'), ...oneOfEachDaemonSet(there)];
+  // A full sibling has no room for a DaemonSet's pod, and a new node does.
+  const waiting = attractedBy(
+    shape,
+    daemons.flatMap(({ pod, counts }) => (counts.get(NO_NODE) && pod.unscheduled ? [pod] : [])),
+  );
+  return [
+    ...there.filter(({ owner }) => owner!.kind === 'Node'),
+    ...oneOfEachDaemonSet([...there, ...waiting]),
+  ];
 }
 
 /** A DaemonSet's node affinity does not show in its pods, so only the node selector and tolerations are tested. */
 function attractedBy(shape: NodeInfo, pods: readonly PodInfo[]): PodInfo[] {
+  if (pods.length === 0) return [];
   const alone = new ClusterState();
   alone.addNode(shape);
   const scratch = new Scratch();

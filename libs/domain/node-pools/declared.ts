@@ -1,5 +1,5 @@
 // The pools that an admin declares with a cluster's registration.
-import { labelsOf } from '../cluster/node-info.js';
+import { labelOf, labelsOf } from '../cluster/node-info.js';
 import { NodeSet } from '../cluster/node-set.js';
 import { plural } from '../fit/reasons.js';
 import { InvalidInput, quoted } from '../invalid-input.js';
@@ -25,6 +25,9 @@ export function declaredPools(declared: readonly DeclaredPool[], among: PoolNode
     const size = survivors(members, among).length;
     const siblings = siblingShapes(members, among);
     const fromTemplate = siblings.length === 0 && template && shapeOf(pool, nodes);
+    // A template that does not say where its nodes are may well be for the very place that is lost.
+    const unsaid = fromTemplate && among.lost?.find(({ key }) => labelOf(fromTemplate, key) === undefined);
+    const isUsable = fromTemplate && !isLost(fromTemplate, among) && !(unsaid && size < members.length);
     return {
       name,
       source: 'declared',
@@ -33,10 +36,12 @@ export function declaredPools(declared: readonly DeclaredPool[], among: PoolNode
       onTheirWay: 0,
       maxNodes,
       allowances: [nodesAllowed(maxNodes - size)],
-      shapes: fromTemplate ? [fromTemplate].filter((shape) => !isLost(shape, among)) : siblings,
+      shapes: isUsable ? [fromTemplate] : siblings,
       labels: pool.nodeSelector,
       paused: overlaps.get(name) ?? (size > maxNodes ? aboveMax(size, maxNodes) : undefined),
-      notes: [],
+      notes: unsaid
+        ? [`its template has no label ${unsaid.key}, and its new nodes are taken not to be lost`]
+        : [],
     };
   });
 }

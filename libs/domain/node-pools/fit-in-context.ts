@@ -25,13 +25,13 @@ export function fitInContext(
   const prepared = prepare(contents, present, options);
   if ('reasons' in prepared) return today;
   const requests = prepared.podSets.map(({ admitted }) => ({ ...admitted, scope: options.scope }));
-  const question = { contents, workload, options, prepared, waiting, today };
+  const question = { contents, workload, options, prepared, waiting };
   const hint = wantsScaleUp || isCapped(prepared, today) ? undefined : scaleUpHint(question);
   return {
     ...today,
     waiting: waiting.length > 0 ? waitingFor(state, waiting, requests, prepared.scratch) : undefined,
     ...(hint && { reasons: [...today.reasons, hint] }),
-    ...(wantsScaleUp && scaleUp(question)),
+    ...(wantsScaleUp && scaleUp(question, today)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Amounts } from '../kubernetes/pod-requests.js';
 import { parseAmount } from '../kubernetes/quantity.js';
 import { getOrCreate, own } from '../lookup.js';
 import { chargeOf, type NodePool, NODES, type PoolNodes, survivors } from './node-pool.js';
-import { siblingShapes } from './shapes.js';
+import { siblingShapes, withMarks } from './shapes.js';
 
 const POOL_LABEL = 'karpenter.sh/nodepool';
 
@@ -36,6 +36,8 @@ function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes)
       parseAmount(resource, limit) - capacityOf(staying, resource) - launching(resource),
     ]),
   );
+  const labels = { ...spec.template?.metadata?.labels, [POOL_LABEL]: metadata.name };
+  const { taints, startupTaints } = spec.template?.spec ?? {};
   const maxNodes = own(limits, NODES);
   return {
     name: metadata.name,
@@ -46,10 +48,11 @@ function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes)
     maxNodes: maxNodes === undefined ? undefined : Number(parseAmount(NODES, maxNodes)),
     limits: spec.limits,
     allowances: [onTheirWay, left],
-    shapes: siblingShapes(members, among, spec.template?.spec?.startupTaints),
+    // The pool may have been edited since its nodes were made.
+    shapes: siblingShapes(members, among, startupTaints).map((shape) => withMarks(shape, labels, taints)),
     choosesShape: spec.replicas === undefined,
-    labels: { ...spec.template?.metadata?.labels, [POOL_LABEL]: metadata.name },
-    taints: spec.template?.spec?.taints,
+    labels,
+    taints: taints ?? [],
     paused: whyPaused(pool),
     notes: [],
   };

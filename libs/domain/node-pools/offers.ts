@@ -5,13 +5,11 @@ import type { PodInfo } from '../cluster/pod-info.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { NODE_FILTERS, runFilters } from '../fit/filters/filters.js';
-import { satisfies } from '../kubernetes/label-selector.js';
-import type { NodeSelectorTerm } from '../kubernetes/objects.js';
-import { doesNotTolerate } from '../kubernetes/taints.js';
-import { getOrCreate, own } from '../lookup.js';
+import { getOrCreate } from '../lookup.js';
 import { daemonPodsOn } from './daemon-pods.js';
 import { isAtLimit, type NodePool, nodesWithin } from './node-pool.js';
 import { NEW_NODE, renamed, ZONE } from './shapes.js';
+import { maySuit, whyMoreMayCome, whyUncounted } from './unknown-pools.js';
 
 /** A node that a pool could add, with the pods that it starts with. */
 export interface NewNode {
@@ -26,7 +24,7 @@ export interface Offer extends NewNode {
 }
 
 export interface Offers {
-  /** Of each pool, one for each zone. */
+  /** Of each pool, one for each zone, or more if the pod sets need several shapes. */
   offers: Offer[];
   /** By name, why a pool that may have room for the pods cannot be counted, or not in full. */
   unknown: Map<string, string>;
@@ -47,7 +45,7 @@ export class PoolSamples {
 
   constructor(
     pools: readonly NodePool[],
-    cluster: ClusterState,
+    private readonly cluster: ClusterState,
     private readonly scratch: Scratch,
   ) {
     for (const pool of pools.filter((each) => !isAtLimit(each))) {
@@ -76,78 +74,46 @@ export class PoolSamples {
       const suiting = samples
         .map(({ slot, ...node }) => ({ ...node, replicas: rooms.map((room) => room[slot]!) }))
         .filter(({ replicas }) => replicas.some(Boolean));
-      if (suiting.length === 0 && !maySuit(pool, requests)) continue;
+      if (!maySuit(pool, requests)) continue;
+      const uncounted = whyUncounted(pool, requests, suiting.length > 0, this.cluster.nodes);
+      if (suiting.length === 0 && !uncounted) continue;
       if (pool.paused) {
         found.notes.push(`node pool ${pool.name} adds no nodes now: ${pool.paused}`);
         continue;
       }
-      const unknown = whyUnknown(pool, suiting, requests);
-      if (unknown) found.unknown.set(pool.name, unknown);
-      if (requests.some(({ devices }) => devices)) continue;
-      const chosen = oneForEachZone(suiting);
-      found.offers.push(...chosen);
-      if (chosen.length > 0)
-        found.notes.push(
-          ...notesOn(pool, suiting, requests).map((note) => `node pool ${pool.name}: ${note}`),
+      const unknown =
+        uncounted ??
+        whyMoreMayCome(
+          pool,
+          suiting.map(({ shape }) => shape),
         );
+      if (unknown) found.unknown.set(pool.name, unknown);
+      if (uncounted) continue;
+      found.offers.push(...bestOfEachZone(suiting));
+      found.notes.push(...notesOn(pool, suiting, requests).map((note) => `node pool ${pool.name}: ${note}`));
     }
     return found;
   }
 }
 
-/** Whether a pool might have a node for the pods, although none of its known shapes takes them. */
-function maySuit(pool: NodePool, requests: readonly PodSetRequest[]): boolean {
-  if (pool.shapes.length > 0 && !pool.choosesShape) return lackedByTemplate(pool, requests) !== undefined;
-  const mayMatch = ({ matchExpressions = [] }: NodeSelectorTerm): boolean =>
-    matchExpressions.every(
-      (each) => own(pool.labels, each.key) === undefined || satisfies(each, pool.labels![each.key]),
-    );
-  return requests.some(
-    ({ podSet: { nodeTerms, tolerations } }) =>
-      (nodeTerms?.some(mayMatch) ?? true) &&
-      !pool.taints?.some((taint) => doesNotTolerate(taint, tolerations)),
-  );
-}
-
-function lackedByTemplate(
-  { shapes: [shape] }: NodePool,
-  requests: readonly PodSetRequest[],
-): string | undefined {
-  if (!shape || shape.copyOf !== undefined) return undefined;
-  return ['memory', 'ephemeral-storage'].find(
-    (name) => !shape.allocatable.has(name) && requests.some(({ resources }) => resources.requests.has(name)),
-  );
-}
-
-function whyUnknown(
-  pool: NodePool,
-  suiting: readonly Offer[],
-  requests: readonly PodSetRequest[],
-): string | undefined {
-  const lacked = lackedByTemplate(pool, requests);
-  if (lacked) return `its template does not say how much ${lacked} a node has`;
-  if (pool.shapes.length === 0)
-    return 'the shape of its nodes is not known: declare the pool with a template';
-  if (suiting.length === 0)
-    return 'none of the node types that it runs now suits the pods, and others are not known';
-  if (requests.some(({ devices }) => devices)) return 'the DRA devices of a new node are not known';
-  const isUnlimited = ({ shape }: Offer): boolean =>
-    pool.allowances.some((allowance) => nodesWithin(allowance, shape) === Infinity);
-  return suiting.some(isUnlimited) ? 'it has no known limit: declare the pool with maxNodes' : undefined;
-}
-
-/** A pool that picks its shape gets the one that holds the most. Any other could get any, so the least counts. */
-function oneForEachZone(suiting: readonly Offer[]): Offer[] {
+/**
+ * For each zone and pod set. A pool that picks its shape gets the one that holds the most. Any other could get any, so the
+ * least counts.
+ */
+function bestOfEachZone(suiting: readonly Offer[]): Offer[] {
   const byZone = new Map<string | undefined, Offer[]>();
   for (const offer of suiting) getOrCreate(byZone, labelOf(offer.shape, ZONE), () => []).push(offer);
-  return Array.from(byZone.values(), (offers) => {
-    const served = ({ replicas }: Offer): number => replicas.filter(Boolean).length;
-    const worth = ({ pool, shape, replicas }: Offer): number => {
-      const each = Math.min(...replicas.filter(Boolean));
-      const nodes = nodesWithin(pool.allowances.at(-1)!, shape);
-      return pool.choosesShape ? each * (nodes === Infinity ? 1 : nodes) : -each;
-    };
-    return offers.sort((a, b) => served(b) - served(a) || worth(b) - worth(a))[0]!;
+  const served = ({ replicas }: Offer): number => replicas.filter(Boolean).length;
+  const worth = ({ pool, shape, replicas }: Offer): number => {
+    const each = Math.min(...replicas.filter(Boolean));
+    const nodes = nodesWithin(pool.allowances.at(-1)!, shape);
+    return pool.choosesShape ? each * (nodes === Infinity ? 1 : nodes) : -each;
+  };
+  return [...byZone.values()].flatMap((offers) => {
+    const ranked = offers.sort((a, b) => served(b) - served(a) || worth(b) - worth(a));
+    return ranked.filter(({ replicas }, at) =>
+      replicas.some((room, podSet) => room > 0 && ranked.findIndex((each) => each.replicas[podSet]) === at),
+    );
   });
 }
 
@@ -159,6 +125,12 @@ function notesOn(pool: NodePool, suiting: readonly Offer[], requests: readonly P
     notes.push('its nodes differ, and the smallest that suits is counted');
   if (!pool.choosesShape && zones.size > 1)
     notes.push('new nodes are taken to come in the zones that the pods need');
+  if (requests.length > 1 && pool.choosesShape && pool.shapes.length > zones.size)
+    notes.push('another mix of types may hold more copies');
+  if (suiting.some(({ daemons }) => daemons.some(({ unscheduled }) => unscheduled)))
+    notes.push(
+      'DaemonSets with a pending pod are taken to run on its new nodes, whatever their node affinity',
+    );
   if (suiting[0]!.shape.copyOf !== undefined) return notes;
   notes.push('its template gets the DaemonSets that have pods elsewhere, whatever their node affinity');
   if (requests.some(({ volumes }) => volumes))

@@ -43,7 +43,11 @@ export function poolDocument(pool: NodePool, state: ClusterState): PoolDocument 
     maxNewNodes: most === Infinity ? undefined : most,
     shapes,
     reasons: [
-      ...(paused ? [paused] : most === 0 ? ['it is at its limit'] : []),
+      ...(paused
+        ? [paused]
+        : most === 0
+          ? [isAtLimit(pool) ? 'it is at its limit' : 'its limits leave no room for a node like those it has']
+          : []),
       ...(shapes.length === 0
         ? ['the shape of its nodes is not known: it has no live node and no template']
         : []),

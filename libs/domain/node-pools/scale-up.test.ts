@@ -127,6 +127,29 @@ describe('a new node', () => {
     ).toMatchObject({ replicas: 9, pools: [{ nodes: 1 }] });
   });
 
+  it('gets the DaemonSet whose pod finds no room on the sibling', () => {
+    const conditions = [{ type: 'PodScheduled', reason: 'Unschedulable', message: 'Insufficient cpu' }];
+    const waiting = { ...podOf('DaemonSet/metrics', undefined, { cpu: '2' }), status: { conditions } };
+    expect(scaled(oneNode(declared(3), [waiting])).withScaleUp?.replicas).toBe(3);
+  });
+
+  it('is not guessed where the pods use a label that the template lacks, or that the nodes differ in', () => {
+    const empty = reportedContents([], [], declared(2, { status: { allocatable: { cpu: '8' } } }));
+    expect(notes(scaled(empty, template({ cpu: '1' }, { nodeSelector: { [ZONE]: 'x' } })))).toContain(
+      `its template has no label ${ZONE}`,
+    );
+    const mixed = reportedContents(
+      [member('a-1', { disk: 'ssd' }), member('a-2', { disk: 'hdd' })],
+      [],
+      declared(6),
+    );
+    for (const disk of ['ssd', 'hdd'])
+      expect(scaled(mixed, template({ cpu: '1' }, { nodeSelector: { disk } })).withScaleUp).toMatchObject({
+        replicas: 4,
+        unknownPools: ['a'],
+      });
+  });
+
   it('holds whole copies of a gang', () => {
     const podSets = [prepared(template({ cpu: '1' })), prepared(template({ cpu: '3' }), 2)];
     expect(fitInContext(oneNode(declared(6)), { podSets }, { include: ['scaleUp'] })).toMatchObject({
@@ -167,6 +190,15 @@ describe('Karpenter', () => {
     [{ spec: { replicas: 2 } }, 4],
     [{ spec: { limits: { cpu: '12' } }, status: { resources: { cpu: '12', nodes: '3' } } }, 7],
     [{ spec: { limits: { cpu: '12' } }, status: { resources: { cpu: '12', nodes: '2' } } }, 4],
+    [
+      {
+        spec: {
+          limits: { cpu: '12' },
+          template: { spec: { taints: [{ key: 'ml', effect: 'NoSchedule' }] } },
+        },
+      },
+      1,
+    ],
     [{ spec: { limits: { cpu: '12' } }, status: { conditions: [{ type: 'Ready', status: 'False' }] } }, 1],
   ])('with %j gives %i', (pool, replicas) => {
     expect(scaled(oneNode(karpenter(pool))).withScaleUp).toMatchObject({ replicas, unknownPools: undefined });
@@ -180,6 +212,23 @@ describe('Karpenter', () => {
       expect(notes(answer)).toContain('no known limit');
     },
   );
+
+  it.each([
+    [{ spec: { limits: { cpu: '7' } } }, 'only for a smaller type'],
+    [{ spec: { limits: { cpu: '6' } }, status: { resources: { cpu: '6', nodes: '2' } } }, 'are on their way'],
+  ])('names the room that %j leaves for another type', (pool, why) => {
+    expect(notes(scaled(oneNode(karpenter(pool))))).toContain(why);
+  });
+
+  it('adds a type for each pod set of a gang', () => {
+    const type = 'node.kubernetes.io/instance-type';
+    const nodes = ['x', 'y'].map((name) => member(name, { [type]: name }));
+    const podSets = ['x', 'y'].map((name) =>
+      prepared(template({ cpu: '4' }, { nodeSelector: { [type]: name } })),
+    );
+    const contents = reportedContents(nodes, [], karpenter({ spec: { limits: { cpu: '24' } } }));
+    expect(fitInContext(contents, { podSets }, { include: ['scaleUp'] }).withScaleUp?.copies).toBe(3);
+  });
 
   it('may have a larger type, unless its taints or labels keep the pods off', () => {
     const unknownFor = (spec: object, pool = {}) =>
@@ -220,7 +269,11 @@ describe('cluster-autoscaler', () => {
     [{ registered: 2 }, 7, 'counts 2 nodes in it, and 1 were found'],
     [{ scaleUp: 'Backoff', errorCode: 'STOCKOUT' }, 1, 'in backoff after a failure (STOCKOUT)'],
     [{ scaleUp: 'Unhealthy' }, 1, 'unhealthy'],
-    [{ name: 'self-managed' }, 1, 'self-managed is not counted, since the shape of its nodes is not known'],
+    [
+      { name: 'self-managed' },
+      1,
+      'self-managed is not counted in full, since the shape of its nodes is not known',
+    ],
   ])('with %j gives %i', (group, replicas, note) => {
     const answer = scaled(oneNode(autoscaler({ name: 'a', maxSize: 4, registered: 1, ...group })));
     expect([answer.withScaleUp?.replicas, notes(answer)]).toEqual([replicas, expect.stringContaining(note)]);

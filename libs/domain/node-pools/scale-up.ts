@@ -1,19 +1,18 @@
 // How much of a workload fits once the pools have added their nodes. docs/node-pools.md has the rules.
-import { type ClusterContents, oldestAge } from '../cluster/cluster-contents.js';
-import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
-import type { FitOptions } from '../fit/fit-options.js';
-import { requestOf } from '../fit/pod-request.js';
-import type { Prepared } from '../fit/prepare.js';
-import { plural } from '../fit/reasons.js';
-import { MAX_WAITING_KINDS, type WaitingPods } from '../pending/waiting-pods.js';
-import { tiersOf, type Workload } from '../workload/workload.js';
+import { oldestAge } from '../cluster/cluster-contents.js';
+import type { WorkloadFit } from '../fit/copies.js';
+import { MAX_WAITING_KINDS } from '../pending/waiting-pods.js';
+import { tiersOf } from '../workload/workload.js';
 import { gapsInPools, poolsOf, whyScaleUpIsUnknown } from './cluster-pools.js';
-import { type AddedNodes, byPool, Growth, MAX_NEW_NODES } from './growth.js';
-import { type NewNode, type Offers, PoolSamples } from './offers.js';
+import { countIn, grow, type Question } from './grown-cluster.js';
+import { type AddedNodes, byPool, Growth } from './growth.js';
+import { type Offers, PoolSamples } from './offers.js';
 import { HOSTNAME, ZONE } from './shapes.js';
 
 export const CLOUD_MAY_REFUSE =
   'new nodes are not certain: the cloud may refuse them for lack of quota, stock or addresses, and they take minutes';
+/** The start of every note about new nodes. */
+export const SCALE_UP = 'scale-up: ';
 const MAX_NOTES = 50;
 
 export interface WithScaleUp {
@@ -24,22 +23,12 @@ export interface WithScaleUp {
   unknownPools?: string[];
 }
 
-/** One workload in one cluster, once today's room has been counted. */
-export interface Question {
-  contents: ClusterContents;
-  workload: Workload;
-  options: FitOptions;
-  prepared: Prepared;
-  waiting: readonly WaitingPods[];
-  today: WorkloadFit;
-}
-
 /** What to add to today's answer. */
-export function scaleUp(question: Question): Partial<WorkloadFit> {
-  const { contents, workload, prepared, today } = question;
+export function scaleUp(question: Question, today: WorkloadFit): Partial<WorkloadFit> {
+  const { contents, workload, prepared } = question;
   const noted = (notes: string[]): string[] => [
     ...today.notEvaluated,
-    ...[...new Set(notes)].slice(0, MAX_NOTES).map((note) => `scale-up: ${note}`),
+    ...[...new Set(notes)].slice(0, MAX_NOTES).map((note) => SCALE_UP + note),
   ];
   const unanswerable = whyScaleUpIsUnknown(contents) ?? whyNotModelled(question);
   if (unanswerable) return { notEvaluated: noted([unanswerable]) };
@@ -48,7 +37,8 @@ export function scaleUp(question: Question): Partial<WorkloadFit> {
   const offers = samples.offersFor(prepared.podSets.map(({ admitted }) => admitted));
   const { gaps, used } = gapsInPools(contents);
   const notes: string[] = [];
-  const grown = offers.offers.length > 0 ? grow(question, samples, offers, notes) : undefined;
+  const found = offers.offers.length > 0 && grow(question, { samples, offers: offers.offers, notes });
+  const grown = found && countIn(found.fit) > countIn(today) ? found : undefined;
   const { replicas, copies } = grown?.fit ?? today;
   if (grown) {
     notes.unshift(CLOUD_MAY_REFUSE);
@@ -68,7 +58,7 @@ export function scaleUp(question: Question): Partial<WorkloadFit> {
 
 export function describeOffers({ unknown, notes }: Offers): string[] {
   return [
-    ...Array.from(unknown, ([name, why]) => `node pool ${name} is not counted, since ${why}`),
+    ...Array.from(unknown, ([name, why]) => `node pool ${name} is not counted in full, since ${why}`),
     ...notes,
   ];
 }
@@ -94,62 +84,4 @@ function whyNotModelled({ contents, workload, options, waiting }: Question): str
   return waiting.length > MAX_WAITING_KINDS
     ? `more than ${MAX_WAITING_KINDS} kinds of pending pods would take new nodes first`
     : undefined;
-}
-
-/** Undefined if new nodes add nothing. */
-function grow(
-  question: Question,
-  samples: PoolSamples,
-  { offers }: Offers,
-  notes: string[],
-): { fit: WorkloadFit; nodes: NewNode[] } | undefined {
-  const { contents, workload, options, prepared, today } = question;
-  const growth = new Growth(prepared.state, samples, prepared.scratch);
-  if (!serveEarlierClaims(growth, question, notes)) return undefined;
-  const possible = growth.take(offers);
-  if (growth.isCut) notes.push(`the count stopped at ${MAX_NEW_NODES} new nodes; more may fit`);
-
-  const stateWith = growth.trying(possible);
-  const fitWith = (nodes: number): WorkloadFit =>
-    fitWorkload(contents, workload, {
-      ...options,
-      include: [],
-      state: stateWith(nodes),
-    });
-  const countOf = ({ replicas, copies = 0, topology }: WorkloadFit): number =>
-    topology ? copies : (replicas ?? copies);
-  let [fit, enough, tooFew] = [fitWith(possible.length), possible.length, -1];
-  if (countOf(fit) <= countOf(today)) return undefined;
-  // A quota or a spread can leave nodes unused. Most often none is, which the first try shows.
-  for (let nodes = enough - 1; nodes > tooFew; nodes = Math.floor((tooFew + enough) / 2)) {
-    const fewer = fitWith(nodes);
-    if (countOf(fewer) >= countOf(fit)) [fit, enough] = [fewer, nodes];
-    else tooFew = nodes;
-  }
-  return { fit, nodes: [...growth.added, ...possible.slice(0, enough)] };
-}
-
-/** Reserved pods that have no node yet go first, and then pending pods. False if a promise of new nodes cannot be kept. */
-function serveEarlierClaims(growth: Growth, { prepared, waiting }: Question, notes: string[]): boolean {
-  const { state, assumptions } = prepared;
-  let areKept = true;
-  for (const { request, pod, count, awaitsNodes } of assumptions) {
-    const unplaced = count - (state.pods.countsOf(pod)?.total ?? 0);
-    if (unplaced > 0 && !request.scope && growth.bind(request, unplaced) > 0 && awaitsNodes) areKept = false;
-  }
-  if (!areKept) notes.push('reservations hold more room on new nodes than the pools can add');
-  else if (growth.added.length > 0)
-    notes.push(`reservations take ${plural(growth.added.length, 'new node')} first`);
-
-  const bound = bindWaiting(growth, waiting);
-  if (bound > 0)
-    notes.push(
-      `${plural(bound, 'pending pod')} would take room first, and where they are bound may change the count`,
-    );
-  return areKept;
-}
-
-/** Gives how many of them found a node. */
-export function bindWaiting(growth: Growth, waiting: readonly WaitingPods[]): number {
-  return waiting.reduce((bound, { pod, count }) => bound + count - growth.bind(requestOf(pod), count), 0);
 }

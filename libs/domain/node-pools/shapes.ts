@@ -5,7 +5,7 @@ import { matchesLabels } from '../kubernetes/label-selector.js';
 import type { Labels, Node, Taint } from '../kubernetes/objects.js';
 import { trimNode } from '../kubernetes/trim.js';
 import { getOrCreate } from '../lookup.js';
-import type { PoolNodes } from './node-pool.js';
+import { type PoolNodes, survivors } from './node-pool.js';
 
 export const HOSTNAME = 'kubernetes.io/hostname';
 export const ZONE = 'topology.kubernetes.io/zone';
@@ -22,6 +22,8 @@ const SHAPE_LABELS = [
   'node.kubernetes.io/instance-type',
   'karpenter.sh/capacity-type',
 ];
+/** Storage drivers copy a node's name into such labels, to tie local volumes to it. */
+const NAME_LABEL = /(node|host)[-_]?(name|id)?$/i;
 const ON_ITS_WAY_OUT = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted'];
 /** Taints that tell of one node's state, and that a new node has only while it starts. */
 const PASSING_TAINT =
@@ -29,7 +31,7 @@ const PASSING_TAINT =
 
 export type NodeTemplate = Omit<Node, 'metadata'> & { metadata?: { labels?: Labels } };
 
-/** One for each kind of node among the members that are Ready, uncordoned and staying. */
+/** One for each kind of node among the members that are Ready, uncordoned and staying. A lost node is the last choice. */
 export function siblingShapes(
   members: readonly number[],
   pool: PoolNodes,
@@ -39,7 +41,7 @@ export function siblingShapes(
     !PASSING_TAINT.test(key) && !startupTaints.some((each) => each.key === key);
   const shapes = new Map<string, NodeInfo>();
   const sizes = new Map<object, string>();
-  for (const slot of members) {
+  for (const slot of new Set([...survivors(members, pool), ...members])) {
     const node = pool.nodes.at(slot)!;
     if (node.flags !== READY || node.taints?.some(({ key }) => ON_ITS_WAY_OUT.includes(key))) continue;
     const size = getOrCreate(sizes, node.allocatable, () => roughSize(node));
@@ -85,16 +87,30 @@ export function templateShape(template: NodeTemplate, poolLabels: Labels, nodes:
   );
 }
 
+/** The shape with these labels and taints too. */
+export function withMarks(shape: NodeInfo, labels: Labels, taints: readonly Taint[] = []): NodeInfo {
+  const all = { ...labelsOf(shape), ...labels };
+  const kept = (shape.taints ?? []).filter(
+    (old) => !taints.some(({ key, effect }) => key === old.key && effect === old.effect),
+  );
+  const merged = [...kept, ...taints];
+  return {
+    ...shape,
+    labelKeys: Object.keys(all),
+    labelValues: Object.values(all),
+    taints: merged.length > 0 ? merged : undefined,
+  };
+}
+
 export function isLost(shape: NodeInfo, { lost }: PoolNodes): boolean {
   return lost !== undefined && matchesLabels(lost, labelsOf(shape));
 }
 
 /** Labels that hold the node's own name follow it. */
 export function renamed(node: NodeInfo, name: string): NodeInfo {
+  const names = [node.name, labelOf(node, HOSTNAME)];
   const labelValues = node.labelValues.map((value, at) =>
-    node.labelKeys[at] === HOSTNAME || (value === node.name && node.labelKeys[at]!.endsWith('/node'))
-      ? name
-      : value,
+    names.includes(value) && NAME_LABEL.test(node.labelKeys[at]!) ? name : value,
   );
   return { ...node, name, labelValues };
 }

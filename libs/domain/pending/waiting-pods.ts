@@ -14,6 +14,8 @@ import type { ReservedPods } from '../reservations/reserved-pods.js';
 
 /** Each takes a run of the filters. */
 export const MAX_WAITING_KINDS = 200;
+/** No node helps a pod whose claim is missing or unbound. */
+const LACKS_CLAIM = /persistentvolumeclaim/i;
 
 /** Pending pods that schedule alike. */
 export interface WaitingPods {
@@ -40,6 +42,7 @@ export function waitingPods(state: ClusterState, reserved: readonly ReservedPods
   const byKey = new Map<string, WaitingPods>();
   for (const { pod, count } of state.pods.unbound()) {
     if (pod.unscheduled?.gates || pod.nominatedNodeName || isPerNode(pod)) continue;
+    if (pod.unscheduled?.reasons?.some((reason) => LACKS_CLAIM.test(reason))) continue;
     let left = count;
     for (const each of unclaimed) {
       const own = each.matcher.selector.selects(pod) ? Math.min(left, each.pending) : 0;

@@ -2,6 +2,7 @@ import { doesNotTolerate } from '../kubernetes/taints.js';
 import type { Requirement } from '../kubernetes/objects.js';
 import { matchesLabels, satisfies } from '../kubernetes/label-selector.js';
 import { own } from '../lookup.js';
+import { SCALE_UP } from '../node-pools/scale-up.js';
 import type { Candidate } from '../selection/candidate.js';
 import { meetsProperty } from '../selection/property-selector.js';
 import { outageOf } from './eligibility.js';
@@ -78,7 +79,12 @@ export function lackOfRoom(fit: ClusterFit, query: PlacementQuery): string[] {
   if (room === undefined) return fit.reasons;
   if (room >= needed) return [];
   const units = unit === 'copy' ? 'copies' : 'replicas';
-  return [room === 0 ? `no ${unit} fits` : `only ${room} of ${needed} ${units} fit`, ...fit.reasons];
+  return [room === 0 ? `no ${unit} fits` : `only ${room} of ${needed} ${units} fit`, ...shortageReasons(fit)];
+}
+
+/** What keeps more out, now and on new nodes. */
+export function shortageReasons({ reasons, notEvaluated }: ClusterFit): string[] {
+  return [...reasons, ...notEvaluated.filter((note) => note.startsWith(SCALE_UP))];
 }
 
 /** Whether the labels alone would meet the required affinity. */

@@ -113,7 +113,7 @@ function* decide(
   };
 }
 
-/** The clusters that pass the filters: those with the most replicas now first, then those that need no new nodes, then by score and name. */
+/** The clusters that pass the filters: those with the most replicas now first, with scale-up then those with the most room today, then by score and name. */
 function* rank(
   fleet: readonly Candidate[],
   query: PlacementQuery,
@@ -146,12 +146,13 @@ function* rank(
   const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
   const totals = yield* scores(query.policy.preferred, clusters, eligible);
   totals.forEach((score, index) => (contenders[index]!.score = score));
-  const needsNodes = ({ room, roomToday }: Contender): number =>
-    Number(roomToday < Math.min(room, most === Infinity ? 1 : most));
+  const usesNewNodes = contenders.some(({ room, roomToday }) => room > roomToday);
+  const realRoom = ({ roomToday }: Contender): number =>
+    usesNewNodes ? Math.min(roomToday, query.replicas ?? 1) : 0;
   return contenders.sort(
     (a, b) =>
       b.current - a.current ||
-      needsNodes(a) - needsNodes(b) ||
+      realRoom(b) - realRoom(a) ||
       b.score - a.score ||
       compareText(a.cluster.name, b.cluster.name),
   );

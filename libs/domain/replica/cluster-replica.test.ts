@@ -4,6 +4,7 @@ import { Dice } from '../../../test/builders/dice.js';
 import { node, pod, sizedCluster } from '../../../test/builders/objects.js';
 import { contentsIn, MemoryCluster } from '../../../test/builders/replicas.js';
 import { prepared } from '../../../test/builders/workloads.js';
+import type { HeldNodes } from '../fit/gangs/hold-gang.js';
 import { ClusterFitter } from '../node-groups/cluster-fitter.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
 import { DEFAULT_GRADES, fragmentationOf, parseGrades } from '../summary/fragmentation.js';
@@ -71,7 +72,7 @@ describe('changes that are applied one by one', () => {
           { contents: contentsIn(api), defined, reserved },
           { workload: { podSets: [podSet] }, nodeGroup },
           2,
-        );
+        ) as HeldNodes;
         reserved.push({ podSet, count: 2, nodeGroup, nodes });
         if (reserved.length > 2) reserved.splice(dice.between(0, 2), 1);
       }

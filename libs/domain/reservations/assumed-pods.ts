@@ -146,7 +146,7 @@ export class AssumedPods {
     const request = admission.requestOf(reserved);
     const { affinity, antiAffinity, spread } = reserved.podSet;
     const counts = stillToBind(state, reserved);
-    const { dependsOnLoad } = dropInfeasible(state, counts, request, scratch);
+    const { dependsOnLoad } = dropInfeasible(state, counts, request, scratch, reserved.awaitsNodes);
     const pod = podInfoOf(request);
     assumeOn(this.fork, pod, counts);
     this.assumptions.set(reserved, {

@@ -53,7 +53,7 @@ function requestsWithDefaults(podSet: PodSet, contents: ClusterContents): Resour
   );
 }
 
-function domainsOf(
+export function domainsOf(
   nodes: NodeSet,
   { podSets, together = [] }: Workload,
   assumed: readonly AssumedNodes[],

@@ -5,7 +5,7 @@ import { type NodeCounts, sumOf } from '../fit/assume.js';
 import { countReplicas } from '../fit/counting/count.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
-import { runFilters } from '../fit/filters/filters.js';
+import { NODE_FILTERS, runFilters } from '../fit/filters/filters.js';
 import { RUNNING } from '../fit/filters/pod-queries.js';
 import { podSetsIn } from './pod-matcher.js';
 import type { ReservedPods } from './reserved-pods.js';
@@ -39,21 +39,31 @@ function podsOf(own: NonNullable<ReservedPods['own']>): PodQuery {
   };
 }
 
-/** Takes out the nodes that the rules no longer allow. Their resources are not looked at. */
+/**
+ * Takes out the nodes that the rules no longer allow. Their resources are not looked at. For pods that await new nodes,
+ * nor are the rules between pods, which may hold only once those have come.
+ */
 export function dropInfeasible(
   state: ClusterState,
   chosen: NodeCounts,
   request: PodSetRequest,
   scratch: Scratch,
+  awaitsNodes = false,
 ): { dependsOnLoad: boolean } {
   if (chosen.size === 0) return { dependsOnLoad: false };
   const rulesAlone = { ...request, resources: { ...request.resources, requests: new Map<string, bigint>() } };
-  const cycle = runFilters(state, rulesAlone, scratch, [...chosen.keys()]);
+  const cycle = runFilters(
+    state,
+    rulesAlone,
+    scratch,
+    [...chosen.keys()],
+    awaitsNodes ? NODE_FILTERS : undefined,
+  );
   const { feasible } = cycle;
   for (const slot of chosen.keys()) if (feasible.replicas[slot] === 0) chosen.delete(slot);
 
   // A skew is no one node's fault, so all of them go.
-  if (request.podSet.spread.length > 0) {
+  if (request.podSet.spread.length > 0 && !awaitsNodes) {
     const cause = feasible.cause('chosen');
     for (const [slot, replicas] of chosen) feasible.cap(slot, replicas, cause);
     if (countReplicas(cycle).replicas < sumOf(chosen)) chosen.clear();

@@ -41,7 +41,9 @@ export function withDisplacedPodsMoved(
   const allFit = displaced
     .map((each) => assumeAnywhere(state, each, displacedOf(each), scratch))
     .every(Boolean);
-  if (allFit || !isAffordable([...displaced, ...assumptions, ...assumptions], real)) return state;
+  // Starting over would let go of nodes that pods can use only once new ones have come.
+  if (allFit || assumptions.some(({ awaitsNodes }) => awaitsNodes)) return state;
+  if (!isAffordable([...displaced, ...assumptions, ...assumptions], real)) return state;
 
   // A small pod may sit on the only node that a large one fits. So start over, with those that have the fewest places.
   const repacked = real.fork();
@@ -100,7 +102,7 @@ function evictFromFullNodes(
 function assumeAnywhere(state: ClusterState, each: Assumption, count: number, scratch: Scratch): boolean {
   const { request, pod } = each;
   const left = count - assumeInDomain(state, each, count, scratch);
-  if (left === 0) return true;
+  if (left === 0 || (each.awaitsNodes && each.domain?.length)) return true;
   const cycle = runFilters(state, request, scratch);
   const counts = chooseNodes(cycle, left);
   assumeOn(state, pod, counts);

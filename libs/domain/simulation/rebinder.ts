@@ -17,6 +17,21 @@ const PODS_IN_A_STEP = 100;
 /** A pod can wait for one that comes after it: to be near it, or to even out a spread. */
 const MAX_ROUNDS = 4;
 
+/** Tries each group, and then again those with rules between pods, for as long as that binds more. */
+export function* inRounds(all: readonly Displaced[], bind: (each: Displaced) => Steps): Steps {
+  let waiting = all;
+  for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round++) {
+    let bound = 0;
+    for (const each of waiting) {
+      const before = each.missing;
+      yield* bind(each);
+      bound += before - each.missing;
+      yield;
+    }
+    waiting = bound === 0 ? [] : waiting.filter(({ pod, missing }) => missing > 0 && hasPodRules(pod));
+  }
+}
+
 export class Rebinder {
   /** A fork of `base`, with the pods that have been bound. */
   readonly state: ClusterState;
@@ -53,28 +68,18 @@ export class Rebinder {
   }
 
   /** Lowers each one's `missing`. */
-  *bindAll(all: readonly Displaced[]): Steps {
-    let waiting = all;
-    for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round++) {
-      let bound = 0;
-      for (const each of waiting) {
-        const before = each.missing;
-        if (this.isPlain(each)) yield* this.bindOneByOne(each);
-        else this.bindByFilters(each);
-        bound += before - each.missing;
-        yield;
-      }
-      waiting = bound === 0 ? [] : waiting.filter(({ pod, missing }) => missing > 0 && hasPodRules(pod));
-    }
+  bindAll(all: readonly Displaced[]): Steps {
+    return inRounds(all, (each) => (this.isPlain(each) ? this.bindOneByOne(each) : this.bindByFilters(each)));
   }
 
-  private bindByFilters(displaced: Displaced): void {
+  private *bindByFilters(displaced: Displaced): Steps {
     const { request, missing } = displaced;
     if (request.resources.refusals.length > 0) return;
     const counts: NodeCounts = chooseNodes(runFilters(this.state, request, this.scratch), missing);
     const pod = podInfoOf(request);
     for (const [node, count] of counts) this.assume(pod, node, count);
     displaced.missing -= sumOf(counts);
+    yield;
   }
 
   private *bindOneByOne(displaced: Displaced): Steps {

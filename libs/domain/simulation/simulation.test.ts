@@ -1,8 +1,8 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { Dice } from '../../../test/builders/dice.js';
 import { node, pod, podOf, times } from '../../../test/builders/objects.js';
 import { contentsOf, observedList, prepared, reportedContents } from '../../../test/builders/workloads.js';
-import { randomPodTemplate, randomZonedNodes, ZONE } from '../../../test/builders/zoned-cluster.js';
+import { HOST, randomPodTemplate, randomZonedNodes, ZONE } from '../../../test/builders/zoned-cluster.js';
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { podInfoOf } from '../fit/assume.js';
@@ -134,6 +134,61 @@ it('adds nodes for the stranded pods, but none in the zone that is lost', () => 
     },
   });
   expect(scenario.notEvaluated.join()).toContain('the cloud may refuse');
+});
+
+describe('with scale-up', () => {
+  const pool = (maxNodes: number, more = {}) => ({
+    declaredPools: [{ name: 'all', nodeSelector: { pool: 'all' }, maxNodes, ...more }],
+  });
+  const full = podOf('Job/full', 'b1', { cpu: '4' });
+
+  it('flags pods that compete for the last new node', () => {
+    const pods = [
+      full,
+      podOf('Job/large', 'a1', { cpu: '4' }),
+      ...times(2, podOf('Job/small', 'a1', { cpu: '2' })),
+    ];
+    expect([2, 9].map((maxNodes) => losingA(pods, pool(maxNodes), true).orderDependent)).toEqual([
+      true,
+      undefined,
+    ]);
+  });
+
+  it('binds a pod once the one that it seeks has a new node', () => {
+    const term = { topologyKey: HOST, labelSelector: { matchLabels: { app: 'cache' } } };
+    const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } };
+    const pods = [
+      full,
+      podOf('Job/app', 'a1', { cpu: '2' }, { affinity }),
+      podOf('Job/cache', 'a1', { cpu: '1' }),
+    ];
+    expect(losingA(pods, pool(9), true).withScaleUp).toMatchObject({ rebound: 2, pools: [{ nodes: 1 }] });
+  });
+
+  it("gives a new node none of the labels that hold its sibling's name", () => {
+    const own = { 'example.com/nodename': 'n1' };
+    const nodes = [node('n1', {}, { labels: { pool: 'all', ...own } })];
+    const contents = reportedContents(
+      nodes,
+      [podOf('Job/tied', 'n1', {}, { nodeSelector: own }), podOf('Job/free', 'n1')],
+      pool(2),
+    );
+    expect(finish(steps(contents, true, `${HOST}=n1`)).scenarios![0]!.withScaleUp).toMatchObject({
+      rebound: 1,
+      stranded: [{ workload: 'Job/tied' }],
+    });
+  });
+
+  it('does not take a template without a zone to be outside the zone of all its nodes', () => {
+    const declared = pool(9, {
+      nodeSelector: { [HOST]: 'a1' },
+      template: { status: { allocatable: { cpu: '8' } } },
+    });
+    expect(losingA([full, podOf('Job/x', 'a1', { cpu: '1' })], declared, true).withScaleUp).toMatchObject({
+      rebound: 0,
+      unknownPools: ['all'],
+    });
+  });
 });
 
 it('answers for the cluster as it was, although that changes meanwhile', () => {

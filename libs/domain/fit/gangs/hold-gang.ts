@@ -16,6 +16,8 @@ export interface HeldNodes {
   nodes: AssumedNodes[];
   /** For one copy of a gang. A string says why there is none. */
   assignment?: Assignment | string;
+  /** Given where they cannot be read from `nodes`, since some nodes do not exist yet. */
+  domains?: Record<string, string[]>[];
 }
 
 /** Chooses the nodes for copies that `fitGang` has found room for. */
