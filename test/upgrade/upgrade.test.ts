@@ -1,7 +1,8 @@
 // Each format-N folder holds a dump of a database that a release wrote, what that release answered from it, and
 // the requests of that release's agent. In the dump, "member" was fed by that agent, and "waiting" has the same
 // snapshots in its inbox, not yet summarised. From format 3, "kept" has a partly drained gang, and two
-// reservations with one selector, and "objects" has volumes and devices, some of them reserved.
+// reservations with one selector, and "objects" has volumes and devices, some of them reserved, and a
+// declared pool with a reservation on its new nodes.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -46,16 +47,23 @@ describe.each(FORMATS)('stored %s', (format) => {
 
   async function expectAnswer({ path, body, answer }: Recording['reads'][number]) {
     const { text } = await call(hub.url + path, body, undefined, { authorization: `Bearer ${token}` });
-    expect(JSON.parse(text)).toMatchObject(answer);
+    // A summary that gains a figure is a new revision, and a new sample after those that were kept.
+    const now = JSON.parse(text) as { items?: unknown[] };
+    if (path.endsWith('/history')) now.items = now.items!.slice(0, (answer as typeof now).items!.length);
+    expect(now).toMatchObject(
+      JSON.parse(
+        JSON.stringify(answer, (key, value: unknown) => (key === 'revision' ? undefined : value)),
+      ) as object,
+    );
   }
 
   it.each(reads)('answers $path as it did, to a token from then', expectAnswer);
 
   it('has its inbox worked off', async () => {
-    await expect.poll(() => resourcesOf('waiting')).toEqual(await resourcesOf('member'));
+    await expect.poll(() => resourcesOf('waiting')).toMatchObject(await resourcesOf('member'));
   });
 
-  it('gives the same answers, revisions included, once the workers have been over every summary', async () => {
+  it('gives the same answers once the workers have been over every summary', async () => {
     await hub.service.stop('SIGTERM');
     const database = await PGlite.create(join(folder.path, 'postgres'));
     const { rows } = await database.query('SELECT DISTINCT format FROM observations WHERE inbox_version > 0');
