@@ -31,9 +31,9 @@ export function device(
 }
 
 /** By default the one slice of a pool of GPUs, which is named after its node. */
-export function slice(
+export function slice<Given extends object>(
   name: string,
-  devices: object[],
+  devices: Given[],
   { pool, ...spec }: Record<string, unknown> = { nodeName: name },
 ) {
   return {

@@ -123,6 +123,84 @@ describeHub(
       expect(await roomIn(cluster)).toEqual([1, 6]);
     });
 
+    it('holds the room that exists, where a spread can use it only beside new nodes', async () => {
+      const fixedNodes = ['b', 'c'].map((zone) => node(zone, {}, { labels: { [ZONE]: zone } }));
+      const cluster = await clusterOf([member('a1'), ...fixedNodes], [podOf('Job/old', 'a1', { cpu: '4' })], {
+        nodePools: [pool(2)],
+      });
+      const topologySpreadConstraints = [
+        {
+          topologyKey: ZONE,
+          maxSkew: 1,
+          whenUnsatisfiable: 'DoNotSchedule',
+          labelSelector: { matchLabels: { app: 'web' } },
+        },
+      ];
+      await box.admin.reserve({
+        cluster,
+        workload: template('1', { topologySpreadConstraints }),
+        replicas: 12,
+        include,
+      });
+      expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 0]);
+    });
+
+    it('holds a gang on new nodes within one zone', async () => {
+      const nodePools = ['a', 'b'].map((zone) => ({
+        name: zone,
+        nodeSelector: { [ZONE]: zone },
+        maxNodes: 3,
+      }));
+      const cluster = await clusterOf(
+        ['a1', 'b1'].map(member),
+        ['a1', 'b1'].map((name) => podOf('Job/old', name, { cpu: '4' })),
+        { nodePools },
+      );
+      const workload = { podSets: [{ name: 'worker', count: 2, template: template('4') }] };
+      const reserve = (copies: number, topologyKey = ZONE) =>
+        statusOf(box.admin.reserve({ cluster, workload, topologyKey, copies, include }));
+      expect([await reserve(2), await reserve(1)]).toEqual([409, 201]);
+      const inZone = async (zone: string) =>
+        (await roomIn(cluster, template('4', { nodeSelector: { [ZONE]: zone } })))[1];
+      expect([await inZone('a'), await inZone('b')].sort()).toEqual([0, 2]);
+      expect([await reserve(1), await reserve(1)]).toEqual([201, 409]);
+    });
+
+    it('picks the clusters with real room, and says why a pool was of no help', async () => {
+      const labels = { set: 'pick' };
+      const small = () =>
+        clusterOf([member('a1')], [podOf('Job/old', 'a1', { cpu: '3' })], { labels, nodePools: [pool(30)] });
+      const [, , idle] = [
+        await small(),
+        await small(),
+        await clusterOf([node('x', { cpu: '40' })], [], { labels }),
+      ];
+      const clusterAffinity = {
+        requiredDuringSchedulingIgnoredDuringExecution: {
+          clusterSelectorTerms: [{ labelSelector: { matchLabels: labels } }],
+        },
+      };
+      const policy = { placementType: 'PickN' as const, numberOfClusters: 2, affinity: { clusterAffinity } };
+      const { selected } = await box.admin.place({ policy, workload: template(), replicas: 50, include });
+      expect(
+        selected.map(({ name, replicas, onNewNodes }) => [name === idle, replicas, onNewNodes]).sort(),
+      ).toEqual([
+        [false, 10, 9],
+        [true, 40, undefined],
+      ]);
+
+      const shapeless = await clusterOf([], [], { nodePools: [pool(3)] });
+      const { rejected } = await box.admin.place({
+        policy: fixed(shapeless),
+        workload: template(),
+        replicas: 1,
+        include,
+      });
+      expect(rejected.find(({ name }) => name === shapeless)!.reasons.join()).toContain(
+        'shape of its nodes is not known',
+      );
+    });
+
     it('reserves a gang on new nodes through a placement', async () => {
       const cluster = await growing();
       const request = { policy: fixed(cluster), workload: training(), include, reserve: {} };

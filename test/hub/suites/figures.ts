@@ -69,6 +69,8 @@ export function figures(box: BlackBox) {
       'k8s.io/k8s-version': 'v1.34.3',
     });
     expect(cluster.resources['nvidia.com/gpu']).toEqual({
+      untainted: '5',
+      reserved: '0',
       total: '8',
       allocatable: '8',
       requested: '3',

@@ -23,6 +23,7 @@ export function parameters(box: BlackBox) {
       '/v1/fit': { workload },
       '/v1/node-groups/{name}': group,
       '/v1/reservations': reservation,
+      '/v1/simulations': { clusters: [name], lose: { each: 'kubernetes.io/hostname' } },
       '/v1/tokens': { role: 'reader' },
     };
 
@@ -43,7 +44,7 @@ export function parameters(box: BlackBox) {
     for (const { method, path, operation } of routes.sort((a, b) => rank(a) - rank(b))) {
       const id = path.includes('tokens') ? ids.tokens : ids.reservations;
       const response = await fetch(
-        `${box.hub.url}${path.replace('{name}', name).replace('{id}', id)}?labelselector=a`,
+        `${box.hub.url}${path.replace('{name}', name).replace('{id}', id).replace('{node}', 'n0')}?labelselector=a`,
         {
           method,
           headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
