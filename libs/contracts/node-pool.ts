@@ -47,7 +47,7 @@ export const declaredPoolsSchema = atMost(
   z.array(
     z.strictObject({
       name: text.pipe(
-        z.string().regex(/^[!-~]{1,253}$/, 'a name has 1 to 253 printable characters, and no space'),
+        z.string().regex(/^[!-~]{1,253}$/, 'a name has 1 to 253 printable ASCII characters, and no space'),
       ),
       nodeSelector: boundedRecord(labelKey, text.pipe(z.string().regex(LABEL_VALUE, 'not a label value')), 16)
         .refine((labels) => Object.keys(labels).length > 0, 'give at least one label')
