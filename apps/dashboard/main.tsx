@@ -1,6 +1,7 @@
 import { render } from 'preact';
-import { takeTokenFromLink } from './data/token.js';
+import { takeTokenFromLink } from './data/token-link.js';
 import { App } from './shell/app.js';
+import { keepScrollPositions } from './shell/scroll.js';
 import { applyTheme } from './shell/theme.js';
 import './styles/theme.css';
 import './styles/shell.css';
@@ -8,9 +9,12 @@ import './styles/parts.css';
 import './styles/table.css';
 import './styles/fleet.css';
 import './styles/cluster.css';
+import './styles/history.css';
+import './styles/nodes.css';
 import './styles/fit.css';
 
 takeTokenFromLink();
 addEventListener('hashchange', takeTokenFromLink);
+keepScrollPositions();
 applyTheme();
 render(<App />, document.getElementById('app')!);

@@ -1,6 +1,6 @@
 import type { ApiEnablementList, Cluster, ClusterList, NodeList, Registration } from '#contracts/cluster.js';
 import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js';
-import type { EventList, History } from '#contracts/history.js';
+import type { EventList, FleetHistory, History } from '#contracts/history.js';
 import type { FitAnswer, FitRequest } from '#contracts/fit.js';
 import type { CountedGroupList, NodeGroup, NodeGroupList, NodeGroupSpec } from '#contracts/node-group.js';
 import type { NodePoolList } from '#contracts/node-pool.js';
@@ -57,6 +57,10 @@ export class FleetgaugeClient {
   /** `since` is a time, or a duration such as 24h. */
   getHistory(cluster: string, since?: string): Promise<History> {
     return this.http.json('GET', `${clusterPath(cluster)}/history`, { query: { since } });
+  }
+
+  getFleetHistory(query: ClusterSelectors & { since?: string } = {}): Promise<FleetHistory> {
+    return this.http.json('GET', 'v1/fleet/history', { query });
   }
 
   listEvents(cluster: string, since?: string): Promise<EventList> {

@@ -18,7 +18,7 @@ export type {
 } from '#contracts/cluster.js';
 export type { ClusterEvent, WatchOptions } from './watch.js';
 export type { ClusterSelectors, FleetTotals, WatchEvent } from '#contracts/cluster-query.js';
-export type { EventList, History } from '#contracts/history.js';
+export type { EventList, FleetHistory, History } from '#contracts/history.js';
 export type { ClusterFit, FitAnswer, FitRequest } from '#contracts/fit.js';
 export type {
   CountedGroup,

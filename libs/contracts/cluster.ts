@@ -52,6 +52,8 @@ const overcommitted = z.object({
   nodes: z.array(z.object({ name: z.string(), excess: strings })).describe('The first 20 by name.'),
 });
 
+const closedNodes = z.object({ nodeCount: z.int(), allocatable: strings }).optional();
+
 const timeSliced = z
   .record(z.string(), z.object({ shares: z.int(), cards: z.int() }))
   .optional()
@@ -115,6 +117,8 @@ export const clusterSchema = z.object({
     'As old and as stale as the resources.kubernetes-fleet.io properties.',
   ),
   fragmentation: fragmentation.optional(),
+  notReady: closedNodes.describe('The nodes that are not Ready, if there are any.'),
+  cordoned: closedNodes.describe('The Ready nodes that are cordoned, if there are any.'),
   overcommitted: overcommitted
     .optional()
     .describe('Nodes whose pods request more than they have allocatable.'),
@@ -185,6 +189,7 @@ export const nodeSchema = z.object({
   allocatable: strings,
   requested: strings,
   available: strings,
+  reserved: strings.optional().describe('What reservations hold here. `available` counts it as free.'),
   timeSliced,
 });
 

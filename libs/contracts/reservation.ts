@@ -81,6 +81,7 @@ export const reservationSchema = z.object({
   copies: z.int().optional().describe('Present if it was reserved by copies.'),
   replicas: z.int().describe('The pods of all its pod sets.'),
   remaining: z.int().describe('The replicas not yet seen bound, for which room is still held.'),
+  resources: z.record(z.string(), z.string()).describe('What it still holds.'),
   onNewNodes: z
     .int()
     .optional()
@@ -101,6 +102,11 @@ export const reservationSchema = z.object({
       'With several pod sets: the same for each. These `podLabels` leave no doubt which a pod is of.',
     ),
   ttlSeconds: z.int(),
+  createdBy: z
+    .string()
+    .optional()
+    .describe('The id of the token that asked for it. Absent if an earlier release granted it.'),
+  creatorDescription: z.string().optional().describe("That token's description."),
   createdAt: timestamp,
   expiresAt: timestamp,
 });

@@ -4,6 +4,7 @@ import { NAMESPACE } from '#domain/kubernetes/class-fields.js';
 import type { Namespace, RuntimeClass } from '#domain/kubernetes/class-objects.js';
 import { CLASS_SECTIONS } from '#domain/snapshot/class-sections.js';
 import type { ManifestDocument } from '#domain/workload/manifest/documents.js';
+import { isNamespace, isRuntimeClass } from '#domain/workload/manifest/picked-documents.js';
 import type { WorkloadTemplate } from '#domain/workload/pod-template.js';
 import { objectName, objectSchema } from './kubernetes.js';
 import { boundedRecord, labelKey, labelValue, maybe, quantity } from './scalars.js';
@@ -24,18 +25,6 @@ const runtimeClassSchema: z.ZodType<RuntimeClass> = z.object({
     }),
   ),
 });
-
-function isNamespace({ kind, group, name }: ManifestDocument): boolean {
-  return kind === 'Namespace' && group === '' && name !== undefined;
-}
-
-function isRuntimeClass({ kind, group }: ManifestDocument): boolean {
-  return kind === 'RuntimeClass' && (group === '' || group === 'node.k8s.io');
-}
-
-export function isNamespaceOrRuntimeClass(document: ManifestDocument): boolean {
-  return isNamespace(document) || isRuntimeClass(document);
-}
 
 /** Every Namespace is kept, since a request may put the workload in another one than its manifest does. */
 export function withNamespacesAndRuntimeClass(

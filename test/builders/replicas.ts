@@ -51,12 +51,14 @@ export class MemoryCluster {
       clusterUid: null,
       silent: false,
       wasSilent: false,
+      staleAfterMs: Infinity,
+      ingestOpenedAt: new Date(0),
       times: {},
     };
     const work = { ...stored, ...rest, inbox: this.inbox!, summarisedVersion: 0, format: SUMMARY_FORMAT };
-    const { revision, logs, fingerprint } = updateFromContents(work, this.worker, 0);
-    if (revision) this.revision++;
-    this.stored = { summary: revision?.summary ?? stored.summary, logs: logs!, fingerprint: fingerprint! };
+    const { summary, logs, fingerprint } = updateFromContents(work, this.worker, 0);
+    if (summary) this.revision++;
+    this.stored = { summary: summary ?? stored.summary, logs: logs!, fingerprint: fingerprint! };
     return this.stored.summary!;
   }
 

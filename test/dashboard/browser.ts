@@ -16,7 +16,8 @@ export async function openTab(
   url: string,
   { expectedErrors, ...options }: TabOptions = {},
 ) {
-  const page = await browser.newPage(options);
+  const context = await browser.newContext(options);
+  const page = await context.newPage();
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => {
@@ -27,7 +28,7 @@ export async function openTab(
     if (protocol !== 'data:' && origin !== new URL(url).origin) faults.push(`requested ${request.url()}`);
   });
   onTestFinished(async () => {
-    await page.close();
+    await context.close();
     expect(faults).toEqual([]);
   });
   await page.goto(url);

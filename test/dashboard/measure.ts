@@ -53,8 +53,9 @@ try {
   await time('list and show the fleet', async (run) => {
     // Another selector that matches every cluster starts the list and the watch anew.
     await page.goto(`${hub.url}/#/?labels=!run-${run}`);
-    await page.waitForSelector('.card');
+    await page.waitForSelector('[aria-busy=false] .card');
   });
+  await time('sum the history', () => hub.admin.getFleetHistory({ since: '24h' }));
   await time('sort by CPU', () => click('th.gauge button'));
   await time('follow 50 changes', async (run) => {
     for (let index = 1; index <= 50; index++) {
@@ -63,8 +64,8 @@ try {
     }
   });
   await time('list and map the nodes', async (run) => {
-    await page.goto(`${hub.url}/#/clusters/c-0?nodes=!run-${run}`);
-    await page.waitForSelector('.tile');
+    await page.goto(`${hub.url}/#/clusters/c-0?view=nodes&nodes=!run-${run}`);
+    await page.waitForSelector('[aria-busy=false] .tile');
   });
   await time('map another resource', (run) => click(`[aria-label=Resource] :nth-child(${2 - (run % 2)})`));
   await time('point at a node', (run) => page.hover('.node-map', { position: { x: 50 * run + 5, y: 5 } }));

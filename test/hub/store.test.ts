@@ -86,9 +86,7 @@ describe('the store', () => {
       catchUp.ranges.map((range) => ({ clusterId: work.clusterId, range })),
     );
     (await catchUp.prepare((range) => deltas.lines(range)))();
-    return (
-      await store.summaries.write([{ work, update: updateFromContents(work, replica, now) }], new Date(now))
-    )[0];
+    return (await store.summaries.write([{ work, update: updateFromContents(work, replica, now) }]))[0];
   }
 
   async function versionsKept(clusterId: number) {
@@ -127,12 +125,13 @@ describe('the store', () => {
     expect(await store.inboxes.write(batch)).toEqual(['uid-taken', 'first-in-line', 'outdated', 'in-line']);
   });
 
-  it('thins history with age, keeping the latest figures and any staleness of each period', async () => {
+  it('thins history with age, keeping the latest figures, the peaks and any staleness of each period', async () => {
     const now = Date.UTC(2030, 0, 31);
     const { clusterId } = await push('aged', 1);
     await store.engine.pool.query(
       `INSERT INTO history_samples
-       SELECT $1, $2::timestamptz - age * interval '1 minute', json_build_object('nodeCount', age), false, age = 6030
+       SELECT $1, $2::timestamptz - age * interval '1 minute', json_build_object('nodeCount', age), false, age = 6030,
+         CASE WHEN age IN (6002, 6030, 6060) THEN jsonb_build_object('a', (age % 50)::text, age::text, '-9007199254740993') END
        FROM generate_series(1, 40 * 24 * 60) AS age`,
       [clusterId, new Date(now)],
     );
@@ -140,7 +139,13 @@ describe('the store', () => {
     const samples = await samplesSince(clusterId, new Date(0));
     expect(samples).toHaveLength(28 * 24 + 45 * 6 + 3 * 60);
     expect(samples.filter(({ wasStale }) => wasStale)).toEqual([
-      { time: new Date(now - 101 * HOUR), figures: { nodeCount: 6001 }, stale: false, wasStale: true },
+      {
+        time: new Date(now - 101 * HOUR),
+        figures: { nodeCount: 6001 },
+        stale: false,
+        wasStale: true,
+        peaks: { a: '30', 6002: '-9007199254740993', 6030: '-9007199254740993', 6060: '-9007199254740993' },
+      },
     ]);
   });
 

@@ -123,6 +123,7 @@ describeHub(
           progress: null,
           assumedNodes: null,
           atGrant: null,
+          creator: null,
           ttlSeconds: 60,
           createdAt: time,
           expiresAt: time,

@@ -7,6 +7,7 @@ export interface Workload {
   milliCpu: number;
   memoryMi: number;
   gpus?: number;
+  priority?: number;
 }
 
 export interface Pool {
@@ -50,14 +51,14 @@ const DATA: Workload[] = [
 ];
 const BATCH: Workload[] = [
   { namespace: 'analytics', app: 'spark-executor', milliCpu: 7000, memoryMi: 24_576 },
-  { namespace: 'analytics', app: 'report', milliCpu: 2000, memoryMi: 8192 },
-  { namespace: 'ci', app: 'runner', milliCpu: 4000, memoryMi: 12_288 },
+  { namespace: 'analytics', app: 'report', milliCpu: 2000, memoryMi: 8192, priority: -10 },
+  { namespace: 'ci', app: 'runner', milliCpu: 4000, memoryMi: 12_288, priority: -10 },
 ];
 const INFERENCE: Workload[] = [{ namespace: 'ml', app: 'ranker', milliCpu: 6000, memoryMi: 24_576, gpus: 1 }];
 const TRAINING: Workload[] = [
   { namespace: 'ml', app: 'pretrain', milliCpu: 88_000, memoryMi: 819_200, gpus: 8 },
   { namespace: 'ml', app: 'finetune', milliCpu: 20_000, memoryMi: 163_840, gpus: 2 },
-  { namespace: 'research', app: 'notebook', milliCpu: 8000, memoryMi: 65_536, gpus: 1 },
+  { namespace: 'research', app: 'notebook', milliCpu: 8000, memoryMi: 65_536, gpus: 1, priority: -10 },
 ];
 
 /** By namespace. */

@@ -32,6 +32,7 @@ export function* sampleSnapshots(blueprint: Blueprint): Generator<Snapshot, neve
       ...sampleAutoscalers(blueprint),
       resourceQuotas: { items: [] },
       limitRanges: { items: [] },
+      priorityClasses: { items: [{ metadata: { name: 'preemptible' }, value: -10 }] },
     };
   }
 }

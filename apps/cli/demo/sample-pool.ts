@@ -84,6 +84,7 @@ function podOf(workload: Workload, pool: Pool, nodeName?: string): Pod {
     metadata: { namespace, labels, ownerReferences: [{ ...owner, controller: true }] },
     spec: {
       nodeName,
+      priority: workload.priority ?? 0,
       nodeSelector: isDaemon ? undefined : { pool: pool.name },
       tolerations: isDaemon || gpus ? [{ key: GPU, operator: 'Exists' }] : undefined,
       containers: [{ resources: { requests } }],

@@ -1,10 +1,20 @@
 import type { History } from '#contracts/history.js';
-import { amountColumn, figureOf } from '../output/cells.js';
+import { readableQuantity } from '#domain/kubernetes/readable.js';
+import { amountColumn, figureOf, listCell } from '../output/cells.js';
 import { usageColumns } from '../output/usage-columns.js';
 import type { Kind } from './kind.js';
 import { listPerCluster } from './per-cluster.js';
 
 type Sample = History['items'][number] & { cluster: string };
+
+function worstTexts({ readyNodeCount, resources }: Sample['worst'] = { resources: {} }): string[] {
+  const figures = Object.entries(resources).flatMap(([resource, amounts]) =>
+    Object.entries(amounts).map(
+      ([figure, amount]) => `${figure}-${resource}=${readableQuantity(resource, amount)}`,
+    ),
+  );
+  return readyNodeCount === undefined ? figures : [`ready-nodes=${readyNodeCount}`, ...figures];
+}
 
 export const history: Kind<Sample> = {
   singular: 'history',
@@ -32,6 +42,7 @@ export const history: Kind<Sample> = {
         wide: true,
       })),
     ),
+    { header: 'WORST', cell: ({ worst }) => listCell(worstTexts(worst)), wide: true },
     { header: 'STALE', cell: ({ stale, wasStale }) => (stale ? 'yes' : wasStale ? 'for a while' : 'no') },
   ],
 };

@@ -1,24 +1,11 @@
 import { describeFieldErrors, fieldErrors } from '#contracts/problem.js';
-import { isNamespaceOrRuntimeClass } from '#contracts/workload-classes.js';
 import { workloadSchema } from '#contracts/workload.js';
 import { type Choice, chooseWorkloads } from '#domain/workload/manifest/choose.js';
 import { documentsOf, type ManifestDocument } from '#domain/workload/manifest/documents.js';
+import { documentsFor, manifestOf } from '#domain/workload/manifest/picked-documents.js';
 import { type Survey, surveyOf } from '#domain/workload/manifest/survey.js';
 import { boundedWarnings } from '#domain/workload/written-workload.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
-
-const CLAIMS_AND_CLASSES: unknown[] = [
-  'PersistentVolume',
-  'PersistentVolumeClaim',
-  'PriorityClass',
-  'ResourceClaim',
-  'ResourceClaimTemplate',
-  'StorageClass',
-];
-
-function isUsedBeside(document: ManifestDocument): boolean {
-  return CLAIMS_AND_CLASSES.includes(document.kind) || isNamespaceOrRuntimeClass(document);
-}
 
 export interface PickedWorkload {
   /** Its own documents and the claims and classes beside them, checked. The others, Secrets among them, go no further. */
@@ -44,11 +31,8 @@ export class ManifestFiles {
 
   workload(picks?: string[]): PickedWorkload {
     const { workloads, warnings } = this.choose(picks);
-    const own = workloads.flatMap(({ document, parts = [] }) => [document, ...parts]);
-    const beside = this.survey.documents.filter(isUsedBeside);
-    const documents = [...new Set([...own, ...beside])];
-    const manifests = documents.map(({ root }) => root.value as Manifest);
-    const workload = manifests.length === 1 ? manifests[0]! : manifests;
+    const documents = documentsFor(workloads, this.survey);
+    const workload = manifestOf(documents);
     const { error } = workloadSchema.safeParse(workload);
     if (error) {
       const files = new Set(documents.map((document) => this.fileOf(document)));

@@ -1,23 +1,73 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
-import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/summary/properties.js';
-import { amountsOf, GAUGES, largestOf, usageOf } from '../figures/gauges.js';
-import { figuresAge, healthOf, READY_NODE_COUNT } from '../figures/health.js';
-import { amountText } from '../figures/words.js';
+import { hub } from '../data/hub-client.js';
+import type { LiveFleet } from '../data/live-fleet.js';
+import { clusterLink, linkTo, option, param } from '../data/route.js';
+import { gaugesOf } from '../figures/gauges.js';
+import { figuresAge, healthOf } from '../figures/health.js';
+import { counted } from '../figures/words.js';
+import { HistoryPanel } from '../history/history-panel.js';
+import { periodsOf } from '../history/periods.js';
+import { NodeGroups } from '../nodes/node-groups.js';
+import { NodesPanel } from '../nodes/nodes-panel.js';
 import { Age, Observed } from '../parts/age.js';
 import { Badge } from '../parts/badge.js';
 import { Labels, taintText } from '../parts/labels.js';
-import { Bar, Card, UsageCard } from '../parts/meter.js';
 import { Empty, Notice } from '../parts/panel.js';
+import { ClusterCards } from './cluster-cards.js';
 import { Conditions, Events } from './conditions.js';
-import { HistoryPanel } from './history-panel.js';
-import { NodeGroups } from './node-groups.js';
-import { NodesPanel } from './nodes-panel.js';
-import { Properties, ResourceTable } from './properties.js';
+import { NodePools } from './node-pools.js';
+import { PendingWork } from './pending-work.js';
+import { Devices, Properties, ResourceTable } from './properties.js';
 import { Reservations } from './reservations.js';
+import { ZoneLoss } from './zone-loss.js';
 
-export function ClusterPage({ name, clusters }: { name: string; clusters?: Cluster[] }): JSX.Element {
-  const cluster = clusters?.find((each) => each.name === name);
+type View = (props: { cluster: Cluster }) => JSX.Element;
+
+/** In the order in which on-call needs them. */
+const VIEWS = {
+  overview: ({ cluster }) => (
+    <>
+      <PendingWork cluster={cluster} />
+      <Reservations cluster={cluster} />
+      <HistoryPanel
+        subject={cluster.name}
+        version={cluster}
+        resources={[...gaugesOf([cluster]), 'pods', 'nodes']}
+        ask={(since) => hub.getHistory(cluster.name, since)}
+        toPeriods={({ items }, since, now) => periodsOf(items, since, now)}
+      />
+      <Events cluster={cluster} />
+    </>
+  ),
+  nodes: ({ cluster }) => (
+    <>
+      <NodesPanel cluster={cluster} />
+      <NodeGroups cluster={cluster} />
+    </>
+  ),
+  headroom: ({ cluster }) => (
+    <>
+      <NodePools cluster={cluster} />
+      <ZoneLoss cluster={cluster} />
+    </>
+  ),
+  details: ({ cluster }) => (
+    <>
+      <ResourceTable cluster={cluster} />
+      <Devices cluster={cluster} />
+      <Conditions cluster={cluster} />
+      <Properties cluster={cluster} />
+    </>
+  ),
+} satisfies Record<string, View>;
+
+const VIEW_NAMES = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
+/** A link with one of these and no `view` is to the nodes. */
+const NODE_PARAMS = ['node', 'nodes', 'map', 'order', 'group-by'];
+
+export function ClusterPage({ name, fleet }: { name: string; fleet: LiveFleet }): JSX.Element {
+  const cluster = fleet.clusters?.find((each) => each.name === name);
   const back = (
     <a class="back" href="#/">
       ← Fleet
@@ -28,14 +78,15 @@ export function ClusterPage({ name, clusters }: { name: string; clusters?: Clust
       <>
         {back}
         <h1>{name}</h1>
-        <Empty>{clusters ? 'No cluster has this name.' : 'Loading…'}</Empty>
+        <Empty>{fleet.isSuperseded ? 'Loading…' : 'No cluster has this name.'}</Empty>
       </>
     );
   }
 
-  const { status, tone, findings } = healthOf(cluster);
+  const { status, tone } = healthOf(cluster);
   const age = figuresAge(cluster);
-  const gauges = GAUGES.filter((resource) => resource !== 'gpu' || usageOf(cluster.resources, resource));
+  const view = option('view', VIEW_NAMES, NODE_PARAMS.some(param) ? 'nodes' : 'overview');
+  const Chosen: View = VIEWS[view];
   return (
     <>
       <div class="cluster-head">
@@ -57,80 +108,67 @@ export function ClusterPage({ name, clusters }: { name: string; clusters?: Clust
           ))}
         </div>
       </div>
-      {findings.map((finding) => (
-        <Notice key={finding.status} tone={finding.tone}>
-          <b>{finding.status}.</b>{' '}
-          {finding.status === 'Stale' && age && (
-            <>
-              These figures are from <Age time={age.observationTime} />.{' '}
-            </>
-          )}
-          {finding.detail}
-        </Notice>
-      ))}
-      {cluster.warnings?.map((warning, index) => (
-        <Notice key={index} tone="warn">
-          <b>Not counted in full:</b> {warning}
-        </Notice>
-      ))}
-      <div class="cards">
-        <NodesCard cluster={cluster} />
-        {gauges.map((resource) => (
-          <UsageCard
-            key={resource}
-            resource={resource}
-            usage={usageOf(cluster.resources, resource)}
-            stale={age?.stale}
-          >
-            {cluster.fragmentation && (
-              <span>
-                ≤{' '}
-                {amountText(
-                  resource,
-                  largestOf(amountsOf(cluster.fragmentation.largestSchedulable, resource)),
-                )}{' '}
-                on one node
-              </span>
-            )}
-          </UsageCard>
-        ))}
-      </div>
-      {age && (
+      <Findings cluster={cluster} />
+      <ClusterCards cluster={cluster} />
+      {age ? (
         <>
-          <HistoryPanel cluster={cluster} resources={gauges} />
-          <NodesPanel cluster={cluster} />
-          <NodeGroups cluster={cluster} resources={gauges} />
-          <Reservations cluster={cluster} />
-          <ResourceTable cluster={cluster} />
+          <nav class="tabs" aria-label="Views of the cluster">
+            {VIEW_NAMES.map((each) => (
+              <a
+                key={each}
+                href={clusterLink(name, { view: each })}
+                aria-current={each === view ? 'page' : undefined}
+              >
+                {each}
+              </a>
+            ))}
+            <a href={linkTo('/usage', { cluster: name })}>usage →</a>
+          </nav>
+          <Chosen cluster={cluster} />
+        </>
+      ) : (
+        <>
+          <Conditions cluster={cluster} />
+          <Events cluster={cluster} />
+          <Properties cluster={cluster} />
         </>
       )}
-      <Conditions cluster={cluster} />
-      <div class="halves">
-        <Properties cluster={cluster} />
-        <Events cluster={cluster} />
-      </div>
     </>
   );
 }
 
-function NodesCard({ cluster: { properties } }: { cluster: Cluster }): JSX.Element {
-  const [all, ready, version] = [NODE_COUNT, READY_NODE_COUNT, KUBERNETES_VERSION].map(
-    (name) => properties[name],
-  );
+function Findings({ cluster }: { cluster: Cluster }): JSX.Element {
+  const { overcommitted, warnings = [], name } = cluster;
+  const age = figuresAge(cluster);
   return (
-    <Card title="Nodes">
-      <p class={all && !all.stale ? 'figure' : 'figure muted'}>
-        {ready?.value ?? '–'} {all && <small>of {all.value} ready</small>}
-      </p>
-      {all && ready ? (
-        <Bar
-          percent={(100 * Number(ready.value)) / Number(all.value) || 0}
-          tone={all.stale ? 'stale' : 'good'}
-        />
-      ) : (
-        <p class="muted">Not observed yet</p>
+    <>
+      {healthOf(cluster).findings.map(({ status, tone, detail }) => (
+        <Notice key={status} tone={tone}>
+          <b>{status}.</b>{' '}
+          {status === 'Stale' && age && (
+            <>
+              These figures are from <Age time={age.observationTime} />.{' '}
+            </>
+          )}
+          {detail}
+        </Notice>
+      ))}
+      {overcommitted && (
+        <Notice tone="warn">
+          <b>Overcommitted.</b> Pods request more than there is on {counted(overcommitted.nodeCount, 'node')}:{' '}
+          {overcommitted.nodes.map((node, index) => (
+            <>
+              {index > 0 && ', '}
+              <a href={clusterLink(name, { node: node.name })}>{node.name}</a>
+            </>
+          ))}
+        </Notice>
       )}
-      {version && <p class="card-notes">Kubernetes {version.value}</p>}
-    </Card>
+      {warnings.map((warning, index) => (
+        <Notice key={index} tone="warn">
+          <b>Not counted in full:</b> {warning}
+        </Notice>
+      ))}
+    </>
   );
 }

@@ -13,16 +13,15 @@ type Change = EventList['items'][number];
 
 const TONES = { True: 'good', False: 'bad', Unknown: 'plain' } as const;
 
-const STATUS: Column<Condition | Change> = {
-  title: 'Status',
-  cell: ({ status }) => <Badge tone={TONES[status]}>{status}</Badge>,
-};
+const SHARED_COLUMNS: Column<Condition | Change>[] = [
+  { title: 'Condition', class: 'whole', cell: ({ type }) => <b>{type}</b> },
+  { title: 'Status', cell: ({ status }) => <Badge tone={TONES[status]}>{status}</Badge> },
+  { title: 'Reason', class: 'whole', cell: ({ reason }) => reason },
+  { title: 'Message', class: 'prose', cell: ({ message }) => message },
+];
 
 const CONDITION_COLUMNS: Column<Condition>[] = [
-  { title: 'Condition', class: 'whole', cell: ({ type }) => <b>{type}</b> },
-  STATUS,
-  { title: 'Reason', cell: ({ reason }) => reason },
-  { title: 'Message', class: 'prose', cell: ({ message }) => message },
+  ...SHARED_COLUMNS,
   {
     title: 'Changed',
     class: 'age muted',
@@ -44,23 +43,17 @@ export function Conditions({ cluster }: { cluster: Cluster }): JSX.Element {
 }
 
 const EVENT_COLUMNS: Column<Change>[] = [
-  {
-    title: 'Condition',
-    cell: ({ type, reason, message }) => (
-      <>
-        <b>{type}</b>
-        <span class="subline" title={message}>
-          {reason}: {message}
-        </span>
-      </>
-    ),
-  },
-  STATUS,
+  ...SHARED_COLUMNS,
   { title: 'When', class: 'age muted', cell: ({ time }) => <Age time={time} /> },
 ];
 
 export function Events({ cluster }: { cluster: Cluster }): JSX.Element {
-  const answer = useAnswer('events', JSON.stringify(cluster.conditions), () => hub.listEvents(cluster.name));
+  // An outage of the hub makes events and changes no condition, so each heartbeat counts.
+  const answer = useAnswer({
+    key: ['events', cluster.name],
+    version: cluster,
+    ask: () => hub.listEvents(cluster.name),
+  });
   return (
     <Panel title="Condition changes">
       <Awaited answer={answer}>
@@ -72,7 +65,7 @@ export function Events({ cluster }: { cluster: Cluster }): JSX.Element {
               columns={EVENT_COLUMNS}
               rows={items}
               keyOf={({ time, type }) => time + type}
-              pageSize={8}
+              pageSize={5}
             />
           ) : (
             <Empty>Nothing has been recorded yet.</Empty>

@@ -2,14 +2,16 @@ import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
 import { parseFormatted } from '#domain/kubernetes/quantity.js';
-import { CLUSTER_FIGURES } from '#domain/summary/resource-figures.js';
+import { CLUSTER_FIGURES, DEVICE_FIGURES } from '#domain/summary/resource-figures.js';
 import { figuresAge } from '../figures/health.js';
-import { amountText } from '../figures/words.js';
+import { amountText, grouped } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
-import { Empty, Panel } from '../parts/panel.js';
+import { Empty, Panel, Warnings } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
 
 type Entry<Values> = [string, Values[keyof Values]];
+
+const capitalised = (word: string): string => word[0]!.toUpperCase() + word.slice(1);
 
 /** Rounded, with the API's exact figure on hover. */
 function amount(resource: string, exact: string | undefined): JSX.Element {
@@ -18,9 +20,9 @@ function amount(resource: string, exact: string | undefined): JSX.Element {
 }
 
 const RESOURCE_COLUMNS: Column<Entry<Cluster['resources']>>[] = [
-  { title: 'Resource', cell: ([name]) => <b>{name}</b> },
+  { title: 'Resource', class: 'subject', cell: ([name]) => <b>{name}</b> },
   ...CLUSTER_FIGURES.map((figure) => ({
-    title: figure[0]!.toUpperCase() + figure.slice(1),
+    title: capitalised(figure),
     class: 'number',
     cell: ([name, figures]: Entry<Cluster['resources']>) => amount(name, figures[figure]),
   })),
@@ -35,6 +37,43 @@ export function ResourceTable({ cluster }: { cluster: Cluster }): JSX.Element {
         columns={RESOURCE_COLUMNS}
         rows={Object.entries(cluster.resources)}
         keyOf={([name]) => name}
+      />
+    </Panel>
+  );
+}
+
+type DeviceRow = { name: string; of: string } & NonNullable<Cluster['devices']>['drivers'][string];
+
+const DEVICE_COLUMNS: Column<DeviceRow>[] = [
+  {
+    title: 'Driver or class',
+    cell: ({ name, of }) => (
+      <>
+        <b>{name}</b> <span class="muted">{of}</span>
+      </>
+    ),
+  },
+  ...DEVICE_FIGURES.map((figure) => ({
+    title: capitalised(figure),
+    class: 'number',
+    cell: ({ [figure]: count }: DeviceRow) => (count === undefined ? 'unknown' : grouped(count)),
+  })),
+];
+
+export function Devices({ cluster: { devices } }: { cluster: Cluster }): JSX.Element | null {
+  const rows = Object.entries({ driver: devices?.drivers, class: devices?.classes }).flatMap(
+    ([of, counts = {}]) => Object.entries(counts).map(([name, figures]) => ({ name, of, ...figures })),
+  );
+  if (rows.length === 0) return null;
+  return (
+    <Panel title="DRA devices" note={<Observed age={devices} />}>
+      <Warnings warnings={devices?.notEvaluated} />
+      <Table
+        label="DRA devices"
+        prefix="devices-"
+        columns={DEVICE_COLUMNS}
+        rows={rows}
+        keyOf={({ of, name }) => of + name}
       />
     </Panel>
   );

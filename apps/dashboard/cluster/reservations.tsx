@@ -3,14 +3,19 @@ import type { Cluster } from '#contracts/cluster.js';
 import type { Reservation } from '#contracts/reservation.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
+import { usageOf } from '../figures/gauges.js';
+import { amountsText } from '../figures/words.js';
 import { Age } from '../parts/age.js';
-import { Absent } from '../parts/meter.js';
-import { Awaited, Empty, Panel } from '../parts/panel.js';
+import { Awaited, Panel } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
+
+const ownerOf = ({ creatorDescription, createdBy }: Reservation): string | undefined =>
+  creatorDescription || createdBy;
 
 const COLUMNS: Column<Reservation>[] = [
   {
     title: 'Workload',
+    class: 'subject',
     cell: ({ id, workload: { kind, namespace, name } }) => (
       <>
         <b>{[namespace, name ?? 'unnamed'].filter(Boolean).join('/')}</b> <span class="muted">{kind}</span>
@@ -19,9 +24,23 @@ const COLUMNS: Column<Reservation>[] = [
     ),
     sortKey: ({ workload }) => workload.name,
   },
-  { title: 'Node group', cell: ({ nodeGroup }) => nodeGroup ?? <Absent meaning="any node" /> },
   {
-    title: 'Replicas still held',
+    title: 'Owner',
+    cell: (row) => ownerOf(row) ?? <span class="muted">not recorded</span>,
+    sortKey: ownerOf,
+  },
+  {
+    title: 'Holds',
+    cell: ({ resources, nodeGroup, onNewNodes }) => (
+      <>
+        {amountsText(resources)}
+        {nodeGroup && <span class="subline">in node group {nodeGroup}</span>}
+        {onNewNodes && <span class="subline">some of it on nodes yet to be added</span>}
+      </>
+    ),
+  },
+  {
+    title: 'Pods to come',
     class: 'number',
     cell: ({ remaining, replicas, podSets = [] }) => (
       <>
@@ -43,26 +62,27 @@ const COLUMNS: Column<Reservation>[] = [
   },
 ];
 
-export function Reservations({ cluster }: { cluster: Cluster }): JSX.Element {
-  const answer = useAnswer('reservations', cluster, () => hub.listReservations({ cluster: cluster.name }));
+export function Reservations({ cluster }: { cluster: Cluster }): JSX.Element | null {
+  const answer = useAnswer({
+    key: ['reservations', cluster.name],
+    version: cluster,
+    ask: () => hub.listReservations({ cluster: cluster.name }),
+  });
+  if (!answer.value?.items.length && !usageOf(cluster.resources, 'pods')?.reserved) return null;
   return (
     <Panel title="Reservations" note="room held for pods that are not bound yet">
       <Awaited answer={answer}>
-        {({ items }) =>
-          items.length > 0 ? (
-            <Table
-              label="Reservations"
-              prefix="reservations-"
-              columns={COLUMNS}
-              rows={items}
-              keyOf={({ id }) => id}
-              defaultSort="expires"
-              pageSize={10}
-            />
-          ) : (
-            <Empty>No room is reserved.</Empty>
-          )
-        }
+        {({ items }) => (
+          <Table
+            label="Reservations"
+            prefix="reservations-"
+            columns={COLUMNS}
+            rows={items}
+            keyOf={({ id }) => id}
+            defaultSort="expires"
+            pageSize={5}
+          />
+        )}
       </Awaited>
     </Panel>
   );

@@ -1,18 +1,35 @@
-import { SharedValue } from './shared-value.js';
+import { computed, signal } from '@preact/signals';
 
 /** The Date header has whole seconds, so a smaller difference says nothing about the clocks. */
 const NOTICEABLE_SKEW_MS = 2000;
 
-let skew = 0;
+const skew = signal(0);
 
-/** The hub's time, to the second. Ages are measured on it, so that they are right even if the browser's clock is not. */
-export const hubTime = new SharedValue(Date.now());
-setInterval(() => hubTime.set(Date.now() + skew), 1000);
+/** The browser's time, to the second. */
+export const localTime = signal(Date.now());
+
+/** Ages are measured on the hub's time, so that they are right even if the browser's clock is not. */
+export const hubTime = computed(() => localTime.value + skew.value);
+
+export const isVisible = signal(!document.hidden);
+
+function tick(): void {
+  localTime.value = Date.now();
+  isVisible.value = !document.hidden;
+}
+
+setInterval(tick, 1000);
+// A hidden tab's timers run seldom, or not at all.
+document.addEventListener('visibilitychange', tick);
+
+export function toHubTime(local: number): number {
+  return local + skew.value;
+}
 
 export function setClockBy(response: Response): void {
   const difference = Date.parse(response.headers.get('date') ?? '') + 500 - Date.now();
-  if (Math.abs(difference - skew) > NOTICEABLE_SKEW_MS) {
-    skew = difference;
-    hubTime.set(Date.now() + skew);
+  if (Math.abs(difference - skew.peek()) > NOTICEABLE_SKEW_MS) {
+    skew.value = difference;
+    tick();
   }
 }

@@ -4,7 +4,7 @@ import { session } from './token.js';
 
 export const HUB_URL = new URL('.', location.href).href.replace(/\/$/, '');
 
-export function clientWith(token: string | (() => string)): FleetgaugeClient {
+function clientWith(token: string | (() => string)): FleetgaugeClient {
   return new FleetgaugeClient({
     hub: HUB_URL,
     token,
@@ -17,4 +17,11 @@ export function clientWith(token: string | (() => string)): FleetgaugeClient {
   });
 }
 
-export const hub = clientWith(() => session.get().token ?? '');
+export const hub = clientWith(() => session.peek().token ?? '');
+
+/** Throws unless the token may read. */
+export async function checkToken(token: string): Promise<void> {
+  // fetch refuses such characters in a header, with an error that looks like a network failure.
+  if (!/^[!-~]+$/.test(token)) throw new Error('a token is one word of ASCII characters');
+  await clientWith(token).listClusters({ limit: 1 });
+}

@@ -1,109 +1,56 @@
+import { computed, signal } from '@preact/signals';
 import { useEffect, useState } from 'preact/hooks';
 import { HubError } from '#client/errors.js';
 import type { ClusterSelectors } from '#contracts/cluster-query.js';
 import type { Cluster } from '#contracts/cluster.js';
-import { hubTime } from './clock.js';
-import { hub } from './hub-client.js';
-import { SharedValue } from './shared-value.js';
-import { signOut } from './token.js';
+import { isVisible, localTime } from './clock.js';
+import { followFleet } from './follow-fleet.js';
+import { param } from './route.js';
+import { dropToken } from './token.js';
 
-const RENDER_EVERY_MS = 250;
-const RELIST_MS = { least: 5000, perCluster: 15 };
+/** Two pings in a row have gone unanswered by then. */
+const LIVE_FOR_MS = 5000;
+
+/** When the hub last confirmed what the page shows, by the browser's clock, and why it has not since. */
+export const contact = signal<{ time?: number; failure?: string }>({});
+
+/** Live only on the hub's recent word, so that neither a hidden tab nor a frozen hub can leave it standing. */
+export const connection = computed(() => {
+  const { time, failure } = contact.value;
+  if (failure) return 'Offline';
+  return time !== undefined && Math.abs(localTime.value - time) < LIVE_FOR_MS ? 'Live' : 'Connecting';
+});
 
 export interface LiveFleet {
   /** A new array after every change. Absent until the first list. */
   clusters?: Cluster[];
+  /** `clusters` are those of the selectors before. */
+  isSuperseded: boolean;
   /** The hub's error message, if it refuses these selectors. */
   refusal?: string;
-  outage?: { since: number; cause: string };
 }
 
-const visible = new SharedValue(!document.hidden);
-document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
+export function selectorsInRoute(): ClusterSelectors {
+  return { labelSelector: param('labels'), propertySelector: param('properties') };
+}
 
 /** A hidden tab closes its watch, since a browser allows all tabs together six connections to a host. */
 export function useLiveFleet(selectors: ClusterSelectors): LiveFleet {
   const key = JSON.stringify(selectors);
-  const [state, setState] = useState<{ key: string; fleet: LiveFleet }>();
-  const isVisible = visible.use();
+  const [state, setState] = useState<{ key?: string; clusters?: Cluster[]; refusal?: string }>({});
   useEffect(() => {
-    if (!isVisible) return;
+    if (!isVisible.value) return;
     const stop = new AbortController();
-    void follow(selectors, stop.signal, (change) => {
-      if (stop.signal.aborted) return;
-      setState((old) => ({ key, fleet: { ...(old?.key === key && old.fleet), ...change } }));
+    followFleet(selectors, stop.signal, {
+      onClusters: (clusters) => setState({ key, clusters }),
+      onContact: (error) =>
+        (contact.value = error ? { ...contact.peek(), failure: error.message } : { time: Date.now() }),
+    }).catch((error: Error) => {
+      if (error instanceof HubError && [401, 403].includes(error.status)) dropToken(error.message);
+      else setState({ key, refusal: error.message });
     });
     return () => stop.abort();
-  }, [key, isVisible]);
-  return state?.key === key ? state.fleet : {};
-}
-
-async function follow(
-  selectors: ClusterSelectors,
-  signal: AbortSignal,
-  report: (change: LiveFleet) => void,
-): Promise<void> {
-  let clusters: Map<string, Cluster> | undefined;
-  let heardAt = hubTime.get();
-  let isWatching = false;
-  let renderTimer: number | undefined;
-  let listTimer: number | undefined;
-
-  function render(): void {
-    renderTimer = undefined;
-    heardAt = hubTime.get();
-    report({ clusters: clusters && [...clusters.values()] });
-  }
-
-  function noteConnection(error?: Error): void {
-    report({ outage: error && { since: heardAt, cause: error.message } });
-  }
-
-  // A heartbeat makes no event, and nor do figures that turn stale while the hub's workers are down.
-  async function refreshAges(): Promise<void> {
-    try {
-      if (!isWatching) return;
-      for (const listed of (await hub.listClusters(selectors)).items) {
-        const known = clusters?.get(listed.name);
-        if (known && Number(listed.revision) >= Number(known.revision)) clusters?.set(listed.name, listed);
-      }
-      if (isWatching) noteConnection();
-      render();
-    } catch (error) {
-      noteConnection(error as Error);
-    } finally {
-      if (!signal.aborted) refreshLater();
-    }
-  }
-
-  function refreshLater(): void {
-    const wait = Math.max(RELIST_MS.least, RELIST_MS.perCluster * (clusters?.size ?? 0));
-    listTimer = window.setTimeout(() => void refreshAges(), wait);
-  }
-
-  function onConnection(error?: Error): void {
-    isWatching = !error;
-    noteConnection(error);
-  }
-
-  refreshLater();
-  try {
-    for await (const event of hub.watch({ ...selectors, signal, onConnection })) {
-      if (event.type === 'LISTED') {
-        clusters = new Map(event.clusters.map((cluster) => [cluster.name, cluster]));
-        render();
-        continue;
-      }
-      if (event.type === 'UPDATED') clusters?.set(event.name, event.cluster);
-      else clusters?.delete(event.name);
-      renderTimer ??= window.setTimeout(render, RENDER_EVERY_MS);
-    }
-  } catch (error) {
-    const { message } = error as Error;
-    if (error instanceof HubError && [401, 403].includes(error.status)) signOut(message);
-    else report({ refusal: message, clusters: undefined, outage: undefined });
-  } finally {
-    isWatching = false;
-    clearTimeout(listTimer);
-  }
+  }, [key, isVisible.value]);
+  const isSuperseded = state.key !== key;
+  return { clusters: state.clusters, isSuperseded, refusal: isSuperseded ? undefined : state.refusal };
 }

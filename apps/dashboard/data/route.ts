@@ -1,5 +1,5 @@
 // All view state is in the fragment, as in #/clusters/prod-1?range=7d, so the hub serves one page.
-import { SharedValue } from './shared-value.js';
+import { signal } from '@preact/signals';
 
 export interface Route {
   path: string;
@@ -8,17 +8,29 @@ export interface Route {
 
 type Changes = Record<string, string | undefined>;
 
-function current(): Route {
-  const [, path, query] = /^#?([^?]*)\??(.*)$/.exec(location.hash)!;
-  return { path: path || '/', params: new URLSearchParams(query) };
+export function routeInAddress(): Route {
+  // The link that the hub prints, #token=..., has parameters and no path.
+  const [, path = '/', query] = /^#?(\/[^?&]*)?[?&]?(.*)$/.exec(location.hash)!;
+  return { path, params: new URLSearchParams(query) };
 }
 
-export const route = new SharedValue(current());
-addEventListener('hashchange', () => route.set(current()));
+export const route = signal(routeInAddress());
 
-export function replaceFragment(fragment: string): void {
-  history.replaceState(null, '', fragment);
-  route.set(current());
+// A press of the mouse takes the focus from a field, which applies its text. If the page changed at once, what was
+// pressed would move away before the release, and the click would be lost. So the page waits for the release.
+let isPressed = false;
+let shown = location.hash;
+
+function show(): void {
+  if (isPressed || shown === location.hash) return;
+  shown = location.hash;
+  route.value = routeInAddress();
+}
+
+addEventListener('hashchange', show);
+addEventListener('mousedown', () => (isPressed = true), true);
+for (const type of ['mouseup', 'dragend', 'contextmenu', 'keydown', 'hashchange']) {
+  addEventListener(type, () => ((isPressed = false), setTimeout(show)), true);
 }
 
 export function linkTo(path: string, params: Changes = {}): string {
@@ -28,20 +40,21 @@ export function linkTo(path: string, params: Changes = {}): string {
   return `#${path}${query.size > 0 ? `?${query}` : ''}`;
 }
 
-export const clusterLink = (name: string): string => linkTo(`/clusters/${name}`);
+export const clusterLink = (name: string, params?: Changes): string => linkTo(`/clusters/${name}`, params);
 
 /** Adds no history entry, so that Back leaves the page rather than undoing a sort. */
 export function setParams(changes: Changes): void {
-  const { path, params } = route.get();
-  replaceFragment(linkTo(path, { ...Object.fromEntries(params), ...changes }));
+  const { path, params } = routeInAddress();
+  history.replaceState(history.state, '', linkTo(path, { ...Object.fromEntries(params), ...changes }));
+  show();
 }
 
-export function useParam(name: string): string | undefined {
-  return route.use().params.get(name) || undefined;
+export function param(name: string): string | undefined {
+  return route.value.params.get(name) || undefined;
 }
 
 /** The parameter if it is one of the options, else the fallback. */
-export function useOption<T extends string>(name: string, options: readonly T[], fallback: T): T {
-  const value = useParam(name);
-  return options.find((option) => option === value) ?? fallback;
+export function option<T extends string>(name: string, options: readonly T[], fallback: T): T {
+  const value = param(name);
+  return options.find((each) => each === value) ?? fallback;
 }

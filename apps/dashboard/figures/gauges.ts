@@ -9,6 +9,7 @@ const TITLES = new Map([
   ['memory', 'Memory'],
   ['gpu', 'GPUs'],
   ['pods', 'Pod slots'],
+  ['nodes', 'Ready nodes'],
 ]);
 
 export const NEARLY_FULL_PERCENT = 90;
@@ -17,6 +18,8 @@ export interface Share {
   resource: string;
   allocatable: bigint;
   requested: bigint;
+  /** Held by reservations, on top of what is requested. */
+  reserved: bigint;
   /** Requested as a share of allocatable. Absent if nothing is allocatable. */
   percent?: number;
 }
@@ -24,13 +27,15 @@ export interface Share {
 export interface Usage extends Share {
   schedulable: bigint;
   pending: bigint;
+  /** The part of `schedulable` that is open to a pod without tolerations. Absent if that is not known. */
+  untainted?: bigint;
 }
 
 export type Resources = Record<string, Partial<Record<Exclude<keyof Usage, 'resource' | 'percent'>, string>>>;
 
 export const titleOf = (resource: string): string => TITLES.get(resource) ?? resource;
 
-const isOfGauge = (name: string, resource: string): boolean =>
+export const isOfGauge = (name: string, resource: string): boolean =>
   resource === 'gpu' ? isGpu(name) : name === resource;
 
 /** One amount, or for `gpu` one for each vendor. */
@@ -38,6 +43,9 @@ export const amountsOf = (amounts: Record<string, string>, resource: string): bi
   Object.entries(amounts)
     .filter(([name]) => isOfGauge(name, resource))
     .map(([, quantity]) => parseFormatted(quantity));
+
+export const amountIn = (amounts: Record<string, string> = {}, resource: string): bigint =>
+  amountsOf(amounts, resource).reduce((sum, amount) => sum + amount, 0n);
 
 export const largestOf = (amounts: bigint[]): bigint =>
   amounts.reduce((most, amount) => (amount > most ? amount : most), 0n);
@@ -54,7 +62,14 @@ export function usageOf(resources: Resources | undefined, resource: string): Usa
     allocatable,
     requested,
     schedulable: sum('schedulable'),
+    reserved: sum('reserved'),
     pending: sum('pending'),
+    untainted: parts.every(([, { untainted }]) => untainted) ? sum('untainted') : undefined,
     percent: percentage(requested, allocatable),
   };
+}
+
+/** The gauges to draw: GPUs only if one of these has any. */
+export function gaugesOf(some: readonly { resources?: Resources }[]): string[] {
+  return GAUGES.filter((gauge) => gauge !== 'gpu' || some.some(({ resources }) => usageOf(resources, gauge)));
 }

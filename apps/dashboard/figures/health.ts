@@ -1,37 +1,46 @@
 import type { Cluster } from '#contracts/cluster.js';
+import { percentage } from '#domain/kubernetes/readable.js';
 import { NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
-import { readableAmount } from '#domain/kubernetes/readable.js';
-import { GAUGES, NEARLY_FULL_PERCENT, titleOf, usageOf } from './gauges.js';
+import { amountIn, GAUGES, NEARLY_FULL_PERCENT, titleOf, type Usage, usageOf } from './gauges.js';
+import { amountText, counted, grouped } from './words.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'stale' | 'plain';
 
-/** Most severe first. */
-const TONES = {
-  'Not ready': 'bad',
-  Stale: 'stale',
-  Full: 'bad',
-  'Nearly full': 'warn',
-  'No figures': 'plain',
-  'Nodes down': 'warn',
-  Ready: 'good',
-} as const satisfies Record<string, Tone>;
+/** What can be wrong with a cluster, the most severe first. */
+const KINDS = {
+  unhealthy: ['Not ready', 'bad'],
+  empty: ['No nodes', 'bad'],
+  downAndOut: ['Nodes down', 'bad'],
+  cordoned: ['Cordoned', 'bad'],
+  silent: ['Stale', 'stale'],
+  unobserved: ['No figures', 'plain'],
+  stale: ['Stale', 'stale'],
+  full: ['Full', 'bad'],
+  reserved: ['Reserved', 'warn'],
+  tainted: ['Tainted', 'warn'],
+  nearlyFull: ['Nearly full', 'warn'],
+  down: ['Nodes down', 'warn'],
+  pending: ['Pods pending', 'warn'],
+  none: ['Ready', 'good'],
+} as const satisfies Record<string, [status: string, Tone]>;
 
-type Status = keyof typeof TONES;
-const STATUSES = Object.keys(TONES);
+type Kind = keyof typeof KINDS;
+type Found = Generator<[Kind, detail: string]>;
+const RANKED = Object.keys(KINDS);
+
+/** A few pods are pending in any busy cluster, on their way to a node. */
+const MANY_PENDING_PODS = 10n;
 
 export interface Finding {
-  status: Status;
-  tone: Tone;
-  detail: string;
-}
-
-export interface Health {
-  status: Status;
+  status: (typeof KINDS)[Kind][0];
   tone: Tone;
   /** 0 is the most severe. */
   rank: number;
-  findings: Finding[];
+  detail: string;
 }
+
+/** The most severe of the findings, and all of them. */
+export type Health = Finding & { findings: Finding[] };
 
 export const READY_NODE_COUNT = 'fleetgauge/ready-node-count';
 
@@ -40,47 +49,102 @@ export function figuresAge({ properties }: Cluster): { observationTime: string; 
   return properties[`${RESOURCE_PREFIX}allocatable-cpu`];
 }
 
+export const needsAttention = (cluster: Cluster): boolean => healthOf(cluster).findings.length > 0;
+
 const assessed = new WeakMap<Cluster, Health>();
 
 export function healthOf(cluster: Cluster): Health {
   let health = assessed.get(cluster);
   if (!health) {
-    const findings = [...findingsOf(cluster)]
-      .map(([status, detail]) => ({ status, tone: TONES[status], detail }))
-      .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
-    const status = findings[0]?.status ?? 'Ready';
-    health = { status, tone: TONES[status], rank: STATUSES.indexOf(status), findings };
+    const usages = [...GAUGES, 'pods'].flatMap((resource) => usageOf(cluster.resources, resource) ?? []);
+    const offered = usages.filter(({ allocatable }) => allocatable > 0n);
+    const findings = [
+      ...ofReports(cluster),
+      ...ofNodes(cluster, offered),
+      ...ofRoom(cluster, offered),
+      ...ofPods(cluster),
+    ]
+      .map(findingOf)
+      .sort((a, b) => a.rank - b.rank);
+    health = { ...(findings[0] ?? findingOf(['none', ''])), findings };
     assessed.set(cluster, health);
   }
   return health;
 }
 
-function* findingsOf(cluster: Cluster): Generator<[Status, string]> {
+function findingOf([kind, detail]: [Kind, string]): Finding {
+  const [status, tone] = KINDS[kind];
+  return { status, tone, rank: RANKED.indexOf(kind), detail };
+}
+
+const titles = (usages: Usage[]): string => usages.map(({ resource }) => titleOf(resource)).join(', ');
+
+function* ofReports(cluster: Cluster): Found {
   const ready = cluster.conditions.find(({ type }) => type === 'Ready');
-  if (ready?.status === 'False') yield ['Not ready', ready.message];
-
+  if (ready?.status === 'False') yield ['unhealthy', ready.message];
   const age = figuresAge(cluster);
-  if (!age || age.stale) yield [age ? 'Stale' : 'No figures', whyNotFresh(cluster)];
+  if (!age) yield ['unobserved', whyNotFresh(cluster)];
+  else if (age.stale) yield [ready?.status === 'Unknown' ? 'silent' : 'stale', whyNotFresh(cluster)];
+}
 
-  const usages = [...GAUGES, 'pods'].flatMap((resource) => usageOf(cluster.resources, resource) ?? []);
-  const exhausted = usages.filter(({ allocatable, schedulable }) => allocatable > 0n && schedulable === 0n);
-  const tight = usages.filter(({ percent = 0 }) => percent >= NEARLY_FULL_PERCENT);
-  if (exhausted.length + tight.length > 0) {
-    const clauses = [
-      ...tight.map(({ resource, percent }) => `${titleOf(resource)} ${percent}% requested`),
-      ...exhausted.map(({ resource }) => `${titleOf(resource)}: none schedulable`),
-      ...usages
-        .filter(({ resource, pending }) => resource === 'pods' && pending > 0n)
-        .map(
-          ({ pending }) => `${readableAmount('pods', pending)} pending ${pending === 1n ? 'pod' : 'pods'}`,
-        ),
+/** Closed nodes are severe where they hold a resource of which nothing is schedulable. */
+function* ofNodes({ properties, notReady, cordoned }: Cluster, usages: Usage[]): Found {
+  const nodes = Number(properties[NODE_COUNT]?.value);
+  if (nodes === 0) yield ['empty', 'The cluster has no nodes.'];
+  const lostTo = (closed: Cluster['notReady']): Usage[] =>
+    usages.filter(
+      ({ resource, schedulable }) => schedulable === 0n && amountIn(closed?.allocatable, resource) > 0n,
+    );
+  const detail = (count: number, state: string, lost: Usage[]): string =>
+    `${grouped(count)} of ${counted(nodes, 'node')} ${state}${lost.length > 0 ? `, and nothing schedulable of: ${titles(lost)}` : ''}`;
+
+  const down = nodes - Number(properties[READY_NODE_COUNT]?.value);
+  const [lostToDown, lostToCordon] = [lostTo(notReady), lostTo(cordoned)];
+  if (down > 0)
+    yield [
+      down === nodes || lostToDown.length > 0 ? 'downAndOut' : 'down',
+      detail(down, 'not ready', lostToDown),
     ];
-    yield [exhausted.length > 0 ? 'Full' : 'Nearly full', clauses.join(' · ')];
-  }
+  if (lostToCordon.length > 0) yield ['cordoned', detail(cordoned!.nodeCount, 'cordoned', lostToCordon)];
+}
 
-  const nodes = Number(cluster.properties[NODE_COUNT]?.value);
-  const down = nodes - Number(cluster.properties[READY_NODE_COUNT]?.value);
-  if (down > 0) yield ['Nodes down', `${down} of ${nodes} nodes not ready`];
+function* ofRoom({ notReady, cordoned }: Cluster, usages: Usage[]): Found {
+  const open = usages.filter(
+    ({ resource, allocatable }) =>
+      allocatable > amountIn(notReady?.allocatable, resource) + amountIn(cordoned?.allocatable, resource),
+  );
+  const full = open.filter(({ schedulable }) => schedulable === 0n);
+  // Without a free pod slot nothing else is schedulable either, so that is the one cause.
+  const causes = full.some(({ resource }) => resource === 'pods')
+    ? full.filter(({ resource, percent = 0 }) => resource === 'pods' || percent >= 100)
+    : full;
+  if (full.length > 0)
+    yield ['full', causes.map((usage) => `${takenText(usage)}, none schedulable`).join(' · ')];
+
+  const roomy = open.filter(({ schedulable }) => schedulable > 0n);
+  const reserved = roomy.filter(({ schedulable, reserved }) => reserved >= schedulable);
+  if (reserved.length > 0)
+    yield ['reserved', `Reservations hold all that is schedulable of: ${titles(reserved)}`];
+  // Nodes with GPUs are tainted as a rule.
+  const tainted = roomy.filter(({ resource, untainted }) => resource !== 'gpu' && untainted === 0n);
+  if (tainted.length > 0) yield ['tainted', `Only tainted nodes have room of: ${titles(tainted)}`];
+  const tight = roomy.filter(
+    (usage) =>
+      !reserved.includes(usage) &&
+      percentage(usage.requested + usage.reserved, usage.allocatable)! >= NEARLY_FULL_PERCENT,
+  );
+  if (tight.length > 0) yield ['nearlyFull', tight.map(takenText).join(' · ')];
+}
+
+function takenText({ resource, percent, reserved }: Usage): string {
+  const more = reserved > 0n ? ` and ${amountText(resource, reserved)} reserved` : '';
+  return `${titleOf(resource)} ${percent}% requested${more}`;
+}
+
+function* ofPods({ resources }: Cluster): Found {
+  const { pending = 0n, requested = 0n } = usageOf(resources, 'pods') ?? {};
+  if (pending >= MANY_PENDING_PODS || pending > requested)
+    yield ['pending', `${counted(Number(pending), 'pod')} without a node`];
 }
 
 function whyNotFresh({ conditions }: Cluster): string {

@@ -1,3 +1,4 @@
+import { parseFormatted } from '#domain/kubernetes/quantity.js';
 import { readableAmount } from '#domain/kubernetes/readable.js';
 
 export const grouped = (count: number): string => count.toLocaleString('en');
@@ -12,3 +13,20 @@ export const sentence = (message: string): string =>
 /** A large fleet's cores run to six digits, which need separators. */
 export const amountText = (resource: string, amount: bigint): string =>
   readableAmount(resource, amount).replace(/^\d{5,}$/, (digits) => BigInt(digits).toLocaleString('en'));
+
+/** Such as `cpu 4, memory 8Gi`. Pod slots are left out, since a count of pods stands beside it. */
+export const amountsText = (amounts: Record<string, string>): string =>
+  Object.entries(amounts)
+    .filter(([resource, amount]) => resource !== 'pods' && parseFormatted(amount) > 0n)
+    .map(([resource, amount]) => `${resource} ${amountText(resource, parseFormatted(amount))}`)
+    .join(', ') || 'nothing';
+
+/** Such as `3 nodes in general, 1 node in gpu`. */
+export const addedNodesText = (pools: readonly { name: string; nodes: number }[]): string =>
+  pools.map(({ name, nodes }) => `${counted(nodes, 'node')} in ${name}`).join(', ');
+
+export const podsIn = (some: readonly { pods: number }[]): number =>
+  some.reduce((sum, { pods }) => sum + pods, 0);
+
+export const workloadName = ({ namespace, workload }: { namespace: string; workload?: string }): string =>
+  workload ? `${namespace}/${workload}` : `pods in ${namespace}`;

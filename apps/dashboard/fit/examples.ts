@@ -4,6 +4,7 @@ kind: Deployment
 metadata:
   name: web
 spec:
+  replicas: 40
   template:
     spec:
       containers:
@@ -31,5 +32,32 @@ spec:
               memory: 64Gi
             limits:
               nvidia.com/gpu: 2
+`,
+  Gang: `apiVersion: kubeflow.org/v1
+kind: PyTorchJob
+metadata:
+  name: train
+spec:
+  pytorchReplicaSpecs:
+    Master:
+      template:
+        spec:
+          containers:
+            - name: pytorch
+              resources:
+                requests:
+                  cpu: 4
+    Worker:
+      replicas: 4
+      template:
+        spec:
+          tolerations:
+            - key: nvidia.com/gpu
+              operator: Exists
+          containers:
+            - name: pytorch
+              resources:
+                limits:
+                  nvidia.com/gpu: 4
 `,
 };

@@ -1,115 +1,81 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Cluster } from '#contracts/cluster.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
-import { useParam } from '../data/route.js';
+import { param } from '../data/route.js';
 import { sentence } from '../figures/words.js';
-import { Field } from '../parts/controls.js';
-import { Empty, Notice, Panel } from '../parts/panel.js';
-import { EXAMPLES } from './examples.js';
-import { FitTable, unitOf } from './fit-table.js';
-
-/** Kept out of the URL: a manifest may hold secrets, which would reach the browser's history and shared links. */
-const KEY = 'fleetgauge.manifest';
+import { Awaited, Empty, Notice, Panel, Warnings } from '../parts/panel.js';
+import { FitTable } from './fit-table.js';
+import { ManifestForm } from './manifest-form.js';
+import { type Checked, checked, draft } from './pasted.js';
 
 export function FitPage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
-  const [manifest, setManifest] = useState(sessionStorage.getItem(KEY) ?? '');
-  const [draft, setDraft] = useState(manifest);
-  // Kept apart from the answer, since a warning often explains why the hub refuses the manifest.
-  const [read, setRead] = useState<{ manifest: string; warnings: string[] }>();
-  const scope = {
-    namespace: useParam('namespace'),
-    labelSelector: useParam('labels'),
-    nodeGroup: useParam('group'),
-  };
-  const { value, error } = useAnswer(JSON.stringify([manifest, scope]), clusters, async () => {
-    if (!manifest) return undefined;
-    // The parser is larger than the rest of the page, so it loads when first needed.
-    const { parseManifest } = await import('./manifest.js');
-    const warnings: string[] = [];
-    const workload = parseManifest(manifest, (warning) => warnings.push(warning));
-    setRead({ manifest, warnings });
-    sessionStorage.setItem(KEY, manifest);
-    return hub.fit({ workload, ...scope });
-  });
-
-  function ask(text: string): void {
-    setDraft(text);
-    setManifest(text);
-  }
-
+  const asked = checked.value;
   return (
     <>
       <div>
         <h1>Will it fit?</h1>
-        <p class="muted">
-          The replicas that kube-scheduler would bind right now in each cluster, node by node.
-        </p>
+        <p class="muted">What kube-scheduler would bind in each cluster, node by node.</p>
       </div>
       <div class="fit">
-        <form
-          class="panel"
-          onSubmit={(event) => {
-            event.preventDefault();
-            ask(draft);
-          }}
-        >
-          <label class="field">
-            <span>Manifest</span>
-            <textarea
-              required
-              rows={18}
-              wrap="off"
-              spellcheck={false}
-              placeholder={'Paste a Deployment, a training job or a\nwhole release, as YAML or JSON'}
-              value={draft}
-              onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-              onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && ask(draft)}
-            />
-          </label>
-          <Field label="Cluster label selector" param="labels" example="All clusters" />
-          <div class="pair">
-            <Field label="Namespace" param="namespace" example="The manifest’s" />
-            <Field label="Node group" param="group" example="All nodes" />
-          </div>
-          <button class="primary" title="Ctrl+Enter">
-            Check fit
-          </button>
-        </form>
+        <ManifestForm />
         <Panel
-          title={`${unitOf(value).title} per cluster`}
-          note={value && draft !== manifest && 'for the manifest before your edit'}
-          controls={
-            <>
-              <span class="muted">Try:</span>
-              {Object.entries(EXAMPLES).map(([title, text]) => (
-                <button key={title} type="button" onClick={() => ask(text)}>
-                  {title}
-                </button>
-              ))}
-            </>
-          }
+          title="Room per cluster"
+          note={asked && draft.value !== asked.text && 'for the manifest before your edit'}
         >
-          {error && <Notice tone="bad">{sentence(error)}</Notice>}
-          {read?.manifest === manifest &&
-            read.warnings.map((warning, index) => (
-              <Notice key={index} tone="warn">
-                {sentence(warning)}
-              </Notice>
-            ))}
-          {value?.warnings?.map((warning, index) => (
-            <Notice key={index} tone="warn">
-              {warning}
-            </Notice>
-          ))}
-          {value ? (
-            <FitTable answer={value} />
-          ) : (
-            !error && <Empty>{manifest ? 'Counting…' : 'Paste a manifest, or try an example.'}</Empty>
+          {!asked && <Empty>Paste a manifest, or try an example.</Empty>}
+          {asked?.error && <Notice tone="bad">{sentence(asked.error)}</Notice>}
+          <Warnings warnings={asked?.warnings} />
+          {asked?.manifest && (
+            <>
+              <Picker asked={asked} />
+              <Room key={asked.text} asked={asked} clusters={clusters} />
+            </>
           )}
         </Panel>
       </div>
     </>
   );
+}
+
+function Picker({ asked }: { asked: Checked }): JSX.Element | null {
+  const { manifest, leftOut } = asked;
+  if (manifest!.workloads.length < 2) return null;
+  const toggle = (index: number): void => {
+    checked.value = {
+      ...asked,
+      leftOut: leftOut.includes(index) ? leftOut.filter((each) => each !== index) : [...leftOut, index],
+    };
+  };
+  return (
+    <div class="toolbar picker" role="group" aria-label="Workloads to count">
+      <span class="muted">Count together:</span>
+      {manifest!.workloads.map((title, index) => (
+        <label key={index} class="check">
+          <input type="checkbox" checked={!leftOut.includes(index)} onChange={() => toggle(index)} /> {title}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+function Room({ asked, clusters }: { asked: Checked; clusters?: Cluster[] }): JSX.Element {
+  const scope = {
+    namespace: param('namespace'),
+    labelSelector: param('labels'),
+    nodeGroup: param('group'),
+    topologyKey: param('topology'),
+  };
+  const answer = useAnswer({
+    key: ['fit', asked.text, asked.leftOut, scope],
+    version: clusters,
+    leastPauseMs: 1000,
+    ask: () =>
+      hub.fit({
+        workload: asked.manifest!.without(asked.leftOut),
+        ...scope,
+        include: ['preemption', 'scaleUp'],
+      }),
+  });
+  return <Awaited answer={answer}>{(value) => <FitTable answer={value} clusters={clusters} />}</Awaited>;
 }

@@ -1,77 +1,136 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
+import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterFit, FitAnswer } from '#contracts/fit.js';
-import type { CountedWorkload } from '#contracts/workload.js';
-import { readableQuantity } from '#domain/kubernetes/readable.js';
 import { clusterLink } from '../data/route.js';
-import { counted, grouped } from '../figures/words.js';
+import { addedNodesText, amountsText, counted, grouped, podsIn } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
-import { Bar } from '../parts/meter.js';
+import { Badge } from '../parts/badge.js';
+import { taintText } from '../parts/labels.js';
+import { Notes, notEvaluatedText } from '../parts/notes.js';
 import { Empty } from '../parts/panel.js';
+import { sortedBy } from '../parts/sorting.js';
 import { type Column, Table } from '../parts/table.js';
+import { shortfallOf, type Unit, unitOf, verdictOf } from './verdict.js';
 
-const REPLICAS = { field: 'replicas', title: 'Replicas', one: 'replica' } as const;
-const COPIES = { field: 'copies', title: 'Copies', one: 'copy' } as const;
-
-/** Several pod sets have no replicas, only whole copies. */
-export function unitOf(answer?: FitAnswer): typeof REPLICAS | typeof COPIES {
-  return answer && answer.workload.podSets.length > 1 ? COPIES : REPLICAS;
-}
-
-function Counted({ podSets }: CountedWorkload): JSX.Element {
-  return (
-    <ul class="reasons counted" aria-label="What was counted">
-      {podSets.map(({ name, count, requests }) => {
-        const amounts = Object.entries(requests).map(
-          ([resource, amount]) => `${resource} ${readableQuantity(resource, amount)}`,
-        );
-        return (
-          <li key={name}>
-            <b>{name}</b>: {counted(count, 'pod')}
-            {count === 1 ? '' : ', each'} requesting {amounts.join(', ') || 'nothing'}
-          </li>
-        );
-      })}
-    </ul>
+/** What goes for every cluster is said once, above the table. */
+function sharedNotes([first, ...others]: ClusterFit[]): string[] {
+  const answered = others.filter(({ observationTime }) => observationTime);
+  return first!.notEvaluated.filter((note) =>
+    answered.every(({ notEvaluated }) => notEvaluated.includes(note)),
   );
 }
 
-function limitsCell({ reasons, notEvaluated, orderDependent }: ClusterFit): JSX.Element {
-  return (
-    <ul class="reasons">
-      {reasons.map((reason) => (
-        <li key={reason}>{reason}</li>
-      ))}
-      {orderDependent && <li class="caveat">Another order of binding may give another count.</li>}
-      {notEvaluated.map((note) => (
-        <li key={note} class="caveat">
-          Not evaluated: {note}
-        </li>
-      ))}
-    </ul>
-  );
+function notesOf(fit: ClusterFit, shared: string[]): JSX.Element {
+  const { reasons, topology = [], taints = [], waiting } = fit;
+  const homes = topology
+    .filter(({ domains }) => domains.length > 0)
+    .map(
+      ({ key, domains }) =>
+        `Copies by ${key}: ${domains.map(({ name, copies }) => `${name} (${copies})`).join(', ')}`,
+    );
+  const caveats = [
+    ...taints.map((taint) => `The cluster is tainted ${taintText(taint)}`),
+    ...(waiting
+      ? [`Already waiting for this room: ${waiting.atMost ? 'up to ' : ''}${counted(waiting.pods, 'pod')}`]
+      : []),
+    ...fit.notEvaluated.filter((note) => !shared.includes(note)).map(notEvaluatedText),
+  ];
+  return <Notes reasons={[...homes, reasons.join(' · ')].filter(Boolean)} caveats={caveats} />;
 }
 
-const COPIES_COLUMN: Column<ClusterFit> = {
-  title: COPIES.title,
-  class: 'number',
-  cell: ({ copies }) => (copies === undefined ? <span class="muted">unknown</span> : grouped(copies)),
-};
+function countColumn(
+  title: string,
+  countOf: (fit: ClusterFit) => number | undefined,
+  noteOf: (fit: ClusterFit) => ComponentChildren = () => undefined,
+): Column<ClusterFit> {
+  return {
+    title,
+    class: 'number',
+    cell(fit) {
+      const count = countOf(fit);
+      if (count === undefined) return <span class="muted">unknown</span>;
+      return (
+        <>
+          <b class={fit.stale ? 'replicas muted' : 'replicas'}>{grouped(count)}</b>
+          <span class="subline">{noteOf(fit)}</span>
+        </>
+      );
+    },
+    sortKey: countOf,
+    largestFirst: true,
+  };
+}
 
-export function FitTable({ answer }: { answer: FitAnswer }): JSX.Element {
-  const { clusters: fits, workload } = answer;
-  if (fits.length === 0) return <Empty>No cluster matches.</Empty>;
-  const { field, title, one } = unitOf(answer);
+function victimsText({ withPreemption }: ClusterFit): string | undefined {
+  const { victims = [] } = withPreemption ?? {};
+  const namespaces = [...new Set(victims.map(({ namespace }) => namespace))];
+  if (victims.length === 0) return undefined;
+  return `evicting ${counted(podsIn(victims), 'pod')} in ${namespaces.length > 2 ? counted(namespaces.length, 'namespace') : namespaces.join(', ')}`;
+}
+
+function newNodesText({ withScaleUp }: ClusterFit): string {
+  const { pools = [], unknownPools } = withScaleUp ?? {};
+  return [
+    pools.length > 0 && `adding ${addedNodesText(pools)}`,
+    unknownPools && `perhaps more from ${unknownPools.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function Summary({
+  answer: { clusters: fits, workload },
+  unit,
+}: {
+  answer: FitAnswer;
+  unit: Unit;
+}): JSX.Element {
+  const { field, one, asked } = unit;
   const sumOf = (some: ClusterFit[]): number => some.reduce((sum, fit) => sum + (fit[field] ?? 0), 0);
   const inWords = (count: number): string => `${grouped(count)} ${count === 1 ? one : field}`;
-  const roomy = fits.filter((fit) => fit[field]);
+  const roomy = fits.filter((fit) => (fit[field] ?? 0) >= asked).length;
   const doubtful = sumOf(fits.filter(({ stale }) => stale));
   const unknown = fits.filter((fit) => fit[field] === undefined).length;
-  const most = Math.max(1, ...roomy.map((fit) => fit[field]!));
+  return (
+    <>
+      <p class="verdict">
+        <b role="status">
+          {roomy > 0
+            ? `Fits now in ${grouped(roomy)} of ${counted(fits.length, 'cluster')}`
+            : `No cluster ${unknown > 0 ? 'is known to have' : 'has'} room for ${asked === 1 ? `a ${one}` : inWords(asked)} now`}
+        </b>
+        {sumOf(fits) > 0 && <span class="muted">room for {inWords(sumOf(fits))} in all</span>}
+        {doubtful > 0 && <span class="stale-text">{inWords(doubtful)} counted on stale figures</span>}
+        {unknown > 0 && <span class="muted">{counted(unknown, 'cluster')} without an answer</span>}
+      </p>
+      <ul class="reasons counted" aria-label="What was counted">
+        {workload.podSets.map(({ name, count, requests }) => (
+          <li key={name}>
+            <b>{name}</b>: {counted(count, 'pod')}
+            {count === 1 ? '' : ', each'} requesting {amountsText(requests)}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
 
+export function FitTable({
+  answer,
+  clusters = [],
+}: {
+  answer: FitAnswer;
+  clusters?: Cluster[];
+}): JSX.Element {
+  if (answer.clusters.length === 0) return <Empty>No cluster matches.</Empty>;
+  const unit = unitOf(answer);
+  const { field } = unit;
+  const rows = sortedBy(answer.clusters, (fit) => fit[field], true);
+  const shared = sharedNotes(rows);
   const columns: Column<ClusterFit>[] = [
     {
       title: 'Cluster',
-      class: 'fit-cluster',
+      class: 'subject',
       cell: (fit) => (
         <>
           <a class="name" href={clusterLink(fit.name)}>
@@ -85,44 +144,39 @@ export function FitTable({ answer }: { answer: FitAnswer }): JSX.Element {
       sortKey: ({ name }) => name,
     },
     {
-      title,
-      class: 'gauge',
-      cell: ({ [field]: count, stale }) =>
-        count === undefined ? (
-          <span class="muted">unknown</span>
-        ) : (
+      title: 'Verdict',
+      cell(fit) {
+        const { title, tone } = verdictOf(fit, unit);
+        const cluster = clusters.find(({ name }) => name === fit.name);
+        return (
           <>
-            <b class={stale ? 'replicas muted' : 'replicas'}>{grouped(count)}</b>
-            <Bar percent={(100 * count) / most} tone={stale ? 'stale' : 'good'} />
+            <Badge tone={tone}>{title}</Badge>
+            <span class="subline">{shortfallOf(fit, unit, answer.workload, cluster)}</span>
           </>
-        ),
-      sortKey: (fit) => fit[field],
-      largestFirst: true,
+        );
+      },
+      sortKey: (fit) => verdictOf(fit, unit).rank,
     },
-    ...(field === 'replicas' && workload.podSets[0]!.count > 1 ? [COPIES_COLUMN] : []),
-    { title: 'What keeps out one more', class: 'prose', cell: limitsCell },
+    countColumn(field === 'copies' ? 'Copies now' : 'Replicas now', (fit) => fit[field]),
+    countColumn('With preemption', (fit) => fit.withPreemption?.[field], victimsText),
+    countColumn('With scale-up', (fit) => fit.withScaleUp?.[field], newNodesText),
   ];
-
   return (
     <>
-      <p class="verdict">
-        <b role="status">
-          {roomy.length > 0
-            ? `Room for ${inWords(sumOf(fits))} in ${grouped(roomy.length)} of ${counted(fits.length, 'cluster')}`
-            : `No cluster ${unknown > 0 ? 'is known to have' : 'has'} room`}
-        </b>
-        {doubtful > 0 && <span class="stale-text">{inWords(doubtful)} counted on stale figures</span>}
-        {unknown > 0 && <span class="muted">{counted(unknown, 'cluster')} without figures</span>}
-      </p>
-      <Counted {...workload} />
+      <Summary answer={answer} unit={unit} />
+      <div class="counted">
+        <Notes caveats={shared.map(notEvaluatedText)} />
+      </div>
       <Table
-        label={`${title} per cluster`}
+        label="Room per cluster"
         columns={columns}
-        rows={fits}
+        below={(fit) => notesOf(fit, shared)}
+        rows={rows}
         keyOf={({ name }) => name}
-        defaultSort={`-${field}`}
+        defaultSort="verdict"
         pageSize={25}
       />
+      <p class="panel-foot">Under each cluster is what keeps out one more.</p>
     </>
   );
 }

@@ -15,9 +15,13 @@ import {
 import { MissingSeparators } from '#domain/manifests/repeated-keys.js';
 import { firstWarnings } from '#domain/manifests/warning-limit.js';
 import { YamlParser } from '#domain/manifests/yaml-parser.js';
+import { chooseWorkloads } from '#domain/workload/manifest/choose.js';
+import { documentsOf } from '#domain/workload/manifest/documents.js';
+import { documentsFor, manifestOf } from '#domain/workload/manifest/picked-documents.js';
+import { surveyOf } from '#domain/workload/manifest/survey.js';
+import { boundedWarnings } from '#domain/workload/written-workload.js';
 
 const MAX_LENGTH = 2 ** 20;
-const PRIVATE_KINDS: unknown[] = ['Secret', 'ConfigMap'];
 
 // Named one by one, so that the rest of the library stays out of the page.
 const parser = new YamlParser({
@@ -35,20 +39,35 @@ const parser = new YamlParser({
   YAMLException,
 });
 
-/** YAML or JSON as the hub takes it. Secrets and ConfigMaps pasted with the workload never leave the page. */
-export function parseManifest(text: string, warn: (message: string) => void): object {
+export interface PastedManifest {
+  /** A title for each workload that it holds. */
+  workloads: string[];
+  /** What to send for all of them but those at these indexes. Secrets and other kinds that do not count are never in it. */
+  without: (leftOut: readonly number[]) => object;
+}
+
+/** Takes YAML or JSON. `warn` also gets what is left out and could change the answer. */
+export function readManifest(text: string, warn: (message: string) => void): PastedManifest {
   if (text.length > MAX_LENGTH) throw new Error('The manifest is larger than 1 MiB.');
-  const documents = documentsIn(text.replace(/^\ufeff/, ''), firstWarnings(warn))
-    .flatMap((value): unknown[] => {
-      const items = (value as { items?: unknown } | null)?.items;
-      return Array.isArray(items) ? (items as unknown[]) : [value].flat();
-    })
-    .filter((value): value is { kind?: unknown } => typeof value === 'object' && value !== null)
-    .filter(({ kind }) => !PRIVATE_KINDS.includes(kind));
-  if (documents.length === 0) {
+  const objects = documentsIn(text.replace(/^\ufeff/, ''), firstWarnings(warn))
+    .flat()
+    .filter((value) => typeof value === 'object' && value !== null);
+  if (objects.length === 0) {
     throw new Error('No workload here. Paste a Deployment, StatefulSet, Job, CronJob, Pod or pod template.');
   }
-  return documents.length === 1 ? documents[0]! : documents;
+  const survey = surveyOf(documentsOf(objects));
+  const { workloads, warnings } = chooseWorkloads(survey);
+  for (const warning of boundedWarnings(warnings)) warn(warning);
+  return {
+    workloads: workloads.map(({ document: { title, namespace } }) =>
+      namespace ? `${title} in ${namespace}` : title,
+    ),
+    without(leftOut) {
+      const picked = workloads.filter((_workload, index) => !leftOut.includes(index));
+      if (picked.length === 0) throw new Error('Pick at least one workload.');
+      return manifestOf(documentsFor(picked, survey));
+    },
+  };
 }
 
 function documentsIn(text: string, warn: (message: string) => void): unknown[] {

@@ -2,11 +2,11 @@ import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { KUBERNETES_VERSION, NODE_COUNT } from '#domain/summary/properties.js';
 import { clusterLink } from '../data/route.js';
-import { GAUGES, titleOf, usageOf } from '../figures/gauges.js';
+import { gaugesOf, usageOf } from '../figures/gauges.js';
 import { figuresAge, healthOf, READY_NODE_COUNT } from '../figures/health.js';
 import { Observed } from '../parts/age.js';
 import { Badge } from '../parts/badge.js';
-import { Absent, Meter } from '../parts/meter.js';
+import { Absent, meterColumn } from '../parts/meter.js';
 import { type Column, Table } from '../parts/table.js';
 
 function nameCell({ name, labels }: Cluster): JSX.Element {
@@ -20,7 +20,7 @@ function nameCell({ name, labels }: Cluster): JSX.Element {
       <a class="name" href={clusterLink(name)}>
         {name}
       </a>
-      <span class="subline" title={text}>
+      <span class="subline one-line" title={text}>
         {text}
       </span>
     </>
@@ -28,12 +28,8 @@ function nameCell({ name, labels }: Cluster): JSX.Element {
 }
 
 function statusCell(cluster: Cluster): JSX.Element {
-  const { tone, status, findings } = healthOf(cluster);
-  return (
-    <span title={findings.map(({ detail }) => detail).join('\n')}>
-      <Badge tone={tone}>{status}</Badge>
-    </span>
-  );
+  const { tone, status } = healthOf(cluster);
+  return <Badge tone={tone}>{status}</Badge>;
 }
 
 function nodesCell({ properties }: Cluster): JSX.Element {
@@ -46,21 +42,15 @@ function nodesCell({ properties }: Cluster): JSX.Element {
   );
 }
 
-const gaugeColumn = (resource: string): Column<Cluster> => ({
-  title: titleOf(resource),
-  class: 'gauge',
-  cell: (cluster) => {
+const gaugeColumn = (resource: string): Column<Cluster> =>
+  meterColumn(resource, (cluster) => {
     const age = figuresAge(cluster);
-    return <Meter usage={usageOf(cluster.resources, resource)} stale={age?.stale} observed={!!age} />;
-  },
-  sortKey: ({ resources }) => usageOf(resources, resource)?.percent,
-  largestFirst: true,
-});
+    return { usage: usageOf(cluster.resources, resource), stale: age?.stale, observed: !!age };
+  });
 
 export function ClusterTable({ clusters }: { clusters: Cluster[] }): JSX.Element {
-  const hasGpus = clusters.some(({ resources }) => usageOf(resources, 'gpu'));
   const columns: Column<Cluster>[] = [
-    { title: 'Cluster', cell: nameCell, sortKey: ({ name }) => name },
+    { title: 'Cluster', class: 'subject', cell: nameCell, sortKey: ({ name }) => name },
     { title: 'Status', cell: statusCell, sortKey: (cluster) => healthOf(cluster).rank },
     {
       title: 'Nodes',
@@ -69,7 +59,7 @@ export function ClusterTable({ clusters }: { clusters: Cluster[] }): JSX.Element
       sortKey: ({ properties }) => properties[NODE_COUNT]?.value,
       largestFirst: true,
     },
-    ...GAUGES.filter((resource) => resource !== 'gpu' || hasGpus).map(gaugeColumn),
+    ...gaugesOf(clusters).map(gaugeColumn),
     {
       title: 'Version',
       class: 'version',

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
-import type { ClusterSelectors } from '#contracts/cluster-query.js';
+import type { Cluster } from '#contracts/cluster.js';
 import { NODE_COUNT } from '#domain/summary/properties.js';
-import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
-import type { LiveFleet } from '../data/live-fleet.js';
-import { useParam } from '../data/route.js';
-import { counted } from '../figures/words.js';
+import { connection, type LiveFleet, selectorsInRoute } from '../data/live-fleet.js';
+import { param } from '../data/route.js';
+import { gaugesOf } from '../figures/gauges.js';
+import { figuresAge } from '../figures/health.js';
+import { counted, sentence } from '../figures/words.js';
+import { HistoryPanel } from '../history/history-panel.js';
+import { fleetPeriodsOf } from '../history/periods.js';
 import { Field } from '../parts/controls.js';
 import { Empty, Notice, Panel } from '../parts/panel.js';
 import { sortedBy } from '../parts/sorting.js';
@@ -14,29 +17,22 @@ import { ClusterTable } from './cluster-table.js';
 import { JoinGuide } from './join-guide.js';
 import { Totals } from './totals.js';
 
-export function selectorsIn(params: URLSearchParams): ClusterSelectors {
-  return {
-    labelSelector: params.get('labels') || undefined,
-    propertySelector: params.get('properties') || undefined,
-  };
-}
+/** The fleet's history changes by the minute, and is read for every cluster. */
+const HISTORY_PAUSE_MS = 30_000;
 
-export function FleetPage({
-  fleet,
-  selectors,
-}: {
-  fleet: LiveFleet;
-  selectors: ClusterSelectors;
-}): JSX.Element {
-  const search = useParam('name')?.trim().toLowerCase() ?? '';
-  const { value: totals } = useAnswer(JSON.stringify(selectors), fleet.clusters, () =>
-    hub.getFleet(selectors),
-  );
-  const isFiltered = Object.values(selectors).some(Boolean);
-  if (fleet.clusters?.length === 0 && !isFiltered) return <JoinGuide />;
+export function FleetPage({ fleet }: { fleet: LiveFleet }): JSX.Element {
+  const selectors = selectorsInRoute();
+  const clusters = fleet.clusters && sortedBy(fleet.clusters, ({ name }) => name);
+  const hasFigures = clusters?.some(figuresAge);
+  if (clusters && !hasFigures && !fleet.isSuperseded && !Object.values(selectors).some(Boolean)) {
+    return (
+      <>
+        <JoinGuide clusters={clusters} />
+        {clusters.length > 0 && <AllClusters clusters={clusters} />}
+      </>
+    );
+  }
 
-  const clusters = sortedBy(fleet.clusters ?? [], ({ name }) => name);
-  const found = clusters.filter(({ name }) => name.includes(search));
   return (
     <>
       <div class="page-head">
@@ -46,29 +42,50 @@ export function FleetPage({
           <Field label="Property selector" param="properties" example={`${NODE_COUNT}>=10`} />
         </div>
       </div>
-      {totals?.warnings?.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
-      {!fleet.clusters && !fleet.refusal && !fleet.outage && <Empty>Loading…</Empty>}
-      {clusters.length > 0 && <Totals totals={totals} clusters={clusters} />}
-      <Attention clusters={clusters} />
-      {fleet.clusters && (
-        <Panel
-          title="All clusters"
-          note={`${counted(found.length, 'cluster')} · bars show requested of allocatable`}
-          controls={<Field label="Name" param="name" example="Find a cluster" instant />}
-        >
-          {found.length > 0 ? (
-            <ClusterTable clusters={found} />
-          ) : (
-            <Empty>
-              No cluster matches. <a href="#/">Clear the filters</a>
-            </Empty>
+      {fleet.refusal && <Notice tone="bad">{sentence(fleet.refusal)}</Notice>}
+      {!clusters && !fleet.refusal && connection.value !== 'Offline' && <Empty>Loading…</Empty>}
+      {clusters && (
+        <div class="stack" aria-busy={fleet.isSuperseded}>
+          <Totals clusters={fleet.clusters!} selectors={selectors} />
+          <Attention clusters={clusters} />
+          {hasFigures && (
+            <HistoryPanel
+              subject={selectors}
+              version={fleet.clusters}
+              leastPauseMs={HISTORY_PAUSE_MS}
+              resources={gaugesOf(clusters)}
+              ask={(since) => hub.getFleetHistory({ ...selectors, since })}
+              toPeriods={fleetPeriodsOf}
+            />
           )}
-        </Panel>
+          <AllClusters clusters={clusters} />
+        </div>
       )}
     </>
+  );
+}
+
+function AllClusters({ clusters }: { clusters: Cluster[] }): JSX.Element {
+  const search = param('name')?.trim().toLowerCase() ?? '';
+  const found = clusters.filter(({ name }) => name.includes(search));
+  return (
+    <Panel
+      title="All clusters"
+      note={`${counted(found.length, 'cluster')} · bars show requested of allocatable`}
+      controls={
+        <>
+          <a href="#/join">Join a cluster</a>
+          <Field label="Name" param="name" example="Find a cluster" instant />
+        </>
+      }
+    >
+      {found.length > 0 ? (
+        <ClusterTable clusters={found} />
+      ) : (
+        <Empty>
+          No cluster matches. <a href="#/">Clear the filters</a>
+        </Empty>
+      )}
+    </Panel>
   );
 }

@@ -1,21 +1,39 @@
 import type { JSX } from 'preact';
+import type { Cluster } from '#contracts/cluster.js';
 import { HUB_URL } from '../data/hub-client.js';
+import { figuresAge } from '../figures/health.js';
+import { Badge } from '../parts/badge.js';
 
-export function JoinGuide(): JSX.Element {
+/** It goes on with the name of a cluster that is registered and has no figures yet, if there is one. */
+export function JoinGuide({ clusters = [] }: { clusters?: Cluster[] }): JSX.Element {
+  const waiting = clusters.find((cluster) => !figuresAge(cluster))?.name;
+  const target = `--hub ${HUB_URL} --cluster ${waiting ?? 'prod-1'}`;
   return (
     <section class="panel guide">
-      <h1>No clusters yet</h1>
-      <p class="muted">Join one, and it appears here as soon as it reports.</p>
+      <h1>Join a cluster</h1>
+      <p class="muted">Its figures appear as soon as it reports.</p>
       <ol>
         <li>
-          <h2>Register the cluster</h2>
-          <p class="muted">This needs an admin token, and prints a token for the cluster’s agent.</p>
-          <pre>{`fleetgauge join prod-1 --hub ${HUB_URL}`}</pre>
+          <h2>Install the command</h2>
+          <p class="muted">In a clone of fleetgauge, with Node 20.19 or later:</p>
+          <pre>{'npm install --global "./$(npm pack --silent)"'}</pre>
         </li>
         <li>
-          <h2>Start its agent</h2>
-          <p class="muted">Run it where kubectl reaches the cluster. It only reads.</p>
-          <pre>{`FLEETGAUGE_TOKEN=... fleetgauge agent --hub ${HUB_URL} --cluster prod-1`}</pre>
+          <h2>Register the cluster {waiting && <Badge tone="good">{`${waiting} is registered`}</Badge>}</h2>
+          <p class="muted">
+            This prints a token for the cluster. Away from the hub’s machine, put an admin token in{' '}
+            <code>FLEETGAUGE_TOKEN</code> first.
+          </p>
+          <pre>{`fleetgauge join ${waiting ?? 'prod-1'} --hub ${HUB_URL}`}</pre>
+        </li>
+        <li>
+          <h2>Send its nodes and pods</h2>
+          <p class="muted">
+            Start the agent with that token, where kubectl reaches the cluster. It only reads.
+          </p>
+          <pre>{`FLEETGAUGE_TOKEN=... fleetgauge agent ${target}`}</pre>
+          <p class="muted">Or push one snapshot, with no agent:</p>
+          <pre>{`kubectl get nodes,pods -A -o json |\n  FLEETGAUGE_TOKEN=... fleetgauge push ${target} -f -`}</pre>
         </li>
       </ol>
       <p class="muted">

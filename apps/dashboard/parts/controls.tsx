@@ -1,7 +1,7 @@
 // Controls whose state is a parameter of the URL.
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { setParams, useParam } from '../data/route.js';
+import { param as paramOf, setParams } from '../data/route.js';
 
 interface ChoiceProps {
   label: string;
@@ -34,14 +34,23 @@ interface FieldProps {
   example: string;
   /** Applies the text at each keystroke. The default waits for Enter or blur, since half a selector is an error. */
   instant?: boolean;
+  /** The parameter with the page of the table that it filters. */
+  pageParam?: string;
   suggestions?: string[];
 }
 
-export function Field({ label, param, example, instant, suggestions }: FieldProps): JSX.Element {
-  const applied = useParam(param) ?? '';
+export function Field({
+  label,
+  param,
+  example,
+  instant,
+  pageParam = 'page',
+  suggestions,
+}: FieldProps): JSX.Element {
+  const applied = paramOf(param) ?? '';
   const [draft, setDraft] = useState(applied);
   useLayoutEffect(() => setDraft(applied), [applied]);
-  const apply = (text: string): void => setParams({ [param]: text, page: undefined });
+  const apply = (text: string): void => setParams({ [param]: text, [pageParam]: undefined });
   return (
     <label class="field">
       <span>{label}</span>
@@ -65,6 +74,19 @@ export function Field({ label, param, example, instant, suggestions }: FieldProp
           ))}
         </datalist>
       )}
+    </label>
+  );
+}
+
+export function Switch({ label, param }: { label: string; param: string }): JSX.Element {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={!!paramOf(param)}
+        onChange={({ currentTarget }) => setParams({ [param]: currentTarget.checked ? 'yes' : undefined })}
+      />
+      {label}
     </label>
   );
 }

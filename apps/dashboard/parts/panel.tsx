@@ -1,7 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Answer } from '../data/answer.js';
+import { toHubTime } from '../data/clock.js';
 import type { Tone } from '../figures/health.js';
 import { sentence } from '../figures/words.js';
+import { Age } from './age.js';
 
 interface PanelProps {
   title: string;
@@ -35,16 +37,49 @@ export function Empty({ children }: { children: ComponentChildren }): JSX.Elemen
   return <p class="empty">{children}</p>;
 }
 
-/** Shows the latest answer, with the error above it if loading or refreshing failed. */
-export function Awaited<T>(props: {
+export function Warnings({ warnings = [] }: { warnings?: string[] }): JSX.Element | null {
+  if (warnings.length === 0) return null;
+  return (
+    <ul class="notice tone-warn">
+      {warnings.map((warning, index) => (
+        <li key={index}>{sentence(warning)}</li>
+      ))}
+    </ul>
+  );
+}
+
+interface AwaitedProps<T> {
   answer: Answer<T>;
+  /** Names what has failed, where no panel's title does. */
+  subject?: string;
   children: (value: T) => ComponentChildren;
-}): JSX.Element {
-  const { value, error } = props.answer;
+}
+
+/** Shows the latest answer, below its warnings and, if loading or refreshing failed, the error and the answer's age. */
+export function Awaited<T extends object>(props: AwaitedProps<T>): JSX.Element {
+  const { answer, subject, children } = props;
+  const { value, time, error, isSuperseded } = answer;
   return (
     <>
-      {error && <Notice tone="warn">{sentence(error)}</Notice>}
-      {value === undefined ? !error && <Empty>Loading…</Empty> : props.children(value)}
+      {error && (
+        <Notice tone={value ? 'warn' : 'bad'}>
+          {subject && <b>{subject} cannot be read. </b>}
+          {value && (
+            <b>
+              Last updated <Age time={toHubTime(time)} />.{' '}
+            </b>
+          )}
+          {sentence(error)}
+        </Notice>
+      )}
+      <Warnings warnings={(value as { warnings?: string[] } | undefined)?.warnings} />
+      {value ? (
+        <div class={error ? 'offline' : undefined} aria-busy={isSuperseded}>
+          {children(value)}
+        </div>
+      ) : (
+        !error && <Empty>Loading…</Empty>
+      )}
     </>
   );
 }

@@ -1,7 +1,11 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { setParams, useParam } from '../data/route.js';
+import { type ComponentChildren, Fragment, type JSX } from 'preact';
+import { param, setParams } from '../data/route.js';
 import { grouped } from '../figures/words.js';
 import { type SortKey, sortedBy } from './sorting.js';
+import { useWidth } from './width.js';
+
+/** With less than this for each column, the rows become cards. */
+const LEAST_COLUMN_WIDTH = 116;
 
 export interface Column<Row> {
   title: string;
@@ -18,6 +22,8 @@ interface TableProps<Row> {
   /** Put before `sort` and `page` in the URL, where a page has several tables. */
   prefix?: string;
   columns: Column<Row>[];
+  /** Text that goes under a row, across all the columns. */
+  below?: (row: Row) => ComponentChildren;
   rows: readonly Row[];
   keyOf: (row: Row) => string;
   /** A column's title in lower case, with "-" in front for descending. */
@@ -28,13 +34,14 @@ interface TableProps<Row> {
 const idOf = ({ title }: { title: string }): string => title.toLowerCase().replaceAll(' ', '-');
 
 export function Table<Row>(props: TableProps<Row>): JSX.Element {
-  const { label, prefix = '', columns, rows, keyOf, defaultSort = '', pageSize = 50 } = props;
+  const { label, prefix = '', columns, below, rows, keyOf, defaultSort = '', pageSize = 50 } = props;
+  const [element, width] = useWidth();
   const [sortParam, pageParam] = [`${prefix}sort`, `${prefix}page`];
-  const sort = useParam(sortParam) ?? defaultSort;
+  const sort = param(sortParam) ?? defaultSort;
   const descending = sort.startsWith('-');
   const sorter = columns.find((column) => idOf(column) === sort.replace(/^-/, ''));
   const pages = Math.ceil(rows.length / pageSize);
-  const page = Math.max(1, Math.min(pages, parseInt(useParam(pageParam) ?? '') || 1));
+  const page = Math.max(1, Math.min(pages, parseInt(param(pageParam) ?? '') || 1));
   const first = (page - 1) * pageSize;
   const ordered = sorter?.sortKey ? sortedBy(rows, sorter.sortKey, descending) : rows;
   const shown = ordered.slice(first, first + pageSize);
@@ -51,8 +58,12 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
   );
 
   return (
-    <>
-      <table aria-label={label}>
+    <div ref={element}>
+      <table
+        aria-label={label}
+        style={{ '--columns': columns.length }}
+        class={width < Math.max(480, columns.length * LEAST_COLUMN_WIDTH) ? 'stacked' : 'ruled'}
+      >
         <thead>
           <tr>
             {columns.map((column) => (
@@ -75,13 +86,20 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
         </thead>
         <tbody>
           {shown.map((row) => (
-            <tr key={keyOf(row)}>
-              {columns.map((column) => (
-                <td key={column.title} class={column.class} data-title={column.title}>
-                  {column.cell(row)}
-                </td>
-              ))}
-            </tr>
+            <Fragment key={keyOf(row)}>
+              <tr>
+                {columns.map((column) => (
+                  <td key={column.title} class={column.class} data-title={column.title}>
+                    {column.cell(row)}
+                  </td>
+                ))}
+              </tr>
+              {below && (
+                <tr class="below">
+                  <td colSpan={columns.length}>{below(row)}</td>
+                </tr>
+              )}
+            </Fragment>
           ))}
         </tbody>
       </table>
@@ -94,6 +112,6 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
           {turn('Next', page + 1)}
         </nav>
       )}
-    </>
+    </div>
   );
 }

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
-import type { LiveFleet } from '../data/live-fleet.js';
+import { connection } from '../data/live-fleet.js';
 import { signOut } from '../data/token.js';
 import icon from '../icon.svg';
 import { Badge } from '../parts/badge.js';
 import { switchTheme } from './theme.js';
+
+const TONES = { Live: 'good', Connecting: 'warn', Offline: 'bad' } as const;
 
 export function Brand(): JSX.Element {
   return (
@@ -14,7 +16,7 @@ export function Brand(): JSX.Element {
   );
 }
 
-export function Header({ path, fleet }: { path: string; fleet: LiveFleet }): JSX.Element {
+export function Header({ path, showsConnection }: { path: string; showsConnection: boolean }): JSX.Element {
   const link = (to: string, title: string): JSX.Element => (
     <a href={`#${to}`} aria-current={path === to ? 'page' : undefined}>
       {title}
@@ -30,11 +32,12 @@ export function Header({ path, fleet }: { path: string; fleet: LiveFleet }): JSX
       </a>
       <nav aria-label="Pages">
         {link('/', 'Fleet')}
+        {link('/usage', 'Usage')}
         {link('/fit', 'Will it fit?')}
         <a href="docs">API</a>
       </nav>
       <div class="controls">
-        {fleet.outage ? <Badge tone="bad">Offline</Badge> : fleet.clusters && <Badge tone="good">Live</Badge>}
+        {showsConnection && <Badge tone={TONES[connection.value]}>{connection.value}</Badge>}
         <button
           type="button"
           class="quiet"
@@ -47,7 +50,7 @@ export function Header({ path, fleet }: { path: string; fleet: LiveFleet }): JSX
             <path d="M8 1.5a6.5 6.5 0 0 1 0 13z" fill="currentColor" />
           </svg>
         </button>
-        <button type="button" class="quiet" onClick={() => signOut()}>
+        <button type="button" class="quiet" onClick={signOut}>
           Sign out
         </button>
       </div>

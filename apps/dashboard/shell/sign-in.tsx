@@ -1,21 +1,19 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { clientWith } from '../data/hub-client.js';
+import { checkToken } from '../data/hub-client.js';
 import { signIn } from '../data/token.js';
 import { sentence } from '../figures/words.js';
 import { Notice } from '../parts/panel.js';
 import { Brand } from './header.js';
 
-export function SignIn({ endedBecause }: { endedBecause?: string }): JSX.Element {
-  const [error, setError] = useState(endedBecause);
+export function SignIn({ problem }: { problem?: string }): JSX.Element {
+  const [error, setError] = useState(problem);
   useEffect(() => void (document.title = 'Sign in · fleetgauge'), []);
 
   async function submit(form: FormData): Promise<void> {
     const token = (form.get('token') as string).trim();
-    // fetch refuses such characters in a header, with an error that looks like a network failure.
-    if (!/^[!-~]+$/.test(token)) return setError('A token is one word of ASCII characters.');
     try {
-      await clientWith(token).listClusters({ limit: 1 });
+      await checkToken(token);
       signIn(token, form.has('remember'));
     } catch (refusal) {
       setError((refusal as Error).message);

@@ -8,7 +8,7 @@ import { HttpProblem } from '../http/problem.js';
 import { HubSettings } from '../settings.js';
 import { hashOf, SECRET_PREFIX } from './secret.js';
 
-export type Caller = Pick<TokenRecord, 'id' | 'hash' | 'role' | 'cluster' | 'expiresAt'>;
+export type Caller = Pick<TokenRecord, 'id' | 'hash' | 'role' | 'cluster' | 'description' | 'expiresAt'>;
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -34,6 +34,7 @@ export class Access {
       hash: hashOf(settings.adminToken!),
       role: 'admin',
       cluster: null,
+      description: null,
       expiresAt: null,
     };
   }

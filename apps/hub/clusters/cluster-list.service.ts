@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { clusterListQuery } from '#contracts/cluster-query.js';
+import { quoted } from '#domain/invalid-input.js';
 import { type ClusterFilter, compareBy, filterMatcher } from '#domain/selection/cluster-filter.js';
 import { unknownPropertyWarnings } from '#domain/selection/property-selector.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
@@ -84,14 +85,18 @@ export class ClusterListService {
     const [now, slice, matches] = [Date.now(), new TimeSlice(), filterMatcher(filter)];
     const clusters: CachedCluster[] = [];
     let unseen = (filter.propertySelector ?? []).map(({ name }) => name).concat(sortedOn ?? []);
+    let unseenLabels = [...new Set(filter.labelSelector?.map(({ key }) => key))];
     for (const cluster of this.fleet.list()) {
       const candidate = cluster.candidate(now);
       if (matches(candidate, now)) clusters.push(cluster);
       if (unseen.length > 0) unseen = unseen.filter((name) => !candidate.property(name));
+      if (unseenLabels.length > 0)
+        unseenLabels = unseenLabels.filter((key) => !Object.hasOwn(candidate.labels, key));
       // The first use of a property works out all of a cluster's, which is too slow to leave to the sort.
       if (sortedOn) candidate.property(sortedOn);
       if (slice.isOver) await slice.next();
     }
-    return { clusters, warnings: unknownPropertyWarnings(unseen, []) };
+    const labelWarnings = unseenLabels.map((key) => `No cluster has the label ${quoted(key)}.`);
+    return { clusters, warnings: [...labelWarnings, ...unknownPropertyWarnings(unseen, [])] };
   }
 }

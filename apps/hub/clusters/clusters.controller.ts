@@ -45,13 +45,13 @@ export class ClustersController {
   nodes(
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: pageQuery }) query: NodeListQuery,
-  ): LongAnswer {
+  ): Promise<LongAnswer> {
     return this.contents.nodes(name, query);
   }
 
   @Get(':name/nodes/:node')
   @Route({ permission: 'read', summary: 'Get a node, with what occupies it', answer: nodeDetailsSchema })
-  node(@Param({ schema: nodeParams }) { name, node }: Named & { node: string }): NodeDetails {
+  node(@Param({ schema: nodeParams }) { name, node }: Named & { node: string }): Promise<NodeDetails> {
     return this.contents.node(name, node);
   }
 

@@ -12,51 +12,37 @@ import { podsOnNode } from '#domain/usage/node-pods.js';
 import type { ResourceList } from '#domain/kubernetes/objects.js';
 import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/cluster/node-info.js';
 import { formatAmount } from '#domain/kubernetes/quantity.js';
-import type { Amounts } from '#domain/kubernetes/pod-requests.js';
+import { type Amounts, formatAmounts } from '#domain/kubernetes/pod-requests.js';
 import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { sortedEntries } from '#domain/ordering.js';
+import type { Steps } from '#domain/steps.js';
+import { FitService } from '../fit/fit.service.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
+import { TimeSlice } from '../time-slice.js';
 
 const NO_FIGURES = 'No snapshot with both nodes and pods has arrived yet.';
+const RESERVED_UNKNOWN =
+  'What is reserved on each node is left out: too many reserved pods have lost their nodes.';
 
 export type NodeListQuery = z.output<typeof pageQuery>;
 
 /** The lists that a cluster holds. One that has never been observed is empty, has no age, and says why. */
 @Injectable()
 export class ContentsService {
-  constructor(private readonly fleet: FleetCache) {}
+  constructor(
+    private readonly fleet: FleetCache,
+    private readonly fits: FitService,
+  ) {}
 
-  nodes(cluster: string, query: NodeListQuery): LongAnswer {
-    const after = decodeContinue(query.continue, z.string()) ?? '';
-    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
-    if (!observed) return emptyList(NO_FIGURES);
-
-    const { value: state, ...age } = observed;
-    const { labelSelector = [] } = query;
-    const hasLabels = labelsMatcher(labelSelector);
-    return listAnswer({
-      // Nodes can go while a long answer is being written, so each is taken now.
-      items: Array.from(state.nodes.order, (slot) => ({ slot, node: state.nodes.at(slot)! })),
-      selects: ({ node }) => node.name > after && (labelSelector.length === 0 || hasLabels(labelsOf(node))),
-      limit: query.limit,
-      json: ({ slot, node }) => JSON.stringify(describeNode(node, state.requestsOn(slot))),
-      rest: (last) => ({ continue: last && encodeContinue(last.node.name), ...age }),
-    });
+  nodes(cluster: string, query: NodeListQuery): Promise<LongAnswer> {
+    return new TimeSlice().run(this.listNodes(cluster, query));
   }
 
-  node(cluster: string, name: string): NodeDetails {
-    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
-    const slot = observed?.value.nodes.find(name);
-    if (slot === undefined) throw new HttpProblem(404, `no node ${quoted(name)} is known in "${cluster}"`);
-    const { value: state, ...age } = observed!;
-    return {
-      ...describeNode(state.nodes.at(slot)!, state.requestsOn(slot)),
-      pods: podsOnNode(state, slot),
-      ...age,
-    };
+  node(cluster: string, name: string): Promise<NodeDetails> {
+    return new TimeSlice().run(this.findNode(cluster, name));
   }
 
   nodePools(cluster: string): LongAnswer {
@@ -88,9 +74,46 @@ export class ContentsService {
       advice: () => 'Ask the cluster itself for the rest.',
     });
   }
+
+  private *listNodes(cluster: string, query: NodeListQuery): Steps<LongAnswer> {
+    const after = decodeContinue(query.continue, z.string()) ?? '';
+    const reserved = yield* this.fits.reservedByNode(this.fleet.get(cluster), Date.now());
+    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+    if (!observed) return emptyList(NO_FIGURES);
+
+    const { value: state, ...age } = observed;
+    const { labelSelector = [] } = query;
+    const hasLabels = labelsMatcher(labelSelector);
+    return listAnswer({
+      // Nodes can go while a long answer is being written, so each is taken now.
+      items: Array.from(state.nodes.order, (slot) => ({ slot, node: state.nodes.at(slot)! })),
+      selects: ({ node }) => node.name > after && (labelSelector.length === 0 || hasLabels(labelsOf(node))),
+      limit: query.limit,
+      json: ({ slot, node }) =>
+        JSON.stringify(describeNode(node, state.requestsOn(slot), reserved?.get(slot))),
+      rest: (last) => ({
+        continue: last && encodeContinue(last.node.name),
+        ...age,
+        warnings: reserved ? [] : [RESERVED_UNKNOWN],
+      }),
+    });
+  }
+
+  private *findNode(cluster: string, name: string): Steps<NodeDetails> {
+    const reserved = yield* this.fits.reservedByNode(this.fleet.get(cluster), Date.now());
+    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+    const slot = observed?.value.nodes.find(name);
+    if (slot === undefined) throw new HttpProblem(404, `no node ${quoted(name)} is known in "${cluster}"`);
+    const { value: state, ...age } = observed!;
+    return {
+      ...describeNode(state.nodes.at(slot)!, state.requestsOn(slot), reserved?.get(slot)),
+      pods: podsOnNode(state, slot),
+      ...age,
+    };
+  }
 }
 
-function describeNode(node: NodeInfo, requested: Amounts): ClusterNode {
+function describeNode(node: NodeInfo, requested: Amounts, reserved?: Amounts): ClusterNode {
   const { name, flags, taints = [], capacity, allocatable } = node;
   const list = (amounts: Iterable<[string, bigint]>): ResourceList =>
     Object.fromEntries(
@@ -111,6 +134,7 @@ function describeNode(node: NodeInfo, requested: Amounts): ClusterNode {
     allocatable: list(allocatable),
     requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(sortedEntries(requested)) },
     available: list(offered.map(({ resource, free }) => [resource, free > 0n ? free : 0n])),
+    reserved: reserved && formatAmounts(reserved),
     timeSliced: timeSlicedGpus([node]),
   };
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ParsedFitRequest } from '#contracts/fit.js';
 import type { WorkloadFit } from '#domain/fit/copies.js';
 import type { HeldNodes } from '#domain/fit/gangs/hold-gang.js';
+import type { Amounts } from '#domain/kubernetes/pod-requests.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { Steps } from '#domain/steps.js';
@@ -91,6 +92,14 @@ export class FitService {
   ): Steps<HeldNodes | string> {
     return this.whenReady(cluster, request.workload, now, (fitter, surroundings) =>
       fitter.nodesToAssume(surroundings, request, copies),
+    );
+  }
+
+  /** By slot, as the cluster is in the last step. Undefined if too many reserved pods have lost their nodes. */
+  *reservedByNode(cluster: CachedCluster, now: number): Steps<Map<number, Amounts> | undefined> {
+    if (!this.reserved.hasAny(cluster.name)) return new Map();
+    return yield* this.whenReady(cluster, { podSets: [] }, now, (fitter, surroundings) =>
+      fitter.reservedByNode(surroundings),
     );
   }
 

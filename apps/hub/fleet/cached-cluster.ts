@@ -12,18 +12,16 @@ import { notReported } from '#domain/snapshot/section-errors.js';
 import { OPTIONAL_SECTIONS, type OptionalSectionName } from '#domain/snapshot/sections.js';
 import { deviceFiguresOf } from '#domain/summary/device-figures.js';
 import { fragmentationOf } from '#domain/summary/fragmentation.js';
-import { overcommittedNodes, timeSlicedIn } from '#domain/summary/node-findings.js';
+import { closedNodes, overcommittedNodes, timeSlicedIn } from '#domain/summary/node-findings.js';
 import { withReservedFigure } from '#domain/summary/resource-figures.js';
 import { type Aspect, type ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
 import { TaggedJson } from '../http/tagged-json.js';
 import type { HubSettings } from '../settings.js';
 import { candidateOf } from './candidate.js';
-import { clusterDocument } from './cluster-document.js';
+import { clusterDocument, type Findings } from './cluster-document.js';
 import { ClusterFacts } from './cluster-facts.js';
 import type { Reserved, ReservedAmounts } from './reserved-amounts.js';
-
-type Findings = Pick<Cluster, 'fragmentation' | 'overcommitted' | 'timeSliced'>;
 
 export type CacheSettings = Pick<HubSettings, 'staleAfterMs' | 'grades'>;
 
@@ -110,6 +108,7 @@ export class CachedCluster extends ClusterFacts {
     const resources = Object.keys(this.record.summary?.resources ?? {});
     return (this.findings ??= {
       fragmentation: fragmentationOf(state, resources, this.settings.grades),
+      ...closedNodes(state.nodes, resources),
       overcommitted: overcommittedNodes(state, resources),
       timeSliced: timeSlicedIn(state.nodes),
     });

@@ -6,14 +6,16 @@ import { BUILT_IN_PROPERTIES } from '#domain/summary/properties.js';
 import { warningsOf } from '#domain/summary/summary.js';
 import type { ClusterFacts } from './cluster-facts.js';
 
+/** What is read from a cluster's nodes, since its summary does not have it. */
+export type Findings = Pick<
+  Cluster,
+  'fragmentation' | 'notReady' | 'cordoned' | 'overcommitted' | 'timeSliced'
+>;
+
 /** A cluster as the API shows it. */
 export function clusterDocument(
   cluster: ClusterFacts,
-  {
-    resources,
-    fragmentation,
-    ...others
-  }: Pick<Cluster, 'resources' | 'fragmentation' | 'overcommitted' | 'timeSliced' | 'devices'>,
+  { resources, fragmentation, ...others }: Findings & Pick<Cluster, 'resources' | 'devices'>,
   now: number,
 ): Cluster {
   const {

@@ -1,11 +1,9 @@
 import type { Observed } from '#domain/cluster/cluster-contents.js';
 import { isInFuture } from '#domain/snapshot/clock.js';
+import { isOverdue } from '#domain/snapshot/overdue.js';
 import { isSilence } from '#domain/summary/conditions.js';
 import type { Aspect, ObservationTimes } from '#domain/summary/summary.js';
 import type { ClusterRecord } from '#store/repositories/change-feed.js';
-
-/** How long workers get to record a silence before this process marks the figures stale on its own. */
-const WORKER_GRACE_MS = 5000;
 
 export type Age = Omit<Observed<never>, 'value'>;
 
@@ -54,6 +52,6 @@ export class ClusterFacts {
   isOverdue(now: number): boolean {
     if (this.isKnownSilent) return false;
     const { heartbeat = now } = this.times;
-    return now - heartbeat > this.staleAfterMs + WORKER_GRACE_MS || isInFuture(heartbeat, now);
+    return isOverdue(heartbeat, this.staleAfterMs, now) || isInFuture(heartbeat, now);
   }
 }

@@ -1,15 +1,24 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { clusterParams } from '#contracts/cluster.js';
-import { type EventList, eventListSchema, historyQuery, historySchema } from '#contracts/history.js';
+import {
+  type EventList,
+  eventListSchema,
+  type FleetHistory,
+  fleetHistoryQuery,
+  fleetHistorySchema,
+  historyQuery,
+  historySchema,
+} from '#contracts/history.js';
+import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
 import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
 import { HistoryService } from './history.service.js';
 
-@Controller('v1/clusters/:name')
+@Controller('v1')
 export class HistoryController {
   constructor(private readonly history: HistoryService) {}
 
-  @Get('history')
+  @Get('clusters/:name/history')
   @Route({ permission: 'read', summary: "A cluster's figures over time", answer: historySchema })
   samples(
     @Param({ schema: clusterParams }) { name }: { name: string },
@@ -18,7 +27,7 @@ export class HistoryController {
     return this.history.samples(name, since);
   }
 
-  @Get('events')
+  @Get('clusters/:name/events')
   @Route({
     permission: 'read',
     summary: 'Condition changes and collection failures',
@@ -29,5 +38,13 @@ export class HistoryController {
     @Query({ schema: historyQuery }) { since }: { since?: number },
   ): Promise<EventList> {
     return this.history.events(name, since);
+  }
+
+  @Get('fleet/history')
+  @Route({ permission: 'read', summary: 'Sum the selected clusters over time', answer: fleetHistorySchema })
+  ofFleet(
+    @Query({ schema: fleetHistoryQuery }) { since, ...filter }: ClusterFilter & { since?: number },
+  ): Promise<FleetHistory> {
+    return this.history.ofFleet(filter, since);
   }
 }

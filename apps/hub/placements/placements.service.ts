@@ -44,15 +44,18 @@ export class PlacementsService {
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
   async reserve(request: ParsedPlacementRequest, requester: Requester): Promise<Placement> {
     await new TimeSlice().run(this.fits.prepare(this.fleet.list(), request.nodeGroup));
-    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, now)), requester);
+    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 
-  private *plan(request: ParsedPlacementRequest, now: number): Steps<Plan<Placement>> {
-    const { spec, asked, warnings } = specOf({
-      ...request,
-      ...request.reserve!,
-      workload: request.workload!,
-    });
+  private *plan(request: ParsedPlacementRequest, { caller }: Requester, now: number): Steps<Plan<Placement>> {
+    const { spec, asked, warnings } = specOf(
+      {
+        ...request,
+        ...request.reserve!,
+        workload: request.workload!,
+      },
+      caller,
+    );
     const placement = yield* this.decide(request, asked, now, (...args) => this.grants.fitIn(...args));
     if (warnings.length > 0) placement.warnings = [...(placement.warnings ?? []), ...warnings];
     if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };

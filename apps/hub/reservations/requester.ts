@@ -3,15 +3,14 @@ import type { FastifyRequest } from 'fastify';
 import { idempotencyHeader } from '#contracts/reservation.js';
 import { canonicalJson } from '#domain/ordering.js';
 import { digestOf } from '#store/payload.js';
-import type { KeptAnswer } from '#store/repositories/reservations.js';
-import type { Caller } from '../auth/access.js';
+import type { Creator, KeptAnswer } from '#store/repositories/reservations.js';
 import { validated } from '../http/validation.pipe.js';
 
 export type Idempotency = Omit<KeptAnswer, 'answer'>;
 
 /** Who asks for a reservation, and how to recognise a retry of the request. */
 export interface Requester {
-  caller: Pick<Caller, 'id'>;
+  caller: Creator;
   idempotency?: Idempotency;
 }
 

@@ -1,4 +1,6 @@
 import type { Reservation } from '#contracts/reservation.js';
+import { formatAmounts } from '#domain/kubernetes/pod-requests.js';
+import { heldBy } from '#domain/reservations/held-amounts.js';
 import {
   POD_SET_LABEL,
   podCountsOf,
@@ -20,11 +22,14 @@ export function reservationDocument(record: ReservationRecord): Reservation {
     copies: copies ?? undefined,
     replicas,
     remaining: replicas - bound,
+    resources: formatAmounts(heldBy(record)),
     onNewNodes: record.atGrant?.onNewNodes,
     podLabels: selector ? {} : { [RESERVATION_LABEL]: id },
     selector: selector ?? undefined,
     podSets: record.workload.otherTemplates && podSetsOf(record),
     ttlSeconds,
+    createdBy: record.creator?.id,
+    creatorDescription: record.creator?.description ?? undefined,
     createdAt: record.createdAt.toISOString(),
     expiresAt: record.expiresAt.toISOString(),
   };

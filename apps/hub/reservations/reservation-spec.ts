@@ -3,16 +3,22 @@ import type { ParsedReservationRequest } from '#contracts/reservation.js';
 import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
 import { reservedWorkload, storedWorkloadOf } from '#domain/reservations/reserved-workload.js';
 import { selectorWarnings } from '#domain/reservations/selector.js';
-import type { ReservationRecord } from '#store/repositories/reservations.js';
+import type { Creator, ReservationRecord } from '#store/repositories/reservations.js';
 
 /** What the reservations of one request have in common. */
-export interface ReservationSpec extends Pick<ReservationRecord, 'workload' | 'selector' | 'ttlSeconds'> {
+export interface ReservationSpec extends Pick<
+  ReservationRecord,
+  'workload' | 'selector' | 'ttlSeconds' | 'creator'
+> {
   byCopies: boolean;
   nodeGroup?: string;
 }
 
 /** `asked` is what has to fit. */
-export function specOf(request: Omit<ParsedReservationRequest, 'cluster'>): {
+export function specOf(
+  request: Omit<ParsedReservationRequest, 'cluster'>,
+  { id, description }: Creator,
+): {
   spec: ReservationSpec;
   asked: GroupRequest;
   warnings: string[];
@@ -20,7 +26,14 @@ export function specOf(request: Omit<ParsedReservationRequest, 'cluster'>): {
   const { copies = null, selector = null, nodeGroup, ttlSeconds } = request;
   const workload = storedWorkloadOf(request.workload, request);
   return {
-    spec: { workload, selector, ttlSeconds, nodeGroup, byCopies: copies !== null },
+    spec: {
+      workload,
+      selector,
+      ttlSeconds,
+      nodeGroup,
+      creator: { id, description },
+      byCopies: copies !== null,
+    },
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.
     asked: { workload: reservedWorkload({ id: randomUUID(), workload, copies, selector }), nodeGroup },
     warnings: selector ? selectorWarnings(selector, workload) : [],

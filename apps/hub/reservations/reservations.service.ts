@@ -57,7 +57,7 @@ export class ReservationsService {
     // Before joining the line, where others would wait for it.
     const cluster = this.fleet.clusters.get(request.cluster);
     if (cluster) await new TimeSlice().run(this.fits.prepare([cluster], request.nodeGroup));
-    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, now)), requester);
+    return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 
   list({ cluster, limit, continue: token }: ReservationListQuery): LongAnswer {
@@ -98,7 +98,11 @@ export class ReservationsService {
     await this.sync.catchUp();
   }
 
-  private *plan(request: ParsedReservationRequest, now: number): Steps<Plan<GrantedReservation>> {
+  private *plan(
+    request: ParsedReservationRequest,
+    { caller }: Requester,
+    now: number,
+  ): Steps<Plan<GrantedReservation>> {
     const { cluster, copies, include, maxAge, nodeGroup } = request;
     const cached = this.fleet.get(cluster);
     if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
@@ -110,7 +114,7 @@ export class ReservationsService {
 
     const objections = ineligibility(cached.candidate(now), maxAge, now);
     if (objections.length > 0) return conflict(`"${cluster}" is not eligible`, objections);
-    const { spec, asked, warnings } = specOf(request);
+    const { spec, asked, warnings } = specOf(request, caller);
     const [count, unit] =
       copies === undefined ? [request.replicas!, 'replica' as const] : [copies, 'copy' as const];
     let fit = yield* this.grants.fitIn(cached, asked, now);

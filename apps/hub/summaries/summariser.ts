@@ -160,7 +160,7 @@ export class Summariser {
     writes: SummaryWrite[],
     done: (cluster: string, needsMore: boolean) => void,
   ): Promise<void> {
-    const outcomes = await this.store.summaries.write(writes, new Date());
+    const outcomes = await this.store.summaries.write(writes);
     for (const [index, { work, update }] of writes.entries()) {
       const outcome = outcomes[index]!;
       if (outcome === 'outdated') this.metrics.jobs.inc({ result: outcome });
@@ -170,13 +170,13 @@ export class Summariser {
     }
   }
 
-  private async afterWrite(work: SummaryWork, { revision, logs }: SummaryUpdate): Promise<void> {
+  private async afterWrite(work: SummaryWork, { summary, history, logs }: SummaryUpdate): Promise<void> {
     const { name: cluster, clusterId, inbox } = work;
-    this.metrics.jobs.inc({ result: revision ? 'revised' : 'unchanged' });
+    this.metrics.jobs.inc({ result: summary ? 'revised' : 'unchanged' });
     if (inbox.version > work.summarisedVersion)
       this.metrics.lagSeconds.observe(Math.max(0, Date.now() - inbox.receivedAt) / 1000);
     if (work.summary)
-      for (const event of revision?.events ?? [])
+      for (const { event } of history?.events ?? [])
         this.log.logger.info({ cluster, ...event }, 'condition changed');
     if (logs && work.logs && replacedLogs(work.logs, logs).length > 0) {
       await this.store.deltas.removeUnused(clusterId, inbox.version, listLogs(logs));

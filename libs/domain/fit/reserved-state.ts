@@ -1,5 +1,6 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
+import { addAmounts, type Amounts } from '../kubernetes/pod-requests.js';
 import { type Admission, AssumedPods } from '../reservations/assumed-pods.js';
 import type { Assumption } from '../reservations/displaced-pods.js';
 import { admissionInputs, admit } from './admission/admit.js';
@@ -21,6 +22,25 @@ export function withReserved(
   assumed.update(reserved, admissionIn(contents, options), scratch);
   const assumptions = assumed.assumptionsOf(reserved);
   return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
+}
+
+/** By slot, what the reserved pods request on the nodes that they are assumed on. Undefined if that cannot be worked out. */
+export function reservedByNode(
+  contents: ClusterContents,
+  options: FitOptions,
+  scratch: Scratch,
+): Map<number, Amounts> | undefined {
+  const real = contents.state!.value;
+  const { state } = withReserved(contents, options, 0, scratch);
+  if (!state) return undefined;
+  const reserved = new Map<number, Amounts>();
+  for (const slot of real.nodes.order) {
+    if (state.requestedOn(slot, 'pods') === real.requestedOn(slot, 'pods')) continue;
+    const amounts = new Map(state.requestsOn(slot));
+    addAmounts(amounts, real.requestsOn(slot), -1);
+    reserved.set(slot, new Map([...amounts].filter(([, amount]) => amount > 0n)));
+  }
+  return reserved;
 }
 
 export function admissionIn(contents: ClusterContents, { scopeOf, groupsVersion }: FitOptions): Admission {

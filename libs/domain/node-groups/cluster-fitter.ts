@@ -3,9 +3,10 @@ import { fitWorkload, nodesForCopies, type WorkloadFit } from '../fit/copies.js'
 import type { HeldNodes } from '../fit/gangs/hold-gang.js';
 import { Scratch } from '../fit/feasible-nodes.js';
 import type { Extra, FitOptions } from '../fit/fit-options.js';
-import { admissionIn } from '../fit/reserved-state.js';
+import { admissionIn, reservedByNode } from '../fit/reserved-state.js';
 import { InvalidInput } from '../invalid-input.js';
 import type { HyperNode } from '../kubernetes/objects.js';
+import type { Amounts } from '../kubernetes/pod-requests.js';
 import { fitInContext } from '../node-pools/fit-in-context.js';
 import { holdWithScaleUp } from '../node-pools/hold-with-scale-up.js';
 import { AssumedPods } from '../reservations/assumed-pods.js';
@@ -83,6 +84,11 @@ export class ClusterFitter {
       return holdWithScaleUp(surroundings.contents, workload, copies, options);
     const scope = nodeGroup === undefined ? undefined : options.scopeOf!(nodeGroup);
     return nodesForCopies(surroundings.contents, workload, copies, { ...options, scope });
+  }
+
+  reservedByNode(surroundings: Surroundings): Map<number, Amounts> | undefined {
+    const { contents } = surroundings;
+    return contents.state && reservedByNode(contents, this.optionsFor(surroundings), this.scratch);
   }
 
   /** Does ahead of a fit, in short steps, what changes have left to do for the reservations. */

@@ -1,4 +1,5 @@
 // What a worker writes for one cluster, given what it read. Nothing here waits for anything.
+import { type HistoryEntry, historyEntry, type Lapse } from '../history/entry.js';
 import {
   areSameLogs,
   type ClusterLogs,
@@ -8,7 +9,7 @@ import {
   type SectionLog,
 } from '../snapshot/delta-log.js';
 import type { Inbox } from '../snapshot/inbox.js';
-import { type HistoryEntry, historyEntry } from '../summary/history.js';
+import { isOverdue } from '../snapshot/overdue.js';
 import {
   type Figures,
   nextSummary,
@@ -26,6 +27,9 @@ export interface StoredCluster {
   damage: Damage;
   clusterUid: string | null;
   silent: boolean;
+  staleAfterMs: number;
+  /** Since when the hub has been taking snapshots without a break. */
+  ingestOpenedAt: Date;
 
   summary: Summary | null;
   /** The inbox version that the summary stands for. */
@@ -44,7 +48,8 @@ export interface SummaryUpdate {
   logs?: ClusterLogs;
   fingerprint?: string;
   /** Absent if nothing has changed but the times. */
-  revision?: HistoryEntry & { summary: Summary };
+  summary?: Summary;
+  history?: HistoryEntry;
 }
 
 export function hasNews({ inbox, summarisedVersion, silent, wasSilent, format }: StoredCluster): boolean {
@@ -117,5 +122,17 @@ function update(
     now,
   );
   const isSame = !haveContentsChanged && JSON.stringify(summary) === JSON.stringify(before);
-  return { times, revision: isSame ? undefined : { summary, ...historyEntry(before, summary, now) } };
+  const isStillOverdue = !silent && isOverdue(times.heartbeat, stored.staleAfterMs, now);
+  const lapse = isStillOverdue ? undefined : lapseUntil(stored, times, now);
+  if (isSame && !lapse) return { times };
+  const history = historyEntry(before, summary, { now, isOverdue: isStillOverdue, lapse });
+  return { times, summary: isSame ? undefined : summary, history };
+}
+
+/** While the hub or its workers are down, nothing can record that the figures have gone stale. So it is done afterwards. */
+function lapseUntil(stored: StoredCluster, { heartbeat }: ObservationTimes, now: number): Lapse | undefined {
+  const { wasSilent, staleAfterMs, ingestOpenedAt } = stored;
+  const last = stored.times.heartbeat;
+  if (wasSilent || last === undefined || !isOverdue(last, staleAfterMs, now)) return undefined;
+  return { since: last + staleAfterMs, isOfHub: heartbeat !== last || ingestOpenedAt.getTime() > last };
 }

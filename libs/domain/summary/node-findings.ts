@@ -1,8 +1,9 @@
 // What the sums of a cluster's resources would hide about its nodes.
 import type { ClusterState } from '../cluster/cluster-state.js';
-import { labelOf, type NodeInfo, VIRTUAL } from '../cluster/node-info.js';
+import { CORDONED, labelOf, type NodeInfo, READY, VIRTUAL } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import type { ResourceList } from '../kubernetes/objects.js';
+import { addAmounts, type Amounts } from '../kubernetes/pod-requests.js';
 import { formatAmount } from '../kubernetes/quantity.js';
 
 const MAX_NAMED_NODES = 20;
@@ -14,6 +15,12 @@ export interface Overcommitted {
   nodeCount: number;
   /** The first by name, each with what its pods request beyond its allocatable. */
   nodes: { name: string; excess: ResourceList }[];
+}
+
+/** Some nodes that take no pod, and what they would offer. */
+export interface ClosedNodes {
+  nodeCount: number;
+  allocatable: ResourceList;
 }
 
 /** By resource: so much of what is allocatable is shares, of so many cards. */
@@ -38,6 +45,23 @@ export function overcommittedNodes(
     return { name: names[slot]!, excess: Object.fromEntries(excess) };
   });
   return slots.length > 0 ? { nodeCount: slots.length, nodes } : undefined;
+}
+
+/** A node that is both counts as not ready. Each is undefined if there is no such node. */
+export function closedNodes(
+  nodes: NodeSet,
+  resources: readonly string[],
+): { notReady?: ClosedNodes; cordoned?: ClosedNodes } {
+  const withFlags = (mask: number, value: number): ClosedNodes | undefined => {
+    const slots = nodes.order.filter((slot) => (nodes.flags[slot]! & (mask | VIRTUAL)) === value);
+    if (slots.length === 0) return undefined;
+    const sum: Amounts = new Map();
+    for (const slot of slots) addAmounts(sum, nodes.at(slot)!.allocatable, 1);
+    const offered = resources.filter((name) => sum.get(name));
+    const allocatable = Object.fromEntries(offered.map((name) => [name, formatAmount(name, sum.get(name)!)]));
+    return { nodeCount: slots.length, allocatable };
+  };
+  return { notReady: withFlags(READY, 0), cordoned: withFlags(READY | CORDONED, READY | CORDONED) };
 }
 
 /** Undefined if none of the nodes shares its GPUs. */

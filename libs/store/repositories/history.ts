@@ -1,4 +1,5 @@
-import { HISTORY_TIERS, type HistoryEvent, type HistoryFigures } from '#domain/summary/history.js';
+import type { HistoryEvent } from '#domain/history/entry.js';
+import { HISTORY_TIERS, type Sample } from '#domain/history/sample.js';
 import type { Database } from '../database.js';
 import { guarded } from '../errors.js';
 
@@ -6,46 +7,58 @@ const MAX_EVENTS_PER_CLUSTER = 1000;
 /** A sample can be 100 KB, and a query's rows are parsed in one go. */
 const SAMPLES_PER_QUERY = 32;
 
-export interface SampleRecord {
-  time: Date;
-  figures: HistoryFigures;
-  stale: boolean;
-  wasStale: boolean;
-}
+/** Ends an `INSERT INTO history_samples AS old` of samples that are later than any that their periods have. */
+export const INTO_ITS_PERIOD = `
+  ON CONFLICT (cluster_id, time) DO UPDATE SET figures = excluded.figures, stale = excluded.stale,
+    was_stale = old.was_stale OR excluded.was_stale, peaks = higher_peaks(old.peaks, excluded.peaks)`;
 
-/** Moves samples from before $2 to the starts of periods of length $3, keeping the latest figures of each. */
+/** Moves samples from before $2 to the starts of periods of length $3, keeping the latest figures and the worst of each. */
 const MERGE = `
   WITH fine AS (
     DELETE FROM history_samples
     WHERE cluster_id = $1 AND time < $2 AND time <> date_bin($3, time, 'epoch')
     RETURNING *, date_bin($3, time, 'epoch') AS period
   )
-  INSERT INTO history_samples AS first (cluster_id, time, figures, stale, was_stale)
-  SELECT DISTINCT ON (period) cluster_id, period, figures, stale, bool_or(was_stale) OVER (PARTITION BY period)
+  INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale, peaks)
+  SELECT DISTINCT ON (period) cluster_id, period, figures, stale,
+    bool_or(was_stale) OVER (PARTITION BY period), highest_peaks(peaks) OVER (PARTITION BY period)
   FROM fine ORDER BY period, time DESC
-  ON CONFLICT (cluster_id, time)
-  DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = first.was_stale OR excluded.was_stale`;
+  ${INTO_ITS_PERIOD}`;
+
+const LAST_OF_EACH_STEP = `
+  SELECT time, figures, stale, steps.was_stale AS "wasStale", NULL AS peaks
+  FROM (
+    SELECT max(time) AS time, bool_or(was_stale) AS was_stale FROM history_samples
+    WHERE cluster_id = $1 AND time >= $2 GROUP BY date_bin($3, time, $2)
+    UNION ALL SELECT max(time), false FROM history_samples WHERE cluster_id = $1 AND time < $2
+  ) AS steps JOIN history_samples USING (time)
+  WHERE cluster_id = $1 ORDER BY time`;
 
 /** Reads and thins history. It is written with each summary. */
 export class HistoryRepository {
   constructor(private readonly database: Database) {}
 
   /** Oldest first, starting with the one that was in force at `since`. */
-  async *samples(clusterId: number, since: Date): AsyncGenerator<SampleRecord, void> {
+  async *samples(clusterId: number, since: Date): AsyncGenerator<Sample, void> {
     let time: { gte: Date } | { gt: Date } = { gte: await this.startOfSampleAt(clusterId, since) };
     for (;;) {
       const rows: { time: Date }[] = await guarded(
         this.database.prisma.historySample.findMany({
           where: { clusterId, time },
-          select: { time: true, figures: true, stale: true, wasStale: true },
+          select: { time: true, figures: true, stale: true, wasStale: true, peaks: true },
           orderBy: { time: 'asc' },
           take: SAMPLES_PER_QUERY,
         }),
       );
-      yield* rows as SampleRecord[];
+      yield* rows as Sample[];
       if (rows.length < SAMPLES_PER_QUERY) return;
       time = { gt: rows.at(-1)!.time };
     }
+  }
+
+  /** The sample that was in force at `start`, and then the last of each step. `wasStale` is of the whole step. */
+  lastOfEachStep(clusterId: number, start: Date, stepMs: number): Promise<Sample[]> {
+    return this.database.query<Sample>(LAST_OF_EACH_STEP, [clusterId, start, `${stepMs} ms`]);
   }
 
   /** Newest first. */

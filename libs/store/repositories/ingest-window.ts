@@ -1,5 +1,6 @@
 import { CLOCK_TOLERANCE_MS } from '#domain/snapshot/clock.js';
 import type { Database } from '../database.js';
+import { INTO_ITS_PERIOD } from './history.js';
 
 const TOLERANCE = `interval '${CLOCK_TOLERANCE_MS} ms'`;
 
@@ -18,11 +19,10 @@ const KEEP_OPEN = `
 /** The latest of a cluster's samples from the future is the one that holds now. */
 const MOVE_BACK = `
   WITH future AS (DELETE FROM history_samples WHERE time > $1::timestamptz + ${TOLERANCE} RETURNING *), samples AS (
-    INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale)
-    SELECT DISTINCT ON (cluster_id) cluster_id, date_trunc('minute', $1::timestamptz), figures, stale, was_stale
+    INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale, peaks)
+    SELECT DISTINCT ON (cluster_id) cluster_id, date_trunc('minute', $1::timestamptz), figures, stale, was_stale, peaks
     FROM future ORDER BY cluster_id, time DESC
-    ON CONFLICT (cluster_id, time)
-    DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = old.was_stale OR excluded.was_stale
+    ${INTO_ITS_PERIOD}
   ), events AS (UPDATE history_events SET time = $1 WHERE time > $1::timestamptz + ${TOLERANCE})
   UPDATE reservations SET expires_at = $1::timestamptz + ttl_seconds * interval '1 s'
   WHERE expires_at > $1::timestamptz + ttl_seconds * interval '1 s' + ${TOLERANCE}`;

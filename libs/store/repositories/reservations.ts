@@ -2,8 +2,16 @@ import type { StoredReservation } from '#domain/reservations/reservation.js';
 import type { Database } from '../database.js';
 import { guarded, isDuplicate } from '../errors.js';
 
+/** A caller as it was at the time, since its token may be revoked later. */
+export interface Creator {
+  id: string;
+  description?: string | null;
+}
+
 export interface ReservationRecord extends StoredReservation {
   cluster: string;
+  /** Null before stored format 4. */
+  creator: Creator | null;
   ttlSeconds: number;
   createdAt: Date;
   expiresAt: Date;
@@ -17,7 +25,7 @@ export interface KeptAnswer {
 
 export const RESERVATIONS_BY_ID = `
   SELECT r.id, c.name AS cluster, r.workload, r.node_group AS "nodeGroup", r.replicas, r.bound,
-    r.copies, r.selector, r.progress, r.at_grant AS "atGrant",
+    r.copies, r.selector, r.progress, r.at_grant AS "atGrant", r.creator,
     r.assumed_nodes AS "assumedNodes", r.ttl_seconds AS "ttlSeconds", r.created_at AS "createdAt", r.expires_at AS "expiresAt"
   FROM reservations r JOIN clusters c ON c.id = r.cluster_id
   WHERE r.id = ANY ($1)`;
@@ -33,8 +41,8 @@ const REMOVE_EXPIRED = 'DELETE FROM reservations WHERE cluster_id = ANY ($1) AND
 const INSERT = `
   INSERT INTO reservations
     (id, cluster_id, workload, node_group, replicas, ttl_seconds, created_at, expires_at, assumed_nodes,
-      copies, selector, progress, at_grant)
-  SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13 FROM clusters WHERE name = $2`;
+      copies, selector, progress, at_grant, creator)
+  SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14 FROM clusters WHERE name = $2`;
 
 const RENEW =
   'UPDATE reservations SET ttl_seconds = $2, expires_at = $3 WHERE id = $1 AND expires_at > $4 RETURNING id';
@@ -118,7 +126,7 @@ function insertValues(reservation: ReservationRecord): unknown[] {
     expiresAt,
     JSON.stringify(reservation.assumedNodes),
     reservation.copies,
-    ...[reservation.selector, reservation.progress, reservation.atGrant].map(
+    ...[reservation.selector, reservation.progress, reservation.atGrant, reservation.creator].map(
       (value) => value && JSON.stringify(value),
     ),
   ];

@@ -5,6 +5,7 @@ import type { Inbox } from '#domain/snapshot/inbox.js';
 import { SUMMARY_FORMAT } from '#domain/summary/summary.js';
 import type { Database } from '../database.js';
 import { isDeadlock } from '../errors.js';
+import { INTO_ITS_PERIOD } from './history.js';
 
 export type OpenReservation = Pick<StoredReservation, 'id' | 'bound' | 'progress'> & { hasSelector: boolean };
 
@@ -16,7 +17,6 @@ export interface SummaryWork extends StoredCluster {
   generation: number;
   /** The latest inbox version whose logs the inbox leaves for workers to delete. */
   claimedVersion: number;
-  staleAfterMs: number;
   /** When an api process was last alive, by its own clock. */
   ingestSeenAt: Date;
   /** Those that pods can still change, oldest first. */
@@ -58,6 +58,7 @@ const FIND_DUE = `
 
 const READ = `
   SELECT c.name, c.id AS "clusterId", coalesce(c.stale_after_ms, $1) AS "staleAfterMs", w.seen_at AS "ingestSeenAt",
+    w.opened_at AS "ingestOpenedAt",
     i.cluster_uid AS "clusterUid", i.state AS inbox, i.damaged AS damage, i.claimed_version AS "claimedVersion",
     o.generation, o.inbox_version AS "summarisedVersion", o.format, o.logs, o.fingerprint, o.times,
     o.silent AS "wasSilent", ${SILENT} AS silent,
@@ -86,7 +87,7 @@ const WRITE = `
       format = ${SUMMARY_FORMAT}, txid = txid_current()
     FROM json_to_recordset($2) AS n (
       cluster_id int, generation bigint, inbox_version bigint, silent boolean, times jsonb, logs text, fingerprint text,
-      summary text, sample_time timestamptz, figures text, stale boolean, events text[], drained json
+      summary text, samples json, events json, drained json
     )
     WHERE o.cluster_id = ANY ($1) AND o.cluster_id = n.cluster_id AND o.generation = n.generation
     RETURNING n.*
@@ -95,13 +96,14 @@ const WRITE = `
     SELECT cluster_id, summary::json, generation + 1 FROM observed WHERE summary IS NOT NULL
     ON CONFLICT (cluster_id) DO UPDATE SET summary = excluded.summary, generation = excluded.generation
   ), sample AS (
-    INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale)
-    SELECT cluster_id, sample_time, figures::json, stale, stale FROM observed WHERE figures IS NOT NULL
-    ON CONFLICT (cluster_id, time)
-    DO UPDATE SET figures = excluded.figures, stale = excluded.stale, was_stale = old.was_stale OR excluded.stale
+    INSERT INTO history_samples AS old (cluster_id, time, figures, stale, was_stale, peaks)
+    SELECT cluster_id, time, figures::json, stale, "wasStale", peaks
+    FROM observed, json_to_recordset(observed.samples)
+      AS s (time timestamptz, figures text, stale boolean, "wasStale" boolean, peaks jsonb)
+    ${INTO_ITS_PERIOD}
   ), events AS (
     INSERT INTO history_events (cluster_id, time, event)
-    SELECT cluster_id, $3, event::json FROM observed, unnest(events) AS event
+    SELECT cluster_id, time, event::json FROM observed, json_to_recordset(observed.events) AS e (time timestamptz, event text)
   ), drained AS (
     UPDATE reservations r SET bound = seen.bound, progress = seen.progress
     FROM observed, json_to_recordset(observed.drained) AS seen (id text, bound int, progress jsonb)
@@ -144,11 +146,11 @@ export class SummaryRepository {
   }
 
   /** Writes different clusters' summaries in one statement, and tells what became of each. */
-  async write(writes: readonly SummaryWrite[], now: Date): Promise<SummaryOutcome[]> {
+  async write(writes: readonly SummaryWrite[]): Promise<SummaryOutcome[]> {
     if (writes.length === 0) return [];
     // In one order, so that two workers do not each wait for a row that the other has locked.
     const sorted = writes.toSorted((a, b) => a.work.clusterId - b.work.clusterId);
-    const values = [sorted.map(({ work }) => work.clusterId), JSON.stringify(sorted.map(rowOf)), now];
+    const values = [sorted.map(({ work }) => work.clusterId), JSON.stringify(sorted.map(rowOf))];
     const rows = await this.database
       .query<{ clusterId: number; isBehind: boolean }>(WRITE, values)
       .catch((error: unknown) => {
@@ -166,7 +168,7 @@ export class SummaryRepository {
 }
 
 function rowOf({ work, update, progress }: SummaryWrite): object {
-  const { times, logs, fingerprint, revision } = update;
+  const { times, logs, fingerprint, summary, history } = update;
   return {
     cluster_id: work.clusterId,
     generation: work.generation,
@@ -177,12 +179,8 @@ function rowOf({ work, update, progress }: SummaryWrite): object {
     fingerprint,
     drained:
       progress && Array.from(progress, ([id, each]) => ({ id, bound: total(each.bound), progress: each })),
-    ...(revision && {
-      summary: JSON.stringify(revision.summary),
-      sample_time: new Date(revision.sample.time),
-      figures: JSON.stringify(revision.sample.figures),
-      stale: revision.sample.stale,
-      events: revision.events.map((event) => JSON.stringify(event)),
-    }),
+    summary: JSON.stringify(summary),
+    samples: history?.samples.map((sample) => ({ ...sample, figures: JSON.stringify(sample.figures) })),
+    events: history?.events.map(({ time, event }) => ({ time, event: JSON.stringify(event) })),
   };
 }

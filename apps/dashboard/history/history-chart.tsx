@@ -1,27 +1,17 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { largestOf, titleOf, type Usage, usageOf } from '../figures/gauges.js';
+import { largestOf, titleOf, usageOf } from '../figures/gauges.js';
 import { amountText } from '../figures/words.js';
 import { useWidth } from '../parts/width.js';
 import type { Period } from './periods.js';
+import { peakOf, readingOf, type Step, timeText } from './readings.js';
 
-const HEIGHT = 170;
+const HEIGHT = 124;
 const MARGIN = { top: 10, bottom: 24, left: 54 };
 const FLOOR = HEIGHT - MARGIN.bottom;
 /** The least width of a stale period, so that one minute is still visible on a chart of a month. */
 const NARROWEST_BAND = 3;
-
-type Step = Period & { usage?: Usage };
-
-function timeText(time: number, span: number): string {
-  return new Date(time).toLocaleString(undefined, {
-    ...(span > 12 * 3_600_000 && { month: 'short', day: 'numeric' }),
-    hour: '2-digit',
-    minute: '2-digit',
-    ...(span < 300_000 && { second: '2-digit' }),
-    hourCycle: 'h23',
-  });
-}
+const REACH = 4;
 
 export function HistoryChart({ resource, periods }: { resource: string; periods: Period[] }): JSX.Element {
   const [element, width] = useWidth();
@@ -37,7 +27,7 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
   const y = (amount: bigint): number => FLOOR - (Number(amount) / (Number(top) || 1)) * (FLOOR - MARGIN.top);
 
   /** Steps that lack the resource leave a gap, rather than a line at zero. */
-  function line(figure: 'requested' | 'allocatable'): string {
+  function line(figure: 'requested' | 'allocatable' | 'schedulable'): string {
     return steps
       .map(({ start, end, usage }, index) =>
         usage ? `${steps[index - 1]?.usage ? 'L' : 'M'}${x(start)} ${y(usage[figure])}H${x(end)}` : '',
@@ -56,14 +46,21 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
     0,
     steps.findLastIndex((step) => step.start <= (pointedTime ?? end)),
   );
-  const { usage, stale } = steps[index]!;
-  const reading = [
-    pointedTime === undefined ? 'Now' : timeText(pointedTime, end - start),
-    usage
-      ? `${amountText(resource, usage.requested)} of ${amountText(resource, usage.allocatable)}`
-      : 'no figures',
-    ...(stale ? ['stale'] : []),
-  ].join(' · ');
+  const step = steps[index]!;
+  const reading = readingOf(step, pointedTime === undefined ? 'Now' : timeText(pointedTime, end - start));
+
+  function pointAt({ clientX }: PointerEvent): void {
+    const at = Math.min(
+      width,
+      Math.max(MARGIN.left, clientX - element.current!.getBoundingClientRect().left),
+    );
+    // A peak may be narrower than a pixel, so one that is near takes the pointer.
+    const near = steps.filter(
+      (each) => each.isWorst && each.usage && x(each.start) - REACH < at && at < x(each.end) + REACH,
+    );
+    const [peak] = near.sort((a, b) => Number(a.usage!.schedulable - b.usage!.schedulable));
+    point(peak?.start ?? start + ((at - MARGIN.left) / plotWidth) * (end - start));
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
     const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: steps.length - 1 }[event.key];
@@ -73,9 +70,10 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
   }
 
   return (
-    <figure class="chart">
+    <figure class="chart" aria-label={titleOf(resource)}>
       <figcaption>
-        <b>{titleOf(resource)}</b> <span class={stale ? 'stale-text' : 'muted'}>{reading}</span>
+        <b>{titleOf(resource)}</b> <span class="muted">{peakOf(steps)}</span>
+        <p class={step.stale ? 'stale-text' : 'muted'}>{reading}</p>
       </figcaption>
       <div
         ref={element}
@@ -87,11 +85,10 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
         aria-valuenow={index}
         aria-valuetext={reading}
         onKeyDown={onKeyDown}
-        onPointerMove={({ clientX, currentTarget }) => {
-          const across = (clientX - currentTarget.getBoundingClientRect().left - MARGIN.left) / plotWidth;
-          point(start + Math.max(0, across) * (end - start));
-        }}
-        onPointerLeave={() => point(undefined)}
+        onPointerDown={pointAt}
+        onPointerMove={pointAt}
+        // A finger leaves as soon as it is lifted, and its reading has to stay.
+        onPointerLeave={({ pointerType }) => pointerType === 'mouse' && point(undefined)}
         onBlur={() => point(undefined)}
       >
         <svg width="100%" height={HEIGHT} aria-hidden="true">
@@ -112,9 +109,9 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
               </text>
             </g>
           ))}
-          {(['start', 'middle', 'end'] as const).map((anchor, half) => (
-            <text key={anchor} x={MARGIN.left + (plotWidth * half) / 2} y={HEIGHT - 5} text-anchor={anchor}>
-              {timeText(start + ((end - start) * half) / 2, end - start)}
+          {Object.entries({ start, end }).map(([anchor, time]) => (
+            <text key={anchor} x={x(time)} y={HEIGHT - 5} text-anchor={anchor}>
+              {timeText(time, end - start)}
             </text>
           ))}
           <path class="area" d={area.join('')} />
@@ -122,6 +119,7 @@ export function HistoryChart({ resource, periods }: { resource: string; periods:
             <path class="stale-band" fill={`url(#hatch-${resource})`} d={bands.join('')} />
           )}
           <path class="line allocatable" d={line('allocatable')} />
+          {resource !== 'nodes' && <path class="line schedulable" d={line('schedulable')} />}
           <path class="line requested" d={line('requested')} />
           {pointedTime !== undefined && <path class="cursor" d={`M${x(pointedTime)} 0V${FLOOR}`} />}
         </svg>

@@ -3,12 +3,12 @@ import { useMemo } from 'preact/hooks';
 import { useWidth } from '../parts/width.js';
 import type { Tile } from './node-room.js';
 
-const PITCH = { least: 9, captioned: 40, most: 64 };
+const PITCH = { least: 9, leastForFinger: 28, captioned: 40, most: 64 };
 const WANTED_HEIGHT = 200;
 
 interface NodeMapProps {
   tiles: Tile[];
-  /** The index of the tile to outline. */
+  /** The index of the tile to outline, or -1. */
   current: number;
   captionOf: (tile: Tile) => string;
   currentText: string;
@@ -27,8 +27,9 @@ export function NodeMap({
 }: NodeMapProps): JSX.Element {
   const [element, width] = useWidth();
   const fitting = Math.floor(Math.sqrt((width * WANTED_HEIGHT) / tiles.length));
-  const columns = Math.max(1, Math.floor(width / Math.min(PITCH.most, Math.max(PITCH.least, fitting))));
-  const pitch = Math.max(PITCH.least, Math.floor(width / columns));
+  const least = matchMedia('(pointer: coarse), (width < 600px)').matches ? PITCH.leastForFinger : PITCH.least;
+  const columns = Math.max(1, Math.floor(width / Math.min(PITCH.most, Math.max(least, fitting))));
+  const pitch = Math.max(least, Math.floor(width / columns));
   const gap = pitch > 16 ? 4 : 2;
   // A round-joined stroke of this width rounds the corners.
   const stroke = pitch > 16 ? 6 : 2;
@@ -51,7 +52,7 @@ export function NodeMap({
   }, [tiles, pitch, columns]);
 
   function nameAt({ clientX, clientY }: MouseEvent): string | undefined {
-    const { left, top } = element.current!.getBoundingClientRect();
+    const { left, top } = element.current!.firstElementChild!.getBoundingClientRect();
     const column = Math.floor((clientX - left) / pitch);
     return column < columns
       ? tiles[Math.floor((clientY - top) / pitch) * columns + column]?.node.name
@@ -64,7 +65,9 @@ export function NodeMap({
     if (to === undefined) return;
     event.preventDefault();
     onPoint(undefined);
-    if (tiles[to]) onSelect(tiles[to].node.name);
+    if (!tiles[to]) return;
+    onSelect(tiles[to].node.name);
+    element.current!.scrollTop = corner(to)[1] - element.current!.clientHeight / 2;
   }
 
   const [x, y] = corner(current);
@@ -77,7 +80,7 @@ export function NodeMap({
       aria-label="Map of nodes"
       aria-valuemin={0}
       aria-valuemax={tiles.length - 1}
-      aria-valuenow={current}
+      aria-valuenow={Math.max(0, current)}
       aria-valuetext={currentText}
       onKeyDown={onKeyDown}
       onPointerMove={(event) => onPoint(nameAt(event))}
@@ -99,7 +102,9 @@ export function NodeMap({
                 </text>
               );
             })}
-          <rect class="outline" x={x} y={y} width={pitch} height={pitch} rx={stroke - 1} />
+          {current >= 0 && (
+            <rect class="outline" x={x + 1} y={y + 1} width={pitch - 2} height={pitch - 2} rx={stroke - 1} />
+          )}
         </svg>
       )}
     </div>

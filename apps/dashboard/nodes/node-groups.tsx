@@ -1,31 +1,41 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
-import type { CountedGroup } from '#contracts/node-group.js';
+import type { CountedGroup, CountedGroupList } from '#contracts/node-group.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
-import { useParam } from '../data/route.js';
-import { titleOf, usageOf } from '../figures/gauges.js';
+import { param } from '../data/route.js';
+import { gaugesOf, usageOf } from '../figures/gauges.js';
 import { Observed } from '../parts/age.js';
 import { Field } from '../parts/controls.js';
-import { Absent, Meter } from '../parts/meter.js';
+import { NODE_LABELS, ZONE } from '../parts/labels.js';
+import { Absent, meterColumn } from '../parts/meter.js';
 import { Awaited, Empty, Panel } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
 
-const ZONE = 'topology.kubernetes.io/zone';
-const WELL_KNOWN_LABELS = [ZONE, 'node.kubernetes.io/instance-type', 'kubernetes.io/arch'];
+/** The groups that are defined and have nodes here, or else the zones. */
+async function groupsIn(cluster: string, groupBy?: string): Promise<CountedGroupList & { groupBy?: string }> {
+  const asked = await hub.countNodeGroups(cluster, { groupBy });
+  if (groupBy) return { ...asked, groupBy };
+  // The hub's groups are listed for every cluster.
+  const items = asked.items.filter(({ source, nodeCount }) => source !== 'hub' || nodeCount !== 0);
+  if (items.length > 0) return { ...asked, items };
+  const zones = await hub.countNodeGroups(cluster, { groupBy: ZONE });
+  return { ...zones, groupBy: ZONE, warnings: [...(asked.warnings ?? []), ...(zones.warnings ?? [])] };
+}
 
-export function NodeGroups({ cluster, resources }: { cluster: Cluster; resources: string[] }): JSX.Element {
-  const chosen = useParam('group-by');
-  const answer = useAnswer(chosen ?? '', cluster, async () => {
-    const groups = await hub.countNodeGroups(cluster.name, { groupBy: chosen });
-    if (chosen || groups.items.length > 0) return { ...groups, groupBy: chosen };
-    return { ...(await hub.countNodeGroups(cluster.name, { groupBy: ZONE })), groupBy: ZONE };
+export function NodeGroups({ cluster }: { cluster: Cluster }): JSX.Element {
+  const chosen = param('group-by');
+  const answer = useAnswer({
+    key: ['node groups', cluster.name, chosen],
+    version: cluster,
+    ask: () => groupsIn(cluster.name, chosen),
   });
   const { groupBy, stale } = answer.value ?? {};
 
   const columns: Column<CountedGroup>[] = [
     {
       title: 'Group',
+      class: 'subject',
       cell: ({ name, tier, error }) => (
         <>
           <b>{name}</b> {tier !== undefined && <span class="muted">tier {tier}</span>}
@@ -42,15 +52,13 @@ export function NodeGroups({ cluster, resources }: { cluster: Cluster; resources
       sortKey: ({ readyNodeCount }) => readyNodeCount,
       largestFirst: true,
     },
-    ...resources.map((resource): Column<CountedGroup> => ({
-      title: titleOf(resource),
-      class: 'gauge wide',
-      cell: (group) => (
-        <Meter usage={usageOf(group.resources, resource)} stale={stale} observed={!!group.resources} />
-      ),
-      sortKey: (group) => usageOf(group.resources, resource)?.percent,
-      largestFirst: true,
-    })),
+    ...gaugesOf([cluster]).map((resource) =>
+      meterColumn(resource, ({ resources }: CountedGroup) => ({
+        usage: usageOf(resources, resource),
+        stale,
+        observed: !!resources,
+      })),
+    ),
   ];
 
   return (
@@ -63,12 +71,7 @@ export function NodeGroups({ cluster, resources }: { cluster: Cluster; resources
         </>
       }
       controls={
-        <Field
-          label="Group by"
-          param="group-by"
-          example="Group by a node label"
-          suggestions={WELL_KNOWN_LABELS}
-        />
+        <Field label="Group by" param="group-by" example="Group by a node label" suggestions={NODE_LABELS} />
       }
     >
       <Awaited answer={answer}>
@@ -83,10 +86,7 @@ export function NodeGroups({ cluster, resources }: { cluster: Cluster; resources
               pageSize={10}
             />
           ) : (
-            <Empty>
-              No node has this label. Group by another, or define groups with <code>fleetgauge apply -f</code>
-              .
-            </Empty>
+            <Empty>The cluster has no nodes to group.</Empty>
           )
         }
       </Awaited>

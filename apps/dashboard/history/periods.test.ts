@@ -35,3 +35,28 @@ test('a recovery marks its own period only, which is longer for older samples', 
     ),
   ).toEqual(['0-10 stale', '10-590', '590-591 stale', '591-600']);
 });
+
+test('the worst figures stand for their own period, and never for now', () => {
+  const figures = {
+    total: '4',
+    allocatable: '4',
+    requested: '1',
+    available: '3',
+    schedulable: '3',
+    pending: '0',
+  };
+  const sample = {
+    time: new Date(0).toISOString(),
+    resources: { pods: figures },
+    worst: { resources: { pods: { requested: '4' } } },
+    stale: false,
+    wasStale: false,
+  };
+  const requested = (now: number) =>
+    periodsOf([sample], 0, now).map(({ end, resources }) => [end, resources.pods!.requested]);
+  expect(requested(5 * MINUTE)).toEqual([
+    [MINUTE, '4'],
+    [5 * MINUTE, '1'],
+  ]);
+  expect(requested(1000).at(-1)).toEqual([1000, '1']);
+});
