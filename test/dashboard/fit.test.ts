@@ -36,7 +36,7 @@ describeDashboard('Will it fit?', (scene) => {
     expect(request.postData()).not.toContain('hunter2');
     await expectText(answer(page)).toContain('Fits now in 1 of 3 clusters room for 3 replicas in all');
     await expectText(answer(page)).toMatch(
-      /shredded \w+ ago Falls short 2 replicas short of 2 0 0 0 3 nodes: insufficient cpu.* unknown never Unknown unknown/,
+      /shredded \w+ ago Falls short 2 replicas short of 2 0 0 unknown 3 nodes: insufficient cpu.* unknown never Unknown unknown/,
     );
     expect(
       await page.evaluate('JSON.stringify([sessionStorage, localStorage, location, history.state])'),
@@ -93,7 +93,7 @@ describeDashboard('Will it fit?', (scene) => {
       /growing \w+ ago With scale-up 2 replicas short of 4 2 2 6 adding 2 nodes in main/,
     );
     await expectText(answer(page)).toMatch(
-      /preemptible \w+ ago With preemption 3 replicas short of 4 1 4 evicting 1 pod in default 1/,
+      /preemptible \w+ ago With preemption 3 replicas short of 4 1 4 evicting 1 pod in default unknown/,
     );
   });
 

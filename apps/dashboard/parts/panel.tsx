@@ -42,7 +42,7 @@ export function Warnings({ warnings = [] }: { warnings?: string[] }): JSX.Elemen
   return (
     <ul class="notice tone-warn">
       {warnings.map((warning, index) => (
-        <li key={index}>{sentence(warning)}</li>
+        <li key={index}>{warning}</li>
       ))}
     </ul>
   );
