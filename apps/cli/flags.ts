@@ -32,6 +32,16 @@ export function parsedFlag<T>(parse: (value: string) => T): (value: string) => T
 /** Parses a flag into milliseconds. */
 export const durationFlag = parsedFlag(parseDuration);
 
+export function portFlag(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Expected a port from 0 to 65535.');
+}
+
+export function dnsLabel(text: string): string {
+  if (/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('Expected at most 63 lower-case letters, digits and inner "-".');
+}
+
 /** Help text from commands keyed by their purpose. */
 export function examples(commands: Record<string, string>): string {
   const entries = Object.entries(commands).map(([purpose, command]) => `  # ${purpose}\n  ${command}`);

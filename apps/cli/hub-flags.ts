@@ -2,11 +2,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#domain/kubernetes/duration.js';
+import { isLoopback } from '#domain/loopback.js';
 import { DEFAULT_GRADES, type Grade, parseGrades } from '#domain/summary/fragmentation.js';
 import { isQuantity, parseAmount } from '#domain/kubernetes/quantity.js';
 import type { HubRole, HubSettings } from '#hub/settings.js';
 import { KeyPair } from '#hub/tls/key-pair.js';
-import { durationFlag, parsedFlag } from './flags.js';
+import { dnsLabel, durationFlag, parsedFlag, portFlag } from './flags.js';
 
 export interface HubFlags {
   host: string;
@@ -27,6 +28,10 @@ export interface HubFlags {
   clusterProfileManager: string;
   clusterProfileInterval: number;
   clusterProfileRefresh?: number;
+  karmadaEstimatorPort?: number;
+  karmadaEstimatorCertFile?: string;
+  karmadaEstimatorKeyFile?: string;
+  karmadaEstimatorClientCaFile?: string;
   logLevel: string;
 }
 
@@ -54,20 +59,14 @@ function duration(flags: string, description: string, fallback: string, least = 
     .default(parseDuration(fallback), fallback);
 }
 
-function dnsLabel(text: string): string {
-  if (/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
-  throw new InvalidArgumentError('Expected at most 63 lower-case letters, digits and inner "-".');
-}
-
 export function addHubFlags(command: Command): Command {
-  const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : NaN);
   const bytes = (text: string): number => (isQuantity(text) ? Number(parseAmount('memory', text)) : NaN);
   const dataHome = process.env.XDG_DATA_HOME || join(homedir(), '.local/share');
   const options = [
     setting('--host <address>', 'the address to listen on').default('127.0.0.1'),
     // No variable: Kubernetes sets FLEETGAUGE_PORT to a URL in every pod beside a Service named fleetgauge.
     new Option('--port <port>', 'the port to listen on; 0 picks a free one')
-      .argParser(within(0, 65_535, 'a port from 0 to 65535', wholeNumber))
+      .argParser(portFlag)
       .default(8080),
     setting('--role <role>', 'the part of the hub to run').choices(['all', 'api', 'worker']).default('all'),
     setting('--data-dir <folder>', 'where to keep data without DATABASE_URL').default(
@@ -108,6 +107,11 @@ export function addHubFlags(command: Command): Command {
       '--cluster-profile-refresh <duration>',
       'also write when lastObservedTime is this far behind',
     ).argParser(within(1000, Infinity, 'at least 1s', durationFlag)),
+    // No variable either, for the same reason as --port.
+    new Option('--karmada-estimator-port <port>', "serve Karmada's estimator calls on this port").argParser(portFlag),
+    setting('--karmada-estimator-client-ca-file <file>', 'serve only clients with a certificate from this CA'),
+    setting('--karmada-estimator-cert-file <file>', "that port's certificate; by default --tls-cert-file"),
+    setting('--karmada-estimator-key-file <file>', "that certificate's key"),
     setting('--log-level <level>', 'the least that is logged')
       .choices(['debug', 'info', 'warn', 'error', 'silent'])
       .default('info'),
@@ -149,7 +153,27 @@ export function hubSettings(flags: HubFlags, env: NodeJS.ProcessEnv): HubSetting
     historyRetentionMs: flags.historyRetention,
     tls: tlsCertFile && tlsKeyFile ? new KeyPair(tlsCertFile, tlsKeyFile) : undefined,
     profileExport: profileExportSettings(flags),
+    estimator: estimatorSettings(flags),
   };
+}
+
+function estimatorSettings(flags: HubFlags): HubSettings['estimator'] {
+  const { karmadaEstimatorPort: port, karmadaEstimatorClientCaFile: ca } = flags;
+  const { karmadaEstimatorCertFile: ownCert, karmadaEstimatorKeyFile: ownKey } = flags;
+  if (port === undefined) {
+    if (ca || ownCert || ownKey) throw new Error("the estimator's certificates need --karmada-estimator-port");
+    return undefined;
+  }
+  if (!ca) {
+    if (isLoopback(flags.host) && !ownCert && !ownKey) return { port };
+    throw new Error(
+      'Karmada sends no token, so off loopback or with TLS its port needs --karmada-estimator-client-ca-file',
+    );
+  }
+  const [cert, key] = ownCert || ownKey ? [ownCert, ownKey] : [flags.tlsCertFile, flags.tlsKeyFile];
+  if (!cert || !key)
+    throw new Error('mutual TLS needs --karmada-estimator-cert-file and --karmada-estimator-key-file');
+  return { port, tls: new KeyPair(cert, key, ca) };
 }
 
 function profileExportSettings(flags: HubFlags): HubSettings['profileExport'] {

@@ -10,6 +10,7 @@ import { addFitCommand } from './commands/fit.js';
 import { addGetCommand } from './commands/get.js';
 import { addHubCommand } from './commands/hub.js';
 import { addJoinCommand } from './commands/join.js';
+import { addKarmadaServicesCommand } from './commands/karmada-services.js';
 import { addLabelCommand } from './commands/label.js';
 import { addPlaceCommand } from './commands/place.js';
 import { addPushCommand } from './commands/push.js';
@@ -33,6 +34,7 @@ const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     addRebindCommand,
     addDeleteCommand,
     addTokenCommand,
+    addKarmadaServicesCommand,
   ],
 };
 

@@ -13,6 +13,7 @@ import { RegistryService } from './clusters/registry.service.js';
 import { TotalsController } from './clusters/totals.controller.js';
 import { FitController } from './fit/fit.controller.js';
 import { FitService } from './fit/fit.service.js';
+import { Fitter } from './fit/fitter.js';
 import { FleetCache } from './fleet/fleet-cache.js';
 import { CacheSync } from './fleet/cache-sync.js';
 import { HealthChecks } from './health/health-checks.js';
@@ -25,11 +26,13 @@ import { IngestService } from './ingest/ingest.service.js';
 import { SnapshotParser } from './ingest/snapshot-parser.js';
 import { SnapshotReader } from './ingest/snapshot-reader.js';
 import { UptimeRecorder } from './ingest/uptime-recorder.js';
+import { EstimatorPort } from './karmada/estimator-port.js';
 import { Log } from './log.js';
 import { FleetMetrics } from './metrics/fleet-metrics.js';
 import { HealthMetrics } from './metrics/health-metrics.js';
 import { HubMetrics } from './metrics/hub-metrics.js';
 import { MetricsController } from './metrics/metrics.controller.js';
+import { GroupDefinitions } from './node-groups/group-definitions.js';
 import { NodeGroupsController } from './node-groups/node-groups.controller.js';
 import { NodeGroupsService } from './node-groups/node-groups.service.js';
 import { PlacementsController } from './placements/placements.controller.js';
@@ -78,8 +81,9 @@ const FEATURES: Feature[] = [
   },
   { role: 'api', controllers: [WatchController], providers: [WatchService] },
   { role: 'api', controllers: [HistoryController], providers: [HistoryService] },
-  { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService] },
-  { role: 'api', controllers: [FitController], providers: [FitService] },
+  { role: 'api', controllers: [NodeGroupsController], providers: [NodeGroupsService, GroupDefinitions] },
+  { role: 'api', controllers: [FitController], providers: [FitService, Fitter] },
+  { role: 'api', providers: [EstimatorPort] },
   {
     role: 'api',
     controllers: [ReservationsController],

@@ -11,6 +11,7 @@ import { keptAdminToken } from './auth/admin-token.js';
 import { serveWhileStarting } from './health/starting-server.js';
 import { createServer } from './http/server.js';
 import { HubModule } from './hub.module.js';
+import { listening } from './listening.js';
 import type { Log } from './log.js';
 import type { HubSettings } from './settings.js';
 
@@ -87,18 +88,6 @@ async function tryToStart(settings: HubSettings, log: Log, freePort: () => void)
   } catch (error) {
     await stop();
     throw error;
-  }
-}
-
-/** Names the address and the cause if `listen` fails. */
-async function listening<T>({ host, port }: HubSettings, listen: (host: string) => Promise<T>): Promise<T> {
-  try {
-    // Given no host, Node binds ::, or 0.0.0.0 on a kernel without IPv6, where asking for :: would fail.
-    return await listen(host === '::' ? '' : host);
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const reason = code === 'EADDRINUSE' ? 'the port is in use; choose another with --port' : message;
-    throw new Error(`cannot listen on ${host}:${port}: ${reason}`, { cause: error });
   }
 }
 

@@ -12,6 +12,12 @@ export interface ProfileExportSettings {
   refreshMs?: number;
 }
 
+export interface EstimatorSettings {
+  port: number;
+  /** With the CA that Karmada's certificate must come from. */
+  tls?: KeyPair;
+}
+
 /** Checked once, by the command line. docs/configuration.md describes each. */
 export abstract class HubSettings {
   abstract readonly host: string;
@@ -30,5 +36,6 @@ export abstract class HubSettings {
   abstract readonly grades: Grade[];
   abstract readonly tls?: KeyPair;
   abstract readonly profileExport?: ProfileExportSettings;
+  abstract readonly estimator?: EstimatorSettings;
   abstract readonly logLevel: string;
 }

@@ -105,11 +105,17 @@ export const placementRequestSchema = written.transform(
   }),
 );
 
+const scoreTerms = z
+  .array(z.object({ weight: z.int(), score: z.int(), reason: z.string() }))
+  .optional()
+  .describe("What each of the policy's preferred terms adds to the score, in their order.");
+
 export const placementSchema = z.object({
   selected: z.array(
     z.object({
       name: z.string(),
       score: z.int(),
+      scoreTerms,
       replicas: z
         .int()
         .optional()
@@ -141,7 +147,7 @@ export const placementSchema = z.object({
         ),
     }),
   ),
-  rejected: z.array(z.object({ name: z.string(), reasons: z.array(z.string()) })),
+  rejected: z.array(z.object({ name: z.string(), reasons: z.array(z.string()), score: z.int().optional().describe('With preferred terms, if it passed the filters.'), scoreTerms })),
   moves: z
     .array(
       z.object({

@@ -41,6 +41,9 @@ const podIdentity = message<StoredPod>({
   2: ['spec', message({ 1: ['volumes', messageOf(VOLUME), 'repeated'], 10: ['nodeName', string] })],
 });
 const podTemplate = messageOf<Pod>(POD);
+const conditionTimes = message<Pod>({
+  3: ['status', message({ 2: ['conditions', message({ 4: ['lastTransitionTime', time] }), 'repeated'] })],
+});
 
 function messageOf<Value>({ fields }: ObjectType): Message<Value> {
   const numbered: Fields = {};
@@ -80,6 +83,10 @@ export function podDecoder(): (encoded: Buffer) => StoredPod {
   const decodeTemplate = reusing(podTemplate);
   return (encoded) => {
     const { metadata, spec } = reader.decode(encoded, podIdentity);
-    return { metadata, spec, template: decodeTemplate(encoded) };
+    const template = decodeTemplate(encoded);
+    if (spec?.nodeName || !template.status?.conditions) return { metadata, spec, template };
+    const times = reader.decode(encoded, conditionTimes).status!.conditions!;
+    const conditions = template.status.conditions.map((each, index) => ({ ...each, ...times[index] }));
+    return { metadata, spec, template: { ...template, status: { ...template.status, conditions } } };
   };
 }

@@ -206,6 +206,18 @@ async function print(placement: Placement, flags: PlaceFlags): Promise<void> {
     ];
     console.log(['', ...renderTable(what, moves)].join('\n'));
   }
+  const terms = [...selected, ...(output === 'wide' ? rejected : [])].flatMap(({ name, scoreTerms = [] }) =>
+    scoreTerms.map((each, index) => ({ name, number: index + 1, ...each })),
+  );
+  if (terms.length > 0 && headers) {
+    const how: Column<(typeof terms)[number]>[] = [
+      { header: 'SCORE OF', cell: ({ name }) => name },
+      { header: 'TERM', cell: ({ number }) => String(number) },
+      { header: 'EARNS', cell: ({ score, weight }) => `${score} of ${weight}` },
+      { header: 'REASON', cell: ({ reason }) => reason },
+    ];
+    console.log(['', ...renderTable(how, terms)].join('\n'));
+  }
   if (rejected.length > 0 && headers) {
     const why: Column<Placement['rejected'][number]>[] = [
       { header: 'REJECTED', cell: ({ name }) => name },

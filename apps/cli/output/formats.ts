@@ -37,6 +37,14 @@ export async function printData(data: unknown, format: 'json' | 'yaml'): Promise
   process.stdout.write(dump(data, { lineWidth: -1, noRefs: true, skipInvalid: true }));
 }
 
+/** As YAML documents, which `apply -f` reads. */
+export async function printDocuments(documents: readonly object[]): Promise<void> {
+  for (const document of documents) {
+    process.stdout.write('---\n');
+    await printData(document, 'yaml');
+  }
+}
+
 export async function printView<Item>(view: View<Item>, { output, headers }: OutputFlags): Promise<void> {
   if (output === 'json' || output === 'yaml') return printData(view.data, output);
   if (output === 'csv') {

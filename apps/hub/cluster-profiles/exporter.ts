@@ -12,6 +12,7 @@ import {
   newProfile,
   profileName,
   profileStatus,
+  withLabels,
 } from './profile.js';
 
 const PAGE_SIZE = 500;
@@ -89,11 +90,16 @@ export class ProfileExporter {
     if (held && !isManagedBy(held, manager)) throw new Error('the name is taken by another cluster manager');
     const member = this.fleet.clusters.get(cluster);
     if (!member) return;
-    const profile = held ?? (await this.write('POST', this.path, newProfile(cluster, manager)));
+    const { labels } = member.record;
+    let profile = held ?? (await this.write('POST', this.path, withLabels(newProfile(cluster, manager), labels)));
+    const path = `${this.path}/${profile.metadata.name}`;
     const now = Date.now();
     const status = profileStatus(member.document(now), profile.status ?? {}, now);
-    if (!needsWrite(profile.status ?? {}, status, refreshMs)) return;
-    await this.write('PUT', `${this.path}/${profile.metadata.name}/status`, { ...profile, status });
+    if (needsWrite(profile.status ?? {}, status, refreshMs))
+      profile = await this.write('PUT', `${path}/status`, { ...profile, status });
+    // Last, so that the figures are still written under a Role that does not allow this.
+    const labelled = withLabels(profile, labels);
+    if (labelled !== profile) await this.write('PUT', path, labelled);
   }
 
   private async remove(profile: ClusterProfile): Promise<void> {

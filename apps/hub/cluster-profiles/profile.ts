@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '#contracts/cluster.js';
+import type { Labels } from '#domain/kubernetes/objects.js';
+import { own } from '#domain/lookup.js';
 import { canonicalJson, sortedBy, sortedEntries } from '#domain/ordering.js';
 import { KUBERNETES_VERSION, NODE_COUNT, RESOURCE_PREFIX } from '#domain/summary/properties.js';
 
 export const API_VERSION = 'multicluster.x-k8s.io/v1alpha1';
 const MANAGER_LABEL = 'x-k8s.io/cluster-manager';
+/** Lists the labels that came from the hub, so that it removes only its own. */
+const COPIED_LABELS = 'fleetgauge/labels';
 const DNS_SUBDOMAIN = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 const MAX_NAME_LENGTH = 253;
 const MAX_VALUE_LENGTH = 1024;
@@ -35,6 +39,7 @@ export interface ClusterProfile {
   metadata: {
     name: string;
     labels?: Record<string, string>;
+    annotations?: Record<string, string>;
     resourceVersion?: string;
     deletionTimestamp?: string;
   };
@@ -58,6 +63,26 @@ export function newProfile(cluster: string, manager: string): ClusterProfile {
   };
 }
 
+/** The same object if the profile has the cluster's labels already. Labels that others have put there are kept. */
+export function withLabels(profile: ClusterProfile, clusterLabels: Labels): ClusterProfile {
+  const { labels = {}, annotations: { [COPIED_LABELS]: before = '', ...annotations } = {} } = profile.metadata;
+  const copied = sortedEntries(Object.entries(clusterLabels)).filter(([key]) => canBeCopied(key));
+  const [earlier, keys] = [before.split(','), copied.map(([key]) => key).join(',')];
+  if (keys === before && copied.every(([key, value]) => own(labels, key) === value)) return profile;
+  const others = Object.entries(labels).filter(([key]) => !earlier.includes(key));
+  const metadata = {
+    ...profile.metadata,
+    labels: Object.fromEntries([...others, ...copied]),
+    annotations: { ...annotations, ...(keys && { [COPIED_LABELS]: keys }) },
+  };
+  return { ...profile, metadata };
+}
+
+/** The hub allows prefixes such as `a..b/`, for which the API server would refuse the whole profile. */
+function canBeCopied(key: string): boolean {
+  return key !== MANAGER_LABEL && (!key.includes('/') || DNS_SUBDOMAIN.test(key.split('/')[0]!));
+}
+
 export function isManagedBy({ metadata, spec }: ClusterProfile, manager: string): boolean {
   return metadata.labels?.[MANAGER_LABEL] === manager && spec.clusterManager.name === manager;
 }
@@ -69,17 +94,17 @@ export function profileStatus(cluster: Cluster, held: ProfileStatus, now: number
   const same = held.conditions?.find(
     ({ type, status }) => type === current.type && status === current.status,
   );
-  const own: Condition[] = [
+  const ours: Condition[] = [
     { ...ready, type: 'ControlPlaneHealthy', lastTransitionTime: kubeTime(ready.lastTransitionTime) },
     { ...current, lastTransitionTime: same?.lastTransitionTime ?? kubeTime(now) },
   ];
-  const others = held.conditions?.filter(({ type }) => !own.some((condition) => condition.type === type));
+  const others = held.conditions?.filter(({ type }) => !ours.some((condition) => condition.type === type));
   const kubernetes = cluster.properties[KUBERNETES_VERSION]?.value;
   return {
     ...held,
     version: kubernetes ? { kubernetes } : undefined,
     properties: propertiesOf(cluster),
-    conditions: [...own, ...(others ?? [])],
+    conditions: [...ours, ...(others ?? [])],
   };
 }
 

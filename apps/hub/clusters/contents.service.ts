@@ -16,7 +16,7 @@ import { type Amounts, formatAmounts } from '#domain/kubernetes/pod-requests.js'
 import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { sortedEntries } from '#domain/ordering.js';
 import type { Steps } from '#domain/steps.js';
-import { FitService } from '../fit/fit.service.js';
+import { Fitter } from '../fit/fitter.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
@@ -34,7 +34,7 @@ export type NodeListQuery = z.output<typeof pageQuery>;
 export class ContentsService {
   constructor(
     private readonly fleet: FleetCache,
-    private readonly fits: FitService,
+    private readonly fitter: Fitter,
   ) {}
 
   nodes(cluster: string, query: NodeListQuery): Promise<LongAnswer> {
@@ -77,7 +77,7 @@ export class ContentsService {
 
   private *listNodes(cluster: string, query: NodeListQuery): Steps<LongAnswer> {
     const after = decodeContinue(query.continue, z.string()) ?? '';
-    const reserved = yield* this.fits.reservedByNode(this.fleet.get(cluster), Date.now());
+    const reserved = yield* this.fitter.reservedByNode(this.fleet.get(cluster), Date.now());
     const { state: observed } = this.fleet.get(cluster).contents(Date.now());
     if (!observed) return emptyList(NO_FIGURES);
 
@@ -100,7 +100,7 @@ export class ContentsService {
   }
 
   private *findNode(cluster: string, name: string): Steps<NodeDetails> {
-    const reserved = yield* this.fits.reservedByNode(this.fleet.get(cluster), Date.now());
+    const reserved = yield* this.fitter.reservedByNode(this.fleet.get(cluster), Date.now());
     const { state: observed } = this.fleet.get(cluster).contents(Date.now());
     const slot = observed?.value.nodes.find(name);
     if (slot === undefined) throw new HttpProblem(404, `no node ${quoted(name)} is known in "${cluster}"`);

@@ -79,7 +79,7 @@ function stepFor(spanMs: number): number {
 async function* withLapse(
   samples: AsyncIterable<Sample> | Sample[],
   cluster: CachedCluster,
-): AsyncGenerator<Sample, void> {
+): AsyncGenerator<Sample, void, undefined> {
   let last: Sample | undefined;
   for await (const sample of samples) {
     if (last) yield last;

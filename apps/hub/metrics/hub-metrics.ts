@@ -4,7 +4,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 const JOB_RESULTS = ['revised', 'unchanged', 'outdated', 'idle', 'failed'] as const;
 export type JobResult = (typeof JOB_RESULTS)[number];
 
-const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
+export const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 
 /** What this process has done. */
 @Injectable()

@@ -6,7 +6,6 @@ import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { listByLabel, type ListedGroup, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkHierarchy } from '#domain/node-groups/hierarchy.js';
 import { checkMembers } from '#domain/node-groups/members.js';
-import { NodeGroupCache } from '#domain/node-groups/node-group.js';
 import { sortedBy } from '#domain/ordering.js';
 import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
 import { Store } from '#store/store.js';
@@ -15,36 +14,21 @@ import { CacheSync } from '../fleet/cache-sync.js';
 import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
 import { HttpProblem } from '../http/problem.js';
 import { TimeSlice, until } from '../time-slice.js';
+import { GroupDefinitions, hyperNodeOf, PATTERN_BUDGET_MS } from './group-definitions.js';
 
 const MAX_GROUPS = 1000;
-/** How long one request may spend on one cluster's patterns. What they have found is kept for the next. */
-export const PATTERN_BUDGET_MS = 10_000;
 
-const hyperNodeOf = ({ name, spec }: NodeGroupRecord): HyperNode => ({ metadata: { name }, spec });
 const unknownGroup = (name: string): HttpProblem =>
   new HttpProblem(404, `no node group named "${name}" is defined`);
 
 @Injectable()
 export class NodeGroupsService {
-  readonly cache = new NodeGroupCache();
-  private derived?: { from: FleetCache['nodeGroups']; definitions: HyperNode[] };
-
   constructor(
     private readonly store: Store,
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
+    private readonly definitions: GroupDefinitions,
   ) {}
-
-  /** The hub's groups. Each stays the same object until it changes, so that its patterns are run once. */
-  get definitions(): readonly HyperNode[] {
-    const from = this.fleet.nodeGroups;
-    if (this.derived?.from !== from) {
-      const kept = new Map(this.derived?.definitions.map((each) => [each.spec, each]));
-      const definitions = Array.from(from.values(), (record) => kept.get(record.spec) ?? hyperNodeOf(record));
-      this.derived = { from, definitions };
-    }
-    return this.derived.definitions;
-  }
 
   /** Refuses with 404 unless the hub defines the group or some cluster reports it. */
   mustExist(name: string, now: number): void {
@@ -87,7 +71,7 @@ export class NodeGroupsService {
     const { nodes, state } = contents;
     const { items, warnings } = groupBy
       ? listByLabel(contents, groupBy)
-      : listGroups(contents, this.definitions, this.cache);
+      : listGroups(contents, this.definitions.all, this.definitions.cache);
     const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
     const ages = nodes && { ...oldestAge(nodes, state, reported), nodeCounts: oldestAge(nodes, reported) };

@@ -12,7 +12,7 @@ import { type Workload, workloadOf } from '#domain/workload/workload.js';
 import { countedWorkload } from '#domain/workload/written-workload.js';
 import type { Steps } from '#domain/steps.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
-import { FitService } from '../fit/fit.service.js';
+import { Fitter } from '../fit/fitter.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { NodeGroupsService } from '../node-groups/node-groups.service.js';
@@ -28,7 +28,7 @@ type FitIn = (cluster: CachedCluster, asked: GroupRequest, now: number) => Steps
 export class PlacementsService {
   constructor(
     private readonly fleet: FleetCache,
-    private readonly fits: FitService,
+    private readonly fitter: Fitter,
     private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,
   ) {}
@@ -37,13 +37,13 @@ export class PlacementsService {
     const { workload: written, nodeGroup } = request;
     const asked = written && { workload: atUnit(workloadOf(written, request), request), nodeGroup };
     return new TimeSlice().run(
-      this.decide(request, asked, Date.now(), (...args) => this.fits.inCluster(...args)),
+      this.decide(request, asked, Date.now(), (...args) => this.fitter.inCluster(...args)),
     );
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
   async reserve(request: ParsedPlacementRequest, requester: Requester): Promise<Placement> {
-    await new TimeSlice().run(this.fits.prepare(this.fleet.list(), request.nodeGroup));
+    await new TimeSlice().run(this.fitter.prepare(this.fleet.list(), request.nodeGroup));
     return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 

@@ -11,7 +11,7 @@ import { reservedWorkload } from '#domain/reservations/reserved-workload.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
-import { FitService } from '../fit/fit.service.js';
+import { Fitter } from '../fit/fitter.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
@@ -47,15 +47,15 @@ export class Grants extends GrantQueue {
     store: Store,
     sync: CacheSync,
     private readonly fleet: FleetCache,
-    private readonly fits: FitService,
+    private readonly fitter: Fitter,
     private readonly reserved: ReservedRoom,
   ) {
     super(store.reservations, sync);
   }
 
-  /** A plan's fit. Other plans wait for it, so call `FitService.prepare` before joining the line. */
+  /** A plan's fit. Other plans wait for it, so call `Fitter.prepare` before joining the line. */
   fitIn(cluster: CachedCluster, request: GroupRequest, now: number): Steps<WorkloadFit> {
-    return this.fits.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
+    return this.fitter.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
   }
 
   /** Reservations of one workload for a plan to return, once fit has found room for them. */
@@ -77,7 +77,7 @@ export class Grants extends GrantQueue {
   ): Steps<Draft> {
     const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
     const workload = reservedWorkload(terms);
-    const held = yield* this.fits.nodesToAssume(
+    const held = yield* this.fitter.nodesToAssume(
       this.fleet.get(cluster),
       { workload, nodeGroup, include: onNewNodes ? ['scaleUp'] : [] },
       count,

@@ -12,7 +12,7 @@ import { roomOf, shortageReasons } from '#domain/placement/filters.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
-import { FitService } from '../fit/fit.service.js';
+import { Fitter } from '../fit/fitter.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
@@ -48,7 +48,7 @@ export class ReservationsService {
     private readonly store: Store,
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
-    private readonly fits: FitService,
+    private readonly fitter: Fitter,
     private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,
   ) {}
@@ -56,7 +56,7 @@ export class ReservationsService {
   async reserve(request: ParsedReservationRequest, requester: Requester): Promise<GrantedReservation> {
     // Before joining the line, where others would wait for it.
     const cluster = this.fleet.clusters.get(request.cluster);
-    if (cluster) await new TimeSlice().run(this.fits.prepare([cluster], request.nodeGroup));
+    if (cluster) await new TimeSlice().run(this.fitter.prepare([cluster], request.nodeGroup));
     return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 

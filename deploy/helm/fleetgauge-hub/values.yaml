@@ -73,6 +73,18 @@ clusterProfiles:
   namespace: ''
   manager: fleetgauge
 
+karmada:
+  # Serves Karmada's estimator calls, through a Service whose name ends in -estimator. See docs/integrations.md.
+  enabled: false
+  port: 10352
+  # Required: a Secret with tls.crt and tls.key for that Service's name, and the ca.crt that signed Karmada's certificate.
+  secretName: ''
+
+# Single sign-on: the contents of --oidc-config. See docs/security.md.
+oidc: {}
+# An existing Secret with the client's secret, if the provider gave it one.
+oidcClientSecret: { secretName: '', key: FLEETGAUGE_OIDC_CLIENT_SECRET }
+
 # On OpenShift, which assigns its own, set runAsUser and runAsGroup to null.
 podSecurityContext:
   runAsNonRoot: true

@@ -8,7 +8,7 @@ import type {
   PodConstraints,
 } from '../kubernetes/objects.js';
 import { type Amounts, isSidecar, podRequests, type ResizeRule } from '../kubernetes/pod-requests.js';
-import { schedulerReasons } from '../kubernetes/scheduler-reasons.js';
+import { schedulerReasons, unschedulableSince } from '../kubernetes/scheduler-reasons.js';
 import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
 import type { PodVolumes } from '../storage/pod-volumes.js';
@@ -26,7 +26,7 @@ export interface PodInfo {
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly nominatedNodeName?: string;
   /** Why a pending pod has no node: its scheduling gates, or what the scheduler said. */
-  readonly unscheduled?: { gates?: string[]; reasons?: string[] };
+  readonly unscheduled?: { gates?: string[]; reasons?: string[]; since?: number };
   /** Only an assumed pod has these. A real pod's claims are in `ExistingPods.claims`. */
   readonly volumes?: PodVolumes;
   readonly priority?: number;
@@ -65,7 +65,7 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       hostPorts: hostPorts.length > 0 ? hostPorts : NONE,
       antiAffinity: shared.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE,
       nominatedNodeName: pod.status?.nominatedNodeName,
-      unscheduled: (gates ?? reasons) && { gates, reasons },
+      unscheduled: (gates ?? reasons) && { gates, reasons, since: unschedulableSince(pod) },
       priority: capabilities.includes('podPriority') ? priority : undefined,
       owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
       constraints: capabilities.includes('podConstraints') ? shared : undefined,

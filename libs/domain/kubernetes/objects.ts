@@ -147,7 +147,7 @@ export interface Pod {
   spec?: PodSpec;
   status?: {
     phase?: string;
-    conditions?: { type?: string; reason?: string; message?: string }[];
+    conditions?: { type?: string; reason?: string; message?: string; lastTransitionTime?: string }[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
     /** Where an unbound pod has preempted others, and waits for them to go. */

@@ -179,6 +179,8 @@ const CONDITION = object<NonNullable<Status['conditions']>[number]>({
   type: { number: 1, type: text },
   reason: { number: 5, type: text },
   message: { number: 6, type: text, forgiving: true },
+  // It has no number, since it differs between replicas. The decoder reads it only for a pod without a node.
+  lastTransitionTime: { type: time, forgiving: true },
 });
 
 const STATUS = object<Status>({

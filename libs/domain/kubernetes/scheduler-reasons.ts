@@ -3,6 +3,7 @@ import type { Pod } from './objects.js';
 
 type Condition = NonNullable<NonNullable<Pod['status']>['conditions']>[number];
 
+const UNSCHEDULABLE = 'Unschedulable';
 const SEPARATOR = ', ';
 const MAX_LENGTH = 1000;
 
@@ -16,9 +17,10 @@ const MAX_LENGTH = 1000;
 export function unscheduledCondition({ spec, status }: Pod): Condition | undefined {
   const found = spec?.nodeName ? undefined : status?.conditions?.find(isScheduled);
   if (!found?.reason) return undefined;
-  const { type, reason, message } = found;
+  const { type, reason, message, lastTransitionTime } = found;
   // An error's message is free text, and often has the pod's name without quotes.
-  if (reason !== 'Unschedulable' || typeof message !== 'string') return { type, reason };
+  if (reason !== UNSCHEDULABLE) return { type, reason };
+  if (typeof message !== 'string') return { type, reason, lastTransitionTime };
   const reasons = message
     .slice(0, 4 * MAX_LENGTH)
     .split(/\.? (?:preemption:|no new claims to deallocate)/)[0]!
@@ -26,13 +28,20 @@ export function unscheduledCondition({ spec, status }: Pod): Condition | undefin
     .replace(/"[^"]*("|$)/g, '"..."')
     .split(SEPARATOR)
     .map((each) => each.replace(/^\d+ /, ''));
-  return { type, reason, message: [...new Set(reasons)].sort().join(SEPARATOR).slice(0, MAX_LENGTH) };
+  const shared = [...new Set(reasons)].sort().join(SEPARATOR).slice(0, MAX_LENGTH);
+  return { type, reason, message: shared, lastTransitionTime };
 }
 
 /** Of a trimmed pod. Undefined until the scheduler has tried it. */
 export function schedulerReasons({ status }: Pod): string[] | undefined {
   const { reason, message } = status?.conditions?.find(isScheduled) ?? {};
   return message?.split(SEPARATOR) ?? (reason ? [reason] : undefined);
+}
+
+/** When the scheduler first found no node for a trimmed pod. 0 if it does not say, and undefined if it has not. */
+export function unschedulableSince({ status }: Pod): number | undefined {
+  const { reason, lastTransitionTime = '' } = status?.conditions?.find(isScheduled) ?? {};
+  return reason === UNSCHEDULABLE ? Date.parse(lastTransitionTime) || 0 : undefined;
 }
 
 function isScheduled({ type }: Condition): boolean {

@@ -95,22 +95,25 @@ export function matchesByLabel({ required }: Policy, cluster: Candidate): boolea
 /** Each expression that fails. Terms are ORed, so the list is empty if any one term matches. */
 function affinityMismatches(terms: readonly ClusterTerm[], cluster: Candidate): string[] {
   const reasons: string[] = [];
-  for (const [index, { labels, properties }] of terms.entries()) {
-    const before = reasons.length;
-    const prefix = terms.length > 1 ? `term ${index + 1}: ` : '';
-    for (const requirement of labels) {
-      const value = own(cluster.labels, requirement.key);
-      if (satisfies(requirement, value)) continue;
-      reasons.push(`${prefix}label ${requirement.key} is ${value ?? 'absent'}; needs ${spell(requirement)}`);
-    }
-    for (const requirement of properties) {
-      if (meetsProperty(requirement, cluster)) continue;
-      const { name, operator, text } = requirement;
-      reasons.push(
-        `${prefix}${name} is ${cluster.property(name)?.text ?? 'absent'}; needs ${operator} ${text}`,
-      );
-    }
-    if (reasons.length === before) return [];
+  for (const [index, term] of terms.entries()) {
+    const mismatches = mismatchesOf(term, cluster);
+    if (mismatches.length === 0) return [];
+    reasons.push(...mismatches.map((each) => (terms.length > 1 ? `term ${index + 1}: ${each}` : each)));
+  }
+  return reasons;
+}
+
+export function mismatchesOf({ labels, properties }: ClusterTerm, cluster: Candidate): string[] {
+  const reasons: string[] = [];
+  for (const requirement of labels) {
+    const value = own(cluster.labels, requirement.key);
+    if (satisfies(requirement, value)) continue;
+    reasons.push(`label ${requirement.key} is ${value ?? 'absent'}; needs ${spell(requirement)}`);
+  }
+  for (const requirement of properties) {
+    if (meetsProperty(requirement, cluster)) continue;
+    const { name, operator, text } = requirement;
+    reasons.push(`${name} is ${cluster.property(name)?.text ?? 'absent'}; needs ${operator} ${text}`);
   }
   return reasons;
 }

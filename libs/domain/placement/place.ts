@@ -10,13 +10,14 @@ import { type Move, movesOf, UNREGISTERED } from './moves.js';
 import { pickN } from './pick.js';
 import type { ClusterFit, Contender, PlacementQuery, Rejected, Tolerated } from './policy.js';
 import { Rejections } from './rejections.js';
-import { scores } from './scores.js';
+import { Scores, type ScoreTerm } from './scores.js';
 import { Spread } from './spread.js';
 import { unknownNames } from './warnings.js';
 
 export interface Selected extends Pick<Fit, 'nodeAffinity'> {
   name: string;
   score: number;
+  scoreTerms?: ScoreTerm[];
   replicas?: number;
   copies?: number;
   /** The further replicas that fit, before this placement. */
@@ -35,7 +36,7 @@ export interface PlacementDecision {
   /** By score, then name. */
   selected: Selected[];
   /** By name. */
-  rejected: Rejected[];
+  rejected: (Rejected & Partial<Pick<Selected, 'score' | 'scoreTerms'>>)[];
   /** Present if the query has `current`. */
   moves?: Move[];
   shortfall?: { clusters?: number; replicas?: number; copies?: number };
@@ -78,7 +79,9 @@ function* decide(
   if (unknown.size > 0) for (const { name } of fleet) unknown.delete(name);
   for (const name of unknown) rejections.add(name, [UNREGISTERED]);
 
-  const ranked = yield* rank(fleet, query, now, fitIn, rejections);
+  const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
+  const scores = yield* Scores.among(policy.preferred, eligible);
+  const ranked = yield* rank(fleet, query, now, fitIn, scores, rejections);
   const picked = yield* pick(fleet, ranked, query, rejections);
   const takers = picked.map((each) => ({ ...each, weight: own(weights, each.cluster.name) ?? 1 }));
   const shares = replicas === undefined ? undefined : divideTodayFirst(replicas, division, takers);
@@ -86,7 +89,7 @@ function* decide(
   const selected: Selected[] = [];
   picked.forEach(({ cluster, score, fit, roomToday, tolerated }, index) => {
     const { name, observedAt } = cluster;
-    if (shares?.[index] === 0) return rejections.add(name, [`no ${unit} is left for it`]);
+    if (shares?.[index] === 0) return rejections.add(name, [whyNoShare(query)]);
     selected.push({
       name,
       score,
@@ -102,15 +105,40 @@ function* decide(
       tolerated,
     });
   });
-  const warnings = [...(yield* unknownNames(query, fleet)), ...rejections.warnings()];
-  const rejected = rejections.byName();
+  const rejected: PlacementDecision['rejected'] = rejections.byName();
+  selected.sort((a, b) => b.score - a.score || compareText(a.name, b.name));
+  if (policy.preferred.length > 0) yield* explainScores([...selected, ...rejected], ranked, scores);
+  const warnings = [...(yield* unknownNames(query, fleet)), ...rejections.warnings(), ...scores.warnings()];
   return {
-    selected: selected.sort((a, b) => b.score - a.score || compareText(a.name, b.name)),
+    selected,
     rejected,
     moves: query.current && movesOf(query, picked, shares, rejected),
     shortfall: shortfallOf(query, picked.length, shares),
     warnings: warnings.length > 0 ? warnings : undefined,
   };
+}
+
+function whyNoShare({ replicas, division, unit = 'replica' }: PlacementQuery): string {
+  if (replicas === 0) return `no ${unit} was asked for`;
+  return division === 'Aggregated'
+    ? `other clusters hold every ${unit}, and Aggregated uses as few as it can`
+    : `its share of the ${replicas} rounded to zero`;
+}
+
+/** A cluster that failed a filter has no score. */
+function* explainScores(
+  entries: Partial<Selected>[],
+  ranked: readonly Contender[],
+  scores: Scores,
+): Steps {
+  const byName = new Map(ranked.map((each) => [each.cluster.name, each]));
+  for (const entry of entries) {
+    const contender = byName.get(entry.name!);
+    if (!contender) continue;
+    entry.score = contender.score;
+    entry.scoreTerms = scores.explain(contender.cluster);
+    yield;
+  }
 }
 
 /** The clusters that pass the filters: those with the most replicas now first, with scale-up then those with the most room today, then by score and name. */
@@ -119,6 +147,7 @@ function* rank(
   query: PlacementQuery,
   now: number,
   fitIn: FitIn | undefined,
+  scores: Scores,
   rejections: Rejections,
 ): Steps<Contender[]> {
   const most = query.division === 'Duplicated' ? (query.replicas ?? Infinity) : Infinity;
@@ -140,12 +169,8 @@ function* rank(
     const roomBy = (count: Parameters<typeof roomOf>[0] | undefined): number =>
       Math.min(most, current + (toScheduling.length > 0 || !count ? 0 : (roomOf(count, query) ?? 0)));
     const [room, roomToday] = [roomBy(fit?.withScaleUp ?? fit), roomBy(fit)];
-    contenders.push({ cluster, score: 0, current, room, roomToday, fit, tolerated });
+    contenders.push({ cluster, score: scores.of(cluster), current, room, roomToday, fit, tolerated });
   }
-  const clusters = contenders.map(({ cluster }) => cluster);
-  const eligible = fleet.filter((cluster) => ineligibility(cluster, query.maxAge, now).length === 0);
-  const totals = yield* scores(query.policy.preferred, clusters, eligible);
-  totals.forEach((score, index) => (contenders[index]!.score = score));
   const usesNewNodes = contenders.some(({ room, roomToday }) => room > roomToday);
   const realRoom = ({ roomToday }: Contender): number =>
     usesNewNodes ? Math.min(roomToday, query.replicas ?? 1) : 0;

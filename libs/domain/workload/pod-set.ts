@@ -52,6 +52,7 @@ export interface PodSet {
   /** With `nodeName` only the kubelet's checks apply. */
   bypassesScheduler: boolean;
   isDaemon: boolean;
+  isSummed?: boolean;
   /** What the template says that its class must agree with, and the class if it was given beside the workload. */
   writtenPriority: { value?: number; preemptionPolicy?: string; given?: PriorityClass };
   priorityClassName?: string;
@@ -120,6 +121,7 @@ export function preparePodSet(
     spread: spread.map(resolved),
     bypassesScheduler: Boolean(spec.nodeName),
     isDaemon: kind === 'DaemonSet',
+    isSummed: template.isSummed,
     writtenPriority: {
       value: spec.priority,
       preemptionPolicy: spec.preemptionPolicy || undefined,

@@ -71,6 +71,8 @@ export interface WorkloadTemplate {
   runtimeClass?: RuntimeClass;
   priorityClass?: PriorityClass;
   givenStorage?: GivenStorage;
+  /** Its one container stands for the sum of the real ones, whose own amounts are not known. */
+  isSummed?: boolean;
   /** What the manifest asks for outside `spec`, such as a sidecar to be injected. */
   notEvaluated?: string[];
   /** What a reservation shows of its workload. Those that an earlier release stored lack it. */

@@ -3,6 +3,15 @@
 {{- range $role := list "api" "worker" }}
 {{- $own := get $.Values $role }}
 {{- $exports := and (eq $role "api") (not (empty $.Values.clusterProfiles.namespace)) }}
+{{- $estimates := and (eq $role "api") ($.Values.karmada).enabled }}
+{{- $signsIn := and (eq $role "api") (not (empty $.Values.oidc)) }}
+{{- $annotations := $.Values.podAnnotations }}
+{{- $secrets := dict "FLEETGAUGE_ADMIN_TOKEN" $.Values.adminToken "DATABASE_URL" $.Values.database "REDIS_URL" $.Values.redis }}
+{{- if $signsIn }}
+{{- /* The hub reads the file once, so a change to it has to replace the pods. */}}
+{{- $annotations = merge (dict "checksum/oidc" (toJson $.Values.oidc | sha256sum)) $annotations }}
+{{- $secrets = set $secrets "FLEETGAUGE_OIDC_CLIENT_SECRET" ($.Values.oidcClientSecret | default dict) }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -22,7 +31,7 @@ spec:
       app.kubernetes.io/component: {{ $role }}
   template:
     metadata:
-      annotations: {{ toJson $.Values.podAnnotations }}
+      annotations: {{ toJson $annotations }}
       labels:
         {{- merge dict ($.Values.podLabels | default dict) (include "hub.labels" $ | fromYaml) | toYaml | nindent 8 }}
         app.kubernetes.io/component: {{ $role }}
@@ -62,9 +71,18 @@ spec:
             - --cluster-profile-namespace={{ $.Values.clusterProfiles.namespace }}
             - --cluster-profile-manager={{ $.Values.clusterProfiles.manager }}
             {{- end }}
+            {{- if $estimates }}
+            - --karmada-estimator-port=10352
+            - --karmada-estimator-cert-file=/etc/fleetgauge/karmada/tls.crt
+            - --karmada-estimator-key-file=/etc/fleetgauge/karmada/tls.key
+            - --karmada-estimator-client-ca-file=/etc/fleetgauge/karmada/ca.crt
+            {{- end }}
+            {{- if $signsIn }}
+            - --oidc-config=/etc/fleetgauge/oidc/oidc.yaml
+            {{- end }}
             {{- with $.Values.extraArgs }}{{ toYaml . | nindent 12 }}{{ end }}
           env:
-            {{- range $variable, $source := dict "FLEETGAUGE_ADMIN_TOKEN" $.Values.adminToken "DATABASE_URL" $.Values.database "REDIS_URL" $.Values.redis }}
+            {{- range $variable, $source := $secrets }}
             {{- if $source.secretName }}
             - name: {{ $variable }}
               valueFrom:
@@ -74,6 +92,9 @@ spec:
             {{- with $.Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:
             - { name: http, containerPort: 8080 }
+            {{- if $estimates }}
+            - { name: estimator, containerPort: 10352 }
+            {{- end }}
           # The hub listens only after its migrations, which may take ten minutes.
           startupProbe:
             httpGet: { path: /livez, port: http, scheme: {{ $scheme }} }
@@ -104,11 +125,25 @@ spec:
             {{- if $.Values.tls.secretName }}
             - { name: tls, mountPath: /etc/fleetgauge/tls, readOnly: true }
             {{- end }}
+            {{- if $estimates }}
+            - { name: karmada, mountPath: /etc/fleetgauge/karmada, readOnly: true }
+            {{- end }}
+            {{- if $signsIn }}
+            - { name: oidc, mountPath: /etc/fleetgauge/oidc, readOnly: true }
+            {{- end }}
             {{- with $.Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         - { name: tmp, emptyDir: { sizeLimit: 16Mi } }
         {{- with $.Values.tls.secretName }}
         - { name: tls, secret: { secretName: {{ quote . }} } }
+        {{- end }}
+        {{- if $estimates }}
+        - name: karmada
+          secret:
+            secretName: {{ required "set karmada.secretName: the port needs mutual TLS" $.Values.karmada.secretName | quote }}
+        {{- end }}
+        {{- if $signsIn }}
+        - { name: oidc, configMap: { name: {{ $name }}-oidc } }
         {{- end }}
         {{- with $.Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
 {{- end }}

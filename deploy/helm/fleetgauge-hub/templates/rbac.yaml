@@ -15,10 +15,10 @@ metadata:
   labels:
     {{- include "hub.labels" . | nindent 4 }}
 rules:
-  # One profile for each member, added and removed with it.
+  # One profile for each member, added, labelled and removed with it.
   - apiGroups: [multicluster.x-k8s.io]
     resources: [clusterprofiles]
-    verbs: [list, create, delete]
+    verbs: [list, create, update, delete]
   # Its figures and conditions.
   - apiGroups: [multicluster.x-k8s.io]
     resources: [clusterprofiles/status]

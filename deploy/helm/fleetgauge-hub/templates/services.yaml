@@ -33,3 +33,20 @@ spec:
     app.kubernetes.io/component: worker
   ports:
     - { name: http, port: 8080, targetPort: http }
+{{- if (.Values.karmada).enabled }}
+---
+# Apart from the first, which may be a load balancer that faces the members.
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "hub.name" . }}-estimator
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "hub.labels" . | nindent 4 }}
+spec:
+  selector:
+    {{- include "hub.selector" . | nindent 4 }}
+    app.kubernetes.io/component: api
+  ports:
+    - { name: estimator, port: {{ .Values.karmada.port }}, targetPort: estimator }
+{{- end }}

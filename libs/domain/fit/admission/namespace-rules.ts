@@ -7,9 +7,11 @@ import { applyLimitRanges } from './limit-ranges.js';
 
 export const limitRanges: AdmissionStep = (admitted, objects) => {
   const ranges = inNamespaceOf(admitted.podSet, 'limitRanges', objects);
-  return ranges.length === 0
-    ? admitted
-    : { ...admitted, resources: applyLimitRanges(admitted.resources, ranges) };
+  if (ranges.length === 0) return admitted;
+  const resources = applyLimitRanges(admitted.resources, ranges);
+  // A sum can be above a container's maximum although no container is.
+  const { refusals } = admitted.podSet.isSummed ? admitted.resources : resources;
+  return { ...admitted, resources: { ...resources, refusals } };
 };
 
 /** The quotas or LimitRanges that apply to a pod set. None do if it names no namespace. */

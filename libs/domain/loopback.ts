@@ -1,0 +1,4 @@
+/** Takes a host as a flag or a URL gives it. */
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/.test(host);
+}
