@@ -93,4 +93,18 @@ export default defineConfig(
     },
   },
   Object.entries(LAYERS).map(([folder, allowed]) => importRules(folder, allowed)),
+  {
+    files: ['apps/hub/**/*.{controller,service}.ts'],
+    // The first is for admins alone. The second shows each watcher its own view.
+    ignores: ['apps/hub/auth/tokens.service.ts', 'apps/hub/watch/watch.service.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportDeclaration[source.value=/fleet-cache/]',
+          message: "Read the fleet through request.fleet, which holds only what is in the caller's scope.",
+        },
+      ],
+    },
+  },
 );

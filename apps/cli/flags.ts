@@ -32,6 +32,11 @@ export function parsedFlag<T>(parse: (value: string) => T): (value: string) => T
 /** Parses a flag into milliseconds. */
 export const durationFlag = parsedFlag(parseDuration);
 
+export function countFlag(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a whole number.');
+}
+
 export function portFlag(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Expected a port from 0 to 65535.');

@@ -17,6 +17,7 @@ export interface HubFlags {
   staleAfter: number;
   readyAfter: number;
   historyRetention: number;
+  auditRetention: number;
   maxSnapshotSize: number;
   maxSnapshotRate: number;
   grades: Grade[];
@@ -32,6 +33,7 @@ export interface HubFlags {
   karmadaEstimatorCertFile?: string;
   karmadaEstimatorKeyFile?: string;
   karmadaEstimatorClientCaFile?: string;
+  oidcConfig?: string;
   logLevel: string;
 }
 
@@ -80,6 +82,7 @@ export function addHubFlags(command: Command): Command {
     ),
     duration('--ready-after <duration>', 'how long health reports must agree to move Ready', '30s', '0s'),
     duration('--history-retention <duration>', 'how long history is kept', '30d'),
+    duration('--audit-retention <duration>', 'how long the audit trail is kept', '90d'),
     setting('--max-snapshot-size <quantity>', 'the largest snapshot, counted after gunzip')
       .argParser(within(1024, 500 * MEBIBYTE, 'a size from 1Ki to 500Mi', bytes))
       .default(128 * MEBIBYTE, '128Mi'),
@@ -108,10 +111,19 @@ export function addHubFlags(command: Command): Command {
       'also write when lastObservedTime is this far behind',
     ).argParser(within(1000, Infinity, 'at least 1s', durationFlag)),
     // No variable either, for the same reason as --port.
-    new Option('--karmada-estimator-port <port>', "serve Karmada's estimator calls on this port").argParser(portFlag),
-    setting('--karmada-estimator-client-ca-file <file>', 'serve only clients with a certificate from this CA'),
+    new Option('--karmada-estimator-port <port>', "serve Karmada's estimator calls on this port").argParser(
+      portFlag,
+    ),
+    setting(
+      '--karmada-estimator-client-ca-file <file>',
+      'serve only clients with a certificate from this CA',
+    ),
     setting('--karmada-estimator-cert-file <file>', "that port's certificate; by default --tls-cert-file"),
     setting('--karmada-estimator-key-file <file>', "that certificate's key"),
+    setting(
+      '--oidc-config <file>',
+      'single sign-on: the OpenID provider, and what each of its groups may do',
+    ),
     setting('--log-level <level>', 'the least that is logged')
       .choices(['debug', 'info', 'warn', 'error', 'silent'])
       .default('info'),
@@ -151,6 +163,7 @@ export function hubSettings(flags: HubFlags, env: NodeJS.ProcessEnv): HubSetting
     readyAfterMs: flags.readyAfter,
     grades: flags.grades,
     historyRetentionMs: flags.historyRetention,
+    auditRetentionMs: flags.auditRetention,
     tls: tlsCertFile && tlsKeyFile ? new KeyPair(tlsCertFile, tlsKeyFile) : undefined,
     profileExport: profileExportSettings(flags),
     estimator: estimatorSettings(flags),
@@ -161,7 +174,8 @@ function estimatorSettings(flags: HubFlags): HubSettings['estimator'] {
   const { karmadaEstimatorPort: port, karmadaEstimatorClientCaFile: ca } = flags;
   const { karmadaEstimatorCertFile: ownCert, karmadaEstimatorKeyFile: ownKey } = flags;
   if (port === undefined) {
-    if (ca || ownCert || ownKey) throw new Error("the estimator's certificates need --karmada-estimator-port");
+    if (ca || ownCert || ownKey)
+      throw new Error("the estimator's certificates need --karmada-estimator-port");
     return undefined;
   }
   if (!ca) {

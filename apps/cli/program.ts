@@ -19,6 +19,7 @@ import { addSetCommand } from './commands/set.js';
 import { addSimulateCommand } from './commands/simulate.js';
 import { addTaintCommand } from './commands/taint.js';
 import { addTokenCommand } from './commands/token.js';
+import { addWhoamiCommand } from './commands/whoami.js';
 import { EXIT_CODES_HELP } from './exit-codes.js';
 import { examples } from './flags.js';
 
@@ -34,6 +35,7 @@ const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     addRebindCommand,
     addDeleteCommand,
     addTokenCommand,
+    addWhoamiCommand,
     addKarmadaServicesCommand,
   ],
 };

@@ -15,8 +15,13 @@ export type RunFlags = HubFlags & ContextFlags & { demo?: boolean };
 
 /** Runs the hub, and whatever feeds it from this process, until a signal comes. */
 export async function runHub(flags: RunFlags): Promise<void> {
-  const { demo, kubeconfig, tlsCertFile } = flags;
-  const settings = demo ? demoSettings(flags) : hubSettings(flags, process.env);
+  const { demo, kubeconfig, oidcConfig, tlsCertFile } = flags;
+  const settings: HubSettings = {
+    ...(demo ? demoSettings(flags) : hubSettings(flags, process.env)),
+    oidc: oidcConfig
+      ? await (await import('./manifests/oidc-config.js')).readOidcConfig(oidcConfig, process.env)
+      : undefined,
+  };
   const choice =
     flags.context || flags.allContexts || kubeconfig
       ? (await import('./contexts/members.js')).chooseContexts(flags)

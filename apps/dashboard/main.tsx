@@ -1,4 +1,5 @@
 import { render } from 'preact';
+import { endSingleSignOn } from './data/single-sign-on.js';
 import { takeTokenFromLink } from './data/token-link.js';
 import { App } from './shell/app.js';
 import { keepScrollPositions } from './shell/scroll.js';
@@ -17,4 +18,4 @@ takeTokenFromLink();
 addEventListener('hashchange', takeTokenFromLink);
 keepScrollPositions();
 applyTheme();
-render(<App />, document.getElementById('app')!);
+void endSingleSignOn().then(() => render(<App />, document.getElementById('app')!));

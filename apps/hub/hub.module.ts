@@ -1,7 +1,14 @@
 import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
 import { SummaryQueue } from '#queue/summary-queue.js';
 import { Store } from '#store/store.js';
+import { ApplicationSetsController } from './argo-cd/application-sets.controller.js';
+import { ChoicesService } from './argo-cd/choices.service.js';
+import { GeneratorService } from './argo-cd/generator.service.js';
+import { AuditController } from './audit/audit.controller.js';
+import { AuditService } from './audit/audit.service.js';
 import { Access } from './auth/access.js';
+import { Authenticator } from './auth/authenticator.js';
+import { TokenUses } from './auth/token-uses.js';
 import { TokensController } from './auth/tokens.controller.js';
 import { TokensService } from './auth/tokens.service.js';
 import { PeriodicTasks } from './periodic-tasks.js';
@@ -9,7 +16,6 @@ import { ProfileExport } from './cluster-profiles/profile-export.js';
 import { ClusterListService } from './clusters/cluster-list.service.js';
 import { ClustersController } from './clusters/clusters.controller.js';
 import { ContentsService } from './clusters/contents.service.js';
-import { RegistryService } from './clusters/registry.service.js';
 import { TotalsController } from './clusters/totals.controller.js';
 import { FitController } from './fit/fit.controller.js';
 import { FitService } from './fit/fit.service.js';
@@ -37,6 +43,9 @@ import { NodeGroupsController } from './node-groups/node-groups.controller.js';
 import { NodeGroupsService } from './node-groups/node-groups.service.js';
 import { PlacementsController } from './placements/placements.controller.js';
 import { PlacementsService } from './placements/placements.service.js';
+import { ApplyController } from './registry/apply.controller.js';
+import { ApplyService } from './registry/apply.service.js';
+import { RegistryService } from './registry/registry.service.js';
 import { Grants } from './reservations/grants.js';
 import { ReservedRoom } from './reservations/reserved-room.js';
 import { ReservationsController } from './reservations/reservations.controller.js';
@@ -62,13 +71,15 @@ interface Feature {
 }
 
 const FEATURES: Feature[] = [
-  { providers: [PeriodicTasks, FleetCache, CacheSync, Access] },
+  { providers: [PeriodicTasks, FleetCache, CacheSync, Access, Authenticator, TokenUses] },
   { controllers: [HealthController], providers: [HealthChecks] },
   { providers: [CertificateRenewal] },
   { controllers: [MetricsController], providers: [HubMetrics, HealthMetrics] },
   { role: 'api', providers: [FleetMetrics] },
   { role: 'api', providers: [ProfileExport] },
   { role: 'api', controllers: [TokensController], providers: [TokensService] },
+  { role: 'api', controllers: [AuditController], providers: [AuditService] },
+  { role: 'api', controllers: [ApplyController], providers: [ApplyService] },
   {
     role: 'api',
     controllers: [ClustersController, TotalsController],
@@ -90,6 +101,7 @@ const FEATURES: Feature[] = [
     providers: [ReservationsService, Grants, ReservedRoom],
   },
   { role: 'api', controllers: [PlacementsController], providers: [PlacementsService] },
+  { role: 'api', controllers: [ApplicationSetsController], providers: [GeneratorService, ChoicesService] },
   { role: 'api', controllers: [UsageController], providers: [UsageService] },
   { role: 'api', controllers: [SimulationsController], providers: [SimulationsService] },
   { role: 'worker', providers: [SummaryProcessor, Summariser, Sweep, Upkeep] },

@@ -1,3 +1,4 @@
+import type { OidcConfig } from '#contracts/oidc-config.js';
 import type { Grade } from '#domain/summary/fragmentation.js';
 import type { KeyPair } from './tls/key-pair.js';
 
@@ -18,6 +19,8 @@ export interface EstimatorSettings {
   tls?: KeyPair;
 }
 
+export type OidcSettings = OidcConfig & { clientSecret?: string };
+
 /** Checked once, by the command line. docs/configuration.md describes each. */
 export abstract class HubSettings {
   abstract readonly host: string;
@@ -33,9 +36,11 @@ export abstract class HubSettings {
   abstract readonly maxSnapshotBytes: number;
   abstract readonly maxSnapshotRate: number;
   abstract readonly historyRetentionMs: number;
+  abstract readonly auditRetentionMs: number;
   abstract readonly grades: Grade[];
   abstract readonly tls?: KeyPair;
   abstract readonly profileExport?: ProfileExportSettings;
   abstract readonly estimator?: EstimatorSettings;
+  abstract readonly oidc?: OidcSettings;
   abstract readonly logLevel: string;
 }

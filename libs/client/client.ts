@@ -1,3 +1,6 @@
+import type { ApplicationSetList, GeneratorAnswer, GeneratorRequest } from '#contracts/application-set.js';
+import type { ApplyRequest, ApplyResult, RegistrationList } from '#contracts/apply.js';
+import type { AuditList, AuditOptions } from '#contracts/audit.js';
 import type { ApiEnablementList, Cluster, ClusterList, NodeList, Registration } from '#contracts/cluster.js';
 import type { ClusterSelectors, FleetTotals } from '#contracts/cluster-query.js';
 import type { EventList, FleetHistory, History } from '#contracts/history.js';
@@ -13,7 +16,7 @@ import type {
 } from '#contracts/reservation.js';
 import type { Simulation, SimulationRequest } from '#contracts/simulation.js';
 import type { Receipt, Snapshot } from '#contracts/snapshot.js';
-import type { IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
+import type { Identity, IssuedToken, TokenList, TokenRequest } from '#contracts/token.js';
 import type { NodeDetails, PendingList, Usage, UsageOptions } from '#contracts/usage.js';
 import { HubError } from './errors.js';
 import { type ClientOptions, Transport } from './transport.js';
@@ -107,6 +110,16 @@ export class FleetgaugeClient {
     }
   }
 
+  /** Makes the clusters and node groups as they are given, all or none. */
+  apply(request: ApplyRequest): Promise<ApplyResult> {
+    return this.http.json('POST', 'v1/apply', { body: request });
+  }
+
+  /** The clusters as `apply` takes them. */
+  listRegistrations(query: { labelSelector?: string } = {}): Promise<RegistrationList> {
+    return this.http.json('GET', 'v1/registrations', { query });
+  }
+
   deleteCluster(name: string): Promise<void> {
     return this.http.json('DELETE', clusterPath(name));
   }
@@ -151,6 +164,19 @@ export class FleetgaugeClient {
 
   place(request: PlacementRequest, options: ReserveOptions = {}): Promise<Placement> {
     return this.http.json('POST', 'v1/placements', { body: request, headers: keyed(options) });
+  }
+
+  /** Asks as Argo CD's plugin generator does. The hub remembers the answer. */
+  generate(request: GeneratorRequest): Promise<GeneratorAnswer> {
+    return this.http.json('POST', 'api/v1/getparams.execute', { body: request });
+  }
+
+  listApplicationSets(): Promise<ApplicationSetList> {
+    return this.http.json('GET', 'v1/application-sets');
+  }
+
+  forgetApplicationSet(nameOrId: string): Promise<void> {
+    return this.http.json('DELETE', `v1/application-sets/${encodeURIComponent(nameOrId)}`);
   }
 
   /** Throws a HubError with status 409 if the cluster has no room or is not eligible. */
@@ -199,6 +225,14 @@ export class FleetgaugeClient {
   pushSnapshot(cluster: string, snapshot: Snapshot | Uint8Array, signal?: AbortSignal): Promise<Receipt> {
     const headers = snapshot instanceof Uint8Array ? { 'content-encoding': 'gzip' } : undefined;
     return this.http.json('POST', `${clusterPath(cluster)}/snapshots`, { body: snapshot, headers, signal });
+  }
+
+  whoami(): Promise<Identity> {
+    return this.http.json('GET', 'v1/whoami');
+  }
+
+  listAudit(query: AuditOptions = {}): Promise<AuditList> {
+    return this.http.json('GET', 'v1/audit', { query });
   }
 
   createToken(request: TokenRequest): Promise<IssuedToken> {

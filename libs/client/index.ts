@@ -39,7 +39,15 @@ export type {
 export type { CountedWorkload } from '#contracts/workload.js';
 export type { Problem } from '#contracts/problem.js';
 export type { Receipt, Section, Snapshot } from '#contracts/snapshot.js';
-export type { IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';
+export type { Identity, IssuedToken, Token, TokenList, TokenRequest } from '#contracts/token.js';
 export type { NodePool, NodePoolDeclaration, NodePoolList } from '#contracts/node-pool.js';
 export type { Scenario, Simulation, SimulationRequest } from '#contracts/simulation.js';
 export type { NodeDetails, PendingList, Usage, UsageOptions } from '#contracts/usage.js';
+export type {
+  ApplicationSet,
+  ApplicationSetList,
+  GeneratorAnswer,
+  GeneratorRequest,
+} from '#contracts/application-set.js';
+export type { ApplyRequest, ApplyResult, DeclaredCluster, RegistrationList } from '#contracts/apply.js';
+export type { AuditEntry, AuditList, AuditOptions } from '#contracts/audit.js';

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { PROPERTY_NAME } from '#domain/selection/property-selector.js';
+import type { AgentIdentity } from '#domain/access/agent-identity.js';
+import { agentIdentitySchema } from './agent-identity.js';
 import { declaredPoolsSchema, type NodePoolDeclaration } from './node-pool.js';
 import {
   boundedRecord,
@@ -168,6 +170,7 @@ export const registrationSchema = z
       ),
     properties: maybe(boundedRecord(propertyName, quantity, 100)).describe('Custom properties.'),
     nodePools: maybe(declaredPoolsSchema),
+    agent: agentIdentitySchema.nullable(),
   })
   .partial()
   .describe('A field that is left out keeps its value.');
@@ -213,9 +216,11 @@ export const apiEnablementListSchema = z.object({
 
 export type Cluster = z.infer<typeof clusterSchema>;
 export type ClusterList = z.infer<typeof clusterListSchema>;
-export type Registration = Omit<z.input<typeof registrationSchema>, 'nodePools'> & {
+export type Registration = Omit<z.input<typeof registrationSchema>, 'nodePools' | 'agent'> & {
   nodePools?: NodePoolDeclaration[];
+  agent?: AgentIdentity | null;
 };
+export type ParsedRegistration = z.output<typeof registrationSchema>;
 export type ClusterNode = z.infer<typeof nodeSchema>;
 export type NodeList = z.infer<typeof nodeListSchema>;
 export type ApiEnablementList = z.infer<typeof apiEnablementListSchema>;

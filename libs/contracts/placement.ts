@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { asReplicas, checkCopies, isGang } from '#domain/placement/gangs.js';
-import { DIVISIONS } from '#domain/placement/policy.js';
+import { type Division, DIVISIONS } from '#domain/placement/policy.js';
 import { checkSelector } from '#domain/reservations/selector.js';
 import { apiKind } from './cluster-query.js';
 import { clusterFitSchema, fitAnswerSchema, fitRequestSchema, scaleUpOnly } from './fit.js';
@@ -14,28 +14,30 @@ const YEAR_SECONDS = 365 * 86_400;
 
 const perCluster = maybe(boundedRecord(clusterName, replicaCount, 10_000));
 
-const written = fitRequestSchema.pick({ namespace: true, nodeGroup: true, topologyKey: true }).extend({
-  policy: policySchema,
-  include: scaleUpOnly,
-  maxAge,
-  apiKinds: maybe(z.array(apiKind).max(32)).describe('Kinds that a cluster must serve.'),
-  workload: maybe(fitRequestSchema.shape.workload),
-  replicas: maybe(replicaCount).describe(
-    "With `division`, `weights` or `reserve`, the workload's count by default.",
-  ),
-  copies: maybe(replicaCount).describe(
-    'In place of `replicas`: whole copies of the workload, none of which is split. 1 by default for a gang.',
-  ),
-  division: maybe(z.enum(DIVISIONS)).describe('FreeRoom by default, or StaticWeight if there are weights.'),
-  weights: perCluster.describe('For StaticWeight. A cluster that is left out gets nothing.'),
-  current: perCluster.describe(
-    'The replicas, or with `copies` the copies, that each cluster has now. As few as possible are moved.',
-  ),
-  tolerationSeconds: maybe(integer.pipe(z.number().min(0).max(YEAR_SECONDS))).describe(
-    'How long current replicas stay in a cluster that is not eligible. 300 by default.',
-  ),
-  reserve: maybe(reservationTerms).describe('Reserves all the new replicas, or with a shortfall none.'),
-});
+export const placementFields = fitRequestSchema
+  .pick({ namespace: true, nodeGroup: true, topologyKey: true })
+  .extend({
+    policy: policySchema,
+    include: scaleUpOnly,
+    maxAge,
+    apiKinds: maybe(z.array(apiKind).max(32)).describe('Kinds that a cluster must serve.'),
+    workload: maybe(fitRequestSchema.shape.workload),
+    replicas: maybe(replicaCount).describe(
+      "With `division`, `weights` or `reserve`, the workload's count by default.",
+    ),
+    copies: maybe(replicaCount).describe(
+      'In place of `replicas`: whole copies of the workload, none of which is split. 1 by default for a gang.',
+    ),
+    division: maybe(z.enum(DIVISIONS)).describe('FreeRoom by default, or StaticWeight if there are weights.'),
+    weights: perCluster.describe('For StaticWeight. A cluster that is left out gets nothing.'),
+    current: perCluster.describe(
+      'The replicas, or with `copies` the copies, that each cluster has now. As few as possible are moved.',
+    ),
+    tolerationSeconds: maybe(integer.pipe(z.number().min(0).max(YEAR_SECONDS))).describe(
+      'How long current replicas stay in a cluster that is not eligible. 300 by default.',
+    ),
+    reserve: maybe(reservationTerms).describe('Reserves all the new replicas, or with a shortfall none.'),
+  });
 
 /** Fields that mean nothing without another. */
 const NEEDS = [
@@ -50,7 +52,7 @@ const NEEDS = [
   ['reserve', 'replicas'],
 ] as const;
 
-type Written = z.output<typeof written>;
+type Written = z.output<typeof placementFields>;
 
 /** A request that has no use for a count asks only which clusters have room, and nothing is divided. */
 function defaultReplicas({ workload, division, weights, reserve }: Written): number | undefined {
@@ -79,31 +81,32 @@ function refuseToSplitGang({ workload, replicas = 0, division, policy }: Written
   );
 }
 
-export const placementRequestSchema = written.transform(
-  parsedBy((asked: Written) => {
-    const given = asReplicas(asked);
-    const copies = given.copies ?? defaultCopies(given);
-    const replicas = given.replicas ?? (copies === undefined ? defaultReplicas(given) : undefined);
-    const request = { ...given, replicas, copies };
-    const present = { ...request, replicas: replicas ?? copies };
-    for (const [field, needed] of NEEDS) {
-      if (request[field] !== undefined && present[needed] === undefined) {
-        throw new InvalidInput(`needs ${needed} too`, field);
-      }
+/** Fills in the defaults, and refuses fields that contradict each other. */
+export function settlePlacement(asked: Written): ParsedPlacementRequest {
+  const given = asReplicas(asked);
+  const copies = given.copies ?? defaultCopies(given);
+  const replicas = given.replicas ?? (copies === undefined ? defaultReplicas(given) : undefined);
+  const request = { ...given, replicas, copies };
+  const present = { ...request, replicas: replicas ?? copies };
+  for (const [field, needed] of NEEDS) {
+    if (request[field] !== undefined && present[needed] === undefined) {
+      throw new InvalidInput(`needs ${needed} too`, field);
     }
-    const { weights, division = weights ? 'StaticWeight' : 'FreeRoom' } = request;
-    if (weights && division !== 'StaticWeight')
-      throw new InvalidInput(`do not apply to ${division}`, 'weights');
-    checkCopies(request);
-    refuseToSplitGang(request);
-    if (given.reserve?.selector) checkSelector(given.reserve.selector, given.workload!, 'reserve.selector');
-    return {
-      ...request,
-      division,
-      tolerationSeconds: request.tolerationSeconds ?? DEFAULT_TOLERATION_SECONDS,
-    };
-  }),
-);
+  }
+  const { weights, division = weights ? 'StaticWeight' : 'FreeRoom' } = request;
+  if (weights && division !== 'StaticWeight')
+    throw new InvalidInput(`do not apply to ${division}`, 'weights');
+  checkCopies(request);
+  refuseToSplitGang(request);
+  if (given.reserve?.selector) checkSelector(given.reserve.selector, given.workload!, 'reserve.selector');
+  return {
+    ...request,
+    division,
+    tolerationSeconds: request.tolerationSeconds ?? DEFAULT_TOLERATION_SECONDS,
+  };
+}
+
+export const placementRequestSchema = placementFields.transform(parsedBy(settlePlacement));
 
 const scoreTerms = z
   .array(z.object({ weight: z.int(), score: z.int(), reason: z.string() }))
@@ -147,7 +150,14 @@ export const placementSchema = z.object({
         ),
     }),
   ),
-  rejected: z.array(z.object({ name: z.string(), reasons: z.array(z.string()), score: z.int().optional().describe('With preferred terms, if it passed the filters.'), scoreTerms })),
+  rejected: z.array(
+    z.object({
+      name: z.string(),
+      reasons: z.array(z.string()),
+      score: z.int().optional().describe('With preferred terms, if it passed the filters.'),
+      scoreTerms,
+    }),
+  ),
   moves: z
     .array(
       z.object({
@@ -168,6 +178,10 @@ export const placementSchema = z.object({
   warnings: z.array(z.string()).optional(),
 });
 
-export type PlacementRequest = Omit<z.input<typeof written>, 'workload'> & { workload?: object };
-export type ParsedPlacementRequest = z.output<typeof placementRequestSchema>;
+export type PlacementRequest = Omit<z.input<typeof placementFields>, 'workload'> & { workload?: object };
+export type ParsedPlacementRequest = Written & {
+  copies: number | undefined;
+  division: Division;
+  tolerationSeconds: number;
+};
 export type Placement = z.infer<typeof placementSchema>;

@@ -8,6 +8,10 @@ export const problemSchema = z.object({
   title: z.string(),
   status: z.int(),
   detail: z.string(),
+  message: z
+    .string()
+    .optional()
+    .describe('On the route for Argo CD, which shows this field: the detail again.'),
   errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
   resend: z.array(z.enum(SECTIONS)).optional().describe('The snapshot sections that the hub needs whole.'),
 });

@@ -105,8 +105,9 @@ export const reservationSchema = z.object({
   createdBy: z
     .string()
     .optional()
-    .describe('The id of the token that asked for it. Absent if an earlier release granted it.'),
-  creatorDescription: z.string().optional().describe("That token's description."),
+    .describe('Who asked for it, as the audit trail names them. Absent if an earlier release granted it.'),
+  creatorDescription: z.string().optional().describe("That token's description, or that person's name."),
+  team: z.string().optional(),
   createdAt: timestamp,
   expiresAt: timestamp,
 });

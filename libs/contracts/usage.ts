@@ -90,7 +90,11 @@ export const pendingListSchema = z.object({
 
 export const nodeParams = clusterParams.extend({ node: objectName });
 
-export const nodeDetailsSchema = nodeSchema.extend({ pods: z.array(workloadPodsSchema), ...age });
+export const nodeDetailsSchema = nodeSchema.extend({
+  pods: z.array(workloadPodsSchema),
+  ...age,
+  warnings: z.array(z.string()).optional(),
+});
 
 export type UsageOptions = Omit<z.input<typeof usageQuery>, 'limit'> & { limit?: number };
 export type Usage = z.infer<typeof usageSchema>;

@@ -11,8 +11,8 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
 /**
- * Prisma serves the registry. The path of a snapshot uses SQL, where each step must be one conditional
- * statement: a process that stalls or dies between two statements would leave locks behind.
+ * Prisma serves plain reads and removals. What takes locks or is audited is SQL. So is the path of a snapshot, where each
+ * step must be one conditional statement: a process that stalls between two statements would leave locks behind.
  */
 export class Database {
   readonly prisma: PrismaClient;

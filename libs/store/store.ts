@@ -1,6 +1,7 @@
+import { ApplicationSetRepository } from './repositories/application-sets.js';
+import { AuditTrail } from './repositories/audit.js';
 import { BacklogRepository } from './repositories/backlog.js';
 import { ChangeFeed } from './repositories/change-feed.js';
-import { ClusterRegistry } from './repositories/clusters.js';
 import { Database } from './database.js';
 import type { Engine } from './engines/engine.js';
 import { guarded } from './errors.js';
@@ -9,7 +10,7 @@ import { InboxRepository } from './repositories/inboxes.js';
 import { IngestWindow } from './repositories/ingest-window.js';
 import { DeltaRepository } from './repositories/deltas.js';
 import { migrate } from './migrate.js';
-import { NodeGroupRepository } from './repositories/node-groups.js';
+import { Registry } from './repositories/registry.js';
 import { ReservationRepository } from './repositories/reservations.js';
 import { serverEngine } from './engines/server-engine.js';
 import { SummaryRepository } from './repositories/summaries.js';
@@ -20,13 +21,14 @@ export type StoreLocation = { databaseUrl: string } | { dataDir: string };
 /** Everything that the hub keeps. Methods throw StoreUnavailable while the database is out of reach. */
 export class Store {
   readonly backlog: BacklogRepository;
-  readonly clusters: ClusterRegistry;
+  readonly audit: AuditTrail;
+  readonly registry: Registry;
   readonly tokens: TokenRepository;
   readonly inboxes: InboxRepository;
   readonly ingestWindow: IngestWindow;
   readonly deltas: DeltaRepository;
   readonly summaries: SummaryRepository;
-  readonly nodeGroups: NodeGroupRepository;
+  readonly applicationSets: ApplicationSetRepository;
   readonly reservations: ReservationRepository;
   readonly history: HistoryRepository;
   readonly changes: ChangeFeed;
@@ -35,14 +37,15 @@ export class Store {
   constructor(readonly engine: Engine) {
     const database = (this.database = new Database(engine));
     this.backlog = new BacklogRepository(database);
-    this.clusters = new ClusterRegistry(database);
-    this.tokens = new TokenRepository(database);
+    const audit = (this.audit = new AuditTrail(database));
+    this.registry = new Registry(audit);
+    this.tokens = new TokenRepository(database, audit);
     this.inboxes = new InboxRepository(database);
     this.ingestWindow = new IngestWindow(database);
     this.deltas = new DeltaRepository(database);
     this.summaries = new SummaryRepository(database);
-    this.nodeGroups = new NodeGroupRepository(database);
-    this.reservations = new ReservationRepository(database);
+    this.applicationSets = new ApplicationSetRepository(database, audit);
+    this.reservations = new ReservationRepository(database, audit);
     this.history = new HistoryRepository(database);
     this.changes = new ChangeFeed(database);
   }

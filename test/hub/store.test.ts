@@ -8,6 +8,7 @@ import { listLogs, replacedLogs } from '#domain/snapshot/delta-log.js';
 import type { SummaryWork } from '#store/repositories/summaries.js';
 import { receive } from '#domain/snapshot/inbox.js';
 import { readMigrations } from '#store/migrate.js';
+import { BLANK } from '#domain/registry/registration.js';
 import { Store } from '#store/store.js';
 import { sizedCluster } from '../builders/objects.js';
 import { sqlOfPrismaSchema } from '../support/prisma-schema.js';
@@ -53,7 +54,9 @@ describe('the store', () => {
   }
 
   async function writeOf(name: string, size: number, clusterUid?: string) {
-    await store.clusters.put(name, {}, new Date());
+    await store.registry.edit({ id: 'test' }, (edit) =>
+      edit.createClusters([{ name, ...BLANK }], new Date()),
+    );
     const { clusterId, inbox: before } = (await store.inboxes.read([name]))[0]!;
     const { arrival, deltas } = prepareSnapshot(snapshotSchema.parse(sizedCluster(size)));
     const verdict = receive(before ?? undefined, arrival, Date.now(), {
@@ -163,7 +166,7 @@ describe('the store', () => {
       (await store.changes.read(cursor, 'everything', () => [])).changes;
     await push('gone', 1);
     const { cursor } = await read();
-    await store.clusters.remove('gone');
+    await store.registry.edit({ id: 'test' }, (edit) => edit.removeClusters(['gone']));
     expect(await read(cursor)).toMatchObject({
       isWhole: false,
       clusters: [{ key: 'gone', record: undefined }],

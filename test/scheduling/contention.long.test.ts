@@ -124,6 +124,7 @@ describeHub(
           assumedNodes: null,
           atGrant: null,
           creator: null,
+          team: null,
           ttlSeconds: 60,
           createdAt: time,
           expiresAt: time,
@@ -132,8 +133,8 @@ describeHub(
 
         const beforeRenewal = await asOf();
         await api(1).renewReservation(id);
-        expect(await store.reservations.grant(rival, beforeRenewal)).toBe(false);
-        expect(await store.reservations.grant(rival, await asOf())).toBe(true);
+        expect(await store.reservations.grant(rival, beforeRenewal, { id: 'test' })).toBe(false);
+        expect(await store.reservations.grant(rival, await asOf(), { id: 'test' })).toBe(true);
         expect(await statusOf(api(1).renewReservation(id))).toBe(404);
       } finally {
         await store.close();

@@ -1,23 +1,59 @@
 import type { Command } from 'commander';
+import type { ApplyResult } from '#contracts/apply.js';
+import { UsageError } from '../exit-codes.js';
 import { examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
+import { changeText } from '../output/changes.js';
+import { outputOption, printData } from '../output/formats.js';
+import { warn } from '../output/terminal.js';
+
+interface Flags extends ConnectionFlags {
+  filename: string[];
+  dryRun?: boolean;
+  prune?: boolean;
+  selector?: string;
+  output?: 'json' | 'yaml';
+}
 
 export function addApplyCommand(program: Command): void {
   const command = program
     .command('apply')
-    .summary('define node groups from HyperNode manifests')
-    .description('Define node groups from Volcano HyperNode manifests. Each is counted in every cluster.')
+    .summary('declare clusters and node groups from files')
+    .description('Make clusters and node groups (Volcano HyperNodes) as the files say, all or none.')
     .requiredOption('-f, --filename <files...>', 'files to read; - is standard input')
-    .option('--dry-run', 'read and check the files, without a hub');
+    .option('--dry-run', 'show what would change; node groups alone are checked without a hub')
+    .option('--prune', 'remove the clusters that --selector selects and the files lack, with their history')
+    .option('-l, --selector <selector>', 'what --prune may remove, such as managed-by=git')
+    .addOption(outputOption(['json', 'yaml']));
   addConnectionFlags(command)
-    .addHelpText('after', examples({ 'Define racks and spines': 'fleetgauge apply -f hypernodes.yaml' }))
-    .action(async (flags: ConnectionFlags & { filename: string[]; dryRun?: boolean }) => {
-      const { readHyperNodes } = await import('../manifests/hyper-nodes.js');
-      const groups = await readHyperNodes(flags.filename);
-      const client = flags.dryRun ? undefined : await connect(flags);
-      for (const { metadata, spec } of groups) {
-        await client?.putNodeGroup(metadata.name, spec);
-        console.log(`node-group/${metadata.name} ${client ? 'applied' : 'is valid'}`);
-      }
-    });
+    .addHelpText(
+      'after',
+      examples({
+        'Start from what the hub has': 'fleetgauge get clusters -o manifest > clusters.yaml',
+        'See what an edit would do': 'fleetgauge apply -f clusters.yaml --prune -l managed-by=git --dry-run',
+        'Define racks and spines': 'fleetgauge apply -f hypernodes.yaml',
+      }),
+    )
+    .action(apply);
+}
+
+async function apply(flags: Flags): Promise<void> {
+  const { dryRun, prune = false, selector, output } = flags;
+  if (prune !== Boolean(selector)) throw new UsageError('--prune and --selector go together');
+  const { readDeclarations } = await import('../manifests/declarations.js');
+  const declared = await readDeclarations(flags.filename, prune);
+  if (dryRun && declared.clusters.length === 0 && !prune && !output) {
+    for (const { name } of declared.nodeGroups) console.log(`node-group/${name} is valid`);
+    return;
+  }
+  const result = await (await connect(flags)).apply({ ...declared, prune: selector, dryRun });
+  result.warnings?.forEach(warn);
+  if (output) return printData(result, output);
+  for (const item of result.items) console.log(linesOf(item, result.dryRun).join('\n'));
+}
+
+function linesOf({ kind, name, outcome, changes }: ApplyResult['items'][number], dryRun: boolean): string[] {
+  if (!dryRun) return [`${kind}/${name} ${kind === 'node-group' ? 'applied' : outcome}`];
+  const shown = outcome === 'pruned' ? [] : changes;
+  return [`${kind}/${name} ${outcome} (dry run)`, ...shown.map((change) => `  ${changeText(change)}`)];
 }

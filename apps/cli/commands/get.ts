@@ -2,19 +2,20 @@ import type { Command } from 'commander';
 import type { FleetgaugeClient } from '#client/client.js';
 import { quoted } from '#domain/invalid-input.js';
 import { NotFound, UsageError } from '../exit-codes.js';
-import { examples } from '../flags.js';
+import { countFlag, examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { clusters } from '../kinds/clusters.js';
 import { kindNames, KINDS, parseTarget } from '../kinds/index.js';
 import type { Filters, Kind, Listing } from '../kinds/kind.js';
 import { sorterOf } from '../kinds/sorting.js';
-import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
+import { addOutputFlags, type OutputFlags, printDocuments, printView } from '../output/formats.js';
 import { warn } from '../output/terminal.js';
 import { watchClusters } from '../watch-clusters.js';
 
 export type GetFlags = ConnectionFlags & OutputFlags & Filters & { watch?: boolean };
 
 const SELECTORS = ['selector', 'propertySelector', 'apiKinds', 'maxAge'] as const;
+const AUDIT_FILTERS = ['actor', 'action', 'target', 'team', 'limit'] as const;
 
 export function addGetCommand(program: Command): void {
   const command = program
@@ -27,16 +28,21 @@ export function addGetCommand(program: Command): void {
     .option('--cluster <name>', 'only what belongs to this cluster')
     .option('--group-by <label>', 'node groups by the values of a node label, with no definition')
     .option('--by <key>', 'usage by namespace (the default), priority, label:KEY or node-label:KEY')
-    .option('--since <time>', 'history from this time or this long ago, such as 24h')
+    .option('--since <time>', 'history or audit from this time or this long ago, such as 24h')
     .option(
       '--property-selector <selector>',
       'clusters by property, such as kubernetes-fleet.io/node-count>=3',
     )
     .option('--api-kinds <kinds>', 'clusters that serve these, such as apps/v1/Deployment,v1/Pod')
     .option('--max-age <duration>', 'clusters whose resource figures are no older than this')
+    .option('--actor <actor>', "audit entries of a token's id, or of a description or e-mail address")
+    .option('--action <action>', 'audit entries such as token.create, or token for all of a kind')
+    .option('--target <kind/name>', 'audit entries about this, such as cluster/prod-1')
+    .option('--team <team>', "audit entries of this team's callers")
+    .option('--limit <count>', 'the newest so many audit entries: 100 by default, and 0 for all', countFlag)
     .option('--sort-by <key>', 'such as name or available-cpu; "-" in front for descending')
     .option('-w, --watch', 'after listing clusters, print each change');
-  addConnectionFlags(addOutputFlags(command))
+  addConnectionFlags(addOutputFlags(command, 'manifest'))
     .addHelpText(
       'after',
       examples({
@@ -48,6 +54,8 @@ export function addGetCommand(program: Command): void {
         'Its nodes, with taints and labels': 'fleetgauge get nodes --cluster prod-1 -o wide',
         'Who holds what': 'fleetgauge get usage --by namespace -o csv',
         'Free GPUs by model': 'fleetgauge get usage --by node-label:nvidia.com/gpu.product',
+        'The clusters as `apply` takes them': 'fleetgauge get clusters -o manifest',
+        'Who reserved what today': 'fleetgauge get audit --action reservation --since 24h',
         'What waits, and why': 'fleetgauge get pending',
         'Its room in each zone':
           'fleetgauge get node-groups --cluster prod-1 --group-by topology.kubernetes.io/zone',
@@ -60,7 +68,7 @@ export function addGetCommand(program: Command): void {
 }
 
 export async function show(kind: Kind, names: string[], flags: GetFlags): Promise<void> {
-  for (const filter of [...SELECTORS, 'cluster', 'groupBy', 'by', 'since'] as const) {
+  for (const filter of [...SELECTORS, 'cluster', 'groupBy', 'by', 'since', ...AUDIT_FILTERS] as const) {
     if (flags[filter] !== undefined && !kind.filters.includes(filter)) {
       const flag = filter.replace(/[A-Z]/, '-$&').toLowerCase();
       throw new UsageError(`--${flag} does not apply to ${kind.plural}`);
@@ -73,6 +81,8 @@ export async function show(kind: Kind, names: string[], flags: GetFlags): Promis
   if (names.length > 0 && sortBy) throw new UsageError('give names or --sort-by, not both');
   if (watch && kind !== clusters) throw new UsageError(`--watch does not apply to ${kind.plural}`);
   const sort = sortBy && !kind.filters.includes('sortBy') ? sorterOf(kind, sortBy) : undefined;
+
+  if ((flags.output as string) === 'manifest') return showManifests(kind, names, flags);
 
   const client = await connect(flags);
   if (watch) return watchClusters(client, names, flags);
@@ -90,6 +100,20 @@ export async function show(kind: Kind, names: string[], flags: GetFlags): Promis
     },
     flags,
   );
+}
+
+async function showManifests(kind: Kind, names: string[], flags: GetFlags): Promise<void> {
+  if (kind !== clusters || flags.watch) throw new UsageError('-o manifest prints clusters, without --watch');
+  const { clusterDocumentOf } = await import('../manifests/cluster-documents.js');
+  const client = await connect(flags);
+  const selected =
+    names.length > 0
+      ? await Promise.all(names.map((name) => client.getCluster(name)))
+      : (await clusters.list(client, flags)).items;
+  const { items, warnings } = await client.listRegistrations({ labelSelector: flags.selector });
+  warnings?.forEach(warn);
+  const declared = new Map(items.map((each) => [each.name, each]));
+  await printDocuments(selected.flatMap(({ name }) => declared.get(name) ?? []).map(clusterDocumentOf));
 }
 
 async function named(

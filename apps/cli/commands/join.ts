@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
 import { FleetgaugeClient } from '#client/client.js';
 import { HubError } from '#client/errors.js';
+import type { Token } from '#contracts/token.js';
 import { formatDuration } from '#domain/kubernetes/duration.js';
+import { readableAge } from '#domain/kubernetes/readable.js';
 import { editLabels } from '../cluster-edits.js';
 import { durationFlag, examples, repeated } from '../flags.js';
 import { clientOptions } from '../hub-connection.js';
@@ -60,6 +62,7 @@ async function join(name: string, flags: JoinFlags): Promise<void> {
     await client.putCluster(name, { labels: added, ...fields });
   }
   const issued = await client.createToken({ role: 'agent', cluster: name, expiresAt: expiryOf(flags) });
+  if (known) await tellOfEarlierTokens(client, issued);
   if (flags.output) return printData(issued, flags.output);
 
   const words = [
@@ -77,3 +80,23 @@ async function join(name: string, flags: JoinFlags): Promise<void> {
     `FLEETGAUGE_TOKEN=${shellWord(issued.token)} fleetgauge agent ${words.map(shellWord).join(' ')}`,
   );
 }
+
+async function tellOfEarlierTokens(client: FleetgaugeClient, issued: Token): Promise<void> {
+  const { items, warnings } = await client.listTokens();
+  const valid = items.filter(
+    ({ id, cluster, expiresAt }) =>
+      id !== issued.id && cluster === issued.cluster && !(expiresAt && Date.parse(expiresAt) <= Date.now()),
+  );
+  if (valid.length === 0) return;
+  console.error('These earlier tokens are still valid. End each with `fleetgauge token revoke ID`:');
+  for (const { id, createdAt, lastUsedAt } of valid) {
+    const use = lastUsedAt
+      ? `last used ${ago(lastUsedAt)}`
+      : warnings
+        ? 'last use unknown'
+        : 'no use recorded';
+    console.error(`  ${id}  made ${ago(createdAt)}, ${use}`);
+  }
+}
+
+const ago = (time: string): string => `${readableAge(Date.now() - Date.parse(time))} ago`;

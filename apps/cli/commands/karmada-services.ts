@@ -23,8 +23,18 @@ export function addKarmadaServicesCommand(program: Command): void {
     .argument('[others...]', 'clusters that Karmada has and the hub has not, which need a Service too')
     .requiredOption('--host <name>', "the hub's DNS name, as Karmada's scheduler reaches it", hostName)
     .option('--port <port>', "the hub's --karmada-estimator-port", portFlag, KARMADA_PORT)
-    .option('-n, --namespace <name>', "Karmada's --scheduler-estimator-service-namespace", dnsLabel, 'karmada-system')
-    .option('--service-prefix <prefix>', 'its --scheduler-estimator-service-prefix', dnsLabel, 'karmada-scheduler-estimator')
+    .option(
+      '-n, --namespace <name>',
+      "Karmada's --scheduler-estimator-service-namespace",
+      dnsLabel,
+      'karmada-system',
+    )
+    .option(
+      '--service-prefix <prefix>',
+      'its --scheduler-estimator-service-prefix',
+      dnsLabel,
+      'karmada-scheduler-estimator',
+    )
     .option('--service-port <port>', 'its --scheduler-estimator-port', portFlag, KARMADA_PORT);
   addConnectionFlags(command)
     .addHelpText(
@@ -39,7 +49,9 @@ export function addKarmadaServicesCommand(program: Command): void {
       const services = [...new Set([...items.map(({ name }) => name), ...others])].flatMap((cluster) => {
         const name = `${flags.servicePrefix}-${cluster}`;
         if (SERVICE_NAME.test(name)) return serviceFor(name, flags);
-        warn(`${cluster} is left out: ${name} is too long for a Service, or has a character that one may not`);
+        warn(
+          `${cluster} is left out: ${name} is too long for a Service, or has a character that one may not`,
+        );
         return [];
       });
       if (services.length === 0) throw new Error('there is no cluster to print a Service for');

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Role, ROLES } from '#domain/roles.js';
 import { durationFlag, examples } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
@@ -16,6 +16,10 @@ interface CreateFlags extends IssueFlags {
   role: Role;
   cluster?: string;
   description?: string;
+  team?: string;
+  clusterSelector?: string;
+  namespaces?: string[];
+  maxReserved?: Record<string, string>;
 }
 
 /** The flags of a command that issues a token. */
@@ -35,6 +39,17 @@ export function expiryOf({ expiresIn }: IssueFlags): string | undefined {
   return expiresIn === undefined ? undefined : new Date(Date.now() + expiresIn).toISOString();
 }
 
+function listFlag(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((item) => item.trim())];
+}
+
+function amountsFlag(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = listFlag(text).map((pair) => pair.split('='));
+  if (pairs.some(({ length }) => length !== 2))
+    throw new InvalidArgumentError('Expected amounts such as cpu=200,memory=1Ti.');
+  return { ...earlier, ...(Object.fromEntries(pairs) as Record<string, string>) };
+}
+
 export function addTokenCommand(program: Command): void {
   const token = program
     .command('token')
@@ -44,6 +59,8 @@ export function addTokenCommand(program: Command): void {
       examples({
         'A read-only token for a month':
           'fleetgauge token create --role reader --expires-in 30d > reader.token',
+        "A team's scheduler":
+          'fleetgauge token create --role scheduler --team shop --cluster-selector env=prod --max-reserved cpu=200',
         'A second token for an agent, to rotate the first':
           'fleetgauge token create --role agent --cluster prod-1',
       }),
@@ -54,11 +71,26 @@ export function addTokenCommand(program: Command): void {
     .description('print a new token; the hub keeps only its hash')
     .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
     .option('--cluster <name>', 'the one cluster that an agent token reports on')
-    .option('--description <text>', 'whose it is');
+    .option('--description <text>', 'whose it is')
+    .option('--team <name>', 'its team, whose reservations alone it renews and releases')
+    .option('--cluster-selector <selector>', 'the only clusters that it sees, such as env=prod')
+    .option('--namespaces <names>', 'the only namespaces that it sees, with commas between', listFlag)
+    .option(
+      '--max-reserved <amounts>',
+      'the most that its team may hold, such as cpu=200,memory=1Ti',
+      amountsFlag,
+    );
   addIssueFlags(create).action(async (flags: CreateFlags) => {
-    const { role, cluster, description } = flags;
+    const { role, cluster, description, team, clusterSelector, namespaces, maxReserved } = flags;
+    const scope = { team, clusterSelector, namespaces, maxReserved };
     const client = await connect(flags);
-    const issued = await client.createToken({ role, cluster, description, expiresAt: expiryOf(flags) });
+    const issued = await client.createToken({
+      role,
+      cluster,
+      description,
+      ...scope,
+      expiresAt: expiryOf(flags),
+    });
     if (flags.output) return printData(issued, flags.output);
     console.error(`token/${issued.id} created. It is shown only this once:`);
     console.log(issued.token);

@@ -1,5 +1,7 @@
 import { quoted } from '#domain/invalid-input.js';
 import { UsageError } from '../exit-codes.js';
+import { applicationSets } from './application-sets.js';
+import { audit } from './audit.js';
 import { clusters } from './clusters.js';
 import { history } from './history.js';
 import type { Kind } from './kind.js';
@@ -20,7 +22,9 @@ export const KINDS: Kind[] = [
   pending,
   history,
   reservations,
+  applicationSets,
   tokens,
+  audit,
 ];
 
 export function kindNames(kinds: Kind[]): string {

@@ -8,6 +8,11 @@ export interface Filters {
   groupBy?: string;
   by?: string;
   since?: string;
+  actor?: string;
+  action?: string;
+  target?: string;
+  team?: string;
+  limit?: number;
   propertySelector?: string;
   apiKinds?: string;
   maxAge?: string;

@@ -1,6 +1,7 @@
 import type { Reservation } from '#contracts/reservation.js';
 import { readableAge } from '#domain/kubernetes/readable.js';
 import { ageOf, listCell, NONE } from '../output/cells.js';
+import { amountsText } from '../output/scope.js';
 import type { Column } from '../output/table.js';
 import type { Kind } from './kind.js';
 import { LIFETIME_KEYS } from './sorting.js';
@@ -41,9 +42,14 @@ export const reservations: Kind<Reservation> = {
     ...(items.some(({ onNewNodes }) => onNewNodes)
       ? [{ header: 'ON NEW NODES', cell: ({ onNewNodes = 0 }: Reservation) => String(onNewNodes) }]
       : []),
+    ...(items.some(({ team }) => team)
+      ? [{ header: 'TEAM', cell: ({ team }: Reservation) => team ?? NONE }]
+      : []),
     { header: 'AGE', cell: ({ createdAt }) => ageOf(createdAt) },
     { header: 'EXPIRES', cell: ({ expiresAt }) => readableAge(Date.parse(expiresAt) - Date.now()) },
     { header: 'NAMESPACE', cell: ({ workload }) => workload.namespace ?? NONE, wide: true },
     { header: 'NODE GROUP', cell: ({ nodeGroup }) => nodeGroup ?? NONE, wide: true },
+    { header: 'HOLDS', cell: ({ resources }) => listCell(amountsText(resources)), wide: true },
+    { header: 'CREATED BY', cell: (each) => each.creatorDescription ?? each.createdBy ?? NONE, wide: true },
   ],
 };

@@ -23,12 +23,14 @@ export interface View<Item> {
   whenEmpty: string;
 }
 
-export function outputOption(formats: readonly Format[] = FORMATS): Option {
+export function outputOption(formats: readonly string[] = FORMATS): Option {
   return new Option('-o, --output <format>', 'output format').choices(formats);
 }
 
-export function addOutputFlags(command: Command): Command {
-  return command.addOption(outputOption()).option('--no-headers', "leave out the table's header");
+export function addOutputFlags(command: Command, ...more: string[]): Command {
+  return command
+    .addOption(outputOption([...FORMATS, ...more]))
+    .option('--no-headers', "leave out the table's header");
 }
 
 export async function printData(data: unknown, format: 'json' | 'yaml'): Promise<void> {

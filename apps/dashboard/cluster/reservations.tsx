@@ -9,8 +9,8 @@ import { Age } from '../parts/age.js';
 import { Awaited, Panel } from '../parts/panel.js';
 import { type Column, Table } from '../parts/table.js';
 
-const ownerOf = ({ creatorDescription, createdBy }: Reservation): string | undefined =>
-  creatorDescription || createdBy;
+const ownerOf = ({ team, creatorDescription, createdBy }: Reservation): string | undefined =>
+  [team, creatorDescription].filter(Boolean).join(': ') || createdBy;
 
 const COLUMNS: Column<Reservation>[] = [
   {

@@ -6,7 +6,7 @@ import type { Cluster } from '#contracts/cluster.js';
 import { isVisible, localTime } from './clock.js';
 import { followFleet } from './follow-fleet.js';
 import { param } from './route.js';
-import { dropToken } from './token.js';
+import { replaceRefusedToken } from './single-sign-on.js';
 
 /** Two pings in a row have gone unanswered by then. */
 const LIVE_FOR_MS = 5000;
@@ -46,7 +46,7 @@ export function useLiveFleet(selectors: ClusterSelectors): LiveFleet {
       onContact: (error) =>
         (contact.value = error ? { ...contact.peek(), failure: error.message } : { time: Date.now() }),
     }).catch((error: Error) => {
-      if (error instanceof HubError && [401, 403].includes(error.status)) dropToken(error.message);
+      if (error instanceof HubError && [401, 403].includes(error.status)) replaceRefusedToken(error.message);
       else setState({ key, refusal: error.message });
     });
     return () => stop.abort();

@@ -14,6 +14,7 @@ import { JoinGuide } from '../fleet/join-guide.js';
 import { Age } from '../parts/age.js';
 import { Notice } from '../parts/panel.js';
 import { UsagePage } from '../usage/usage-page.js';
+import { CallerLine } from './caller.js';
 import { Header } from './header.js';
 import { restoreScroll } from './scroll.js';
 import { SignIn } from './sign-in.js';
@@ -66,6 +67,7 @@ function Pages({ problem }: { problem?: string }): JSX.Element {
       <main ref={main} tabIndex={-1} class={isBehind ? 'page offline' : 'page'}>
         {isBehind && !fleet.refusal && <Outage hasFigures={!!fleet.clusters} />}
         {problem && <Notice tone="warn">{sentence(problem)}</Notice>}
+        <CallerLine />
         {page.render(fleet)}
       </main>
     </>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { connection } from '../data/live-fleet.js';
-import { signOut } from '../data/token.js';
+import { signOutEverywhere } from '../data/single-sign-on.js';
 import icon from '../icon.svg';
 import { Badge } from '../parts/badge.js';
 import { switchTheme } from './theme.js';
@@ -50,7 +50,7 @@ export function Header({ path, showsConnection }: { path: string; showsConnectio
             <path d="M8 1.5a6.5 6.5 0 0 1 0 13z" fill="currentColor" />
           </svg>
         </button>
-        <button type="button" class="quiet" onClick={signOut}>
+        <button type="button" class="quiet" onClick={signOutEverywhere}>
           Sign out
         </button>
       </div>

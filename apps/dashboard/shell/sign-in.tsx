@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { checkToken } from '../data/hub-client.js';
+import { offersSingleSignOn, startSingleSignOn } from '../data/single-sign-on.js';
 import { signIn } from '../data/token.js';
 import { sentence } from '../figures/words.js';
 import { Notice } from '../parts/panel.js';
@@ -8,6 +9,8 @@ import { Brand } from './header.js';
 
 export function SignIn({ problem }: { problem?: string }): JSX.Element {
   const [error, setError] = useState(problem);
+  const [hasProvider, setHasProvider] = useState(false);
+  useEffect(() => void offersSingleSignOn().then(setHasProvider, () => {}), []);
   useEffect(() => void (document.title = 'Sign in · fleetgauge'), []);
 
   async function submit(form: FormData): Promise<void> {
@@ -33,6 +36,18 @@ export function SignIn({ problem }: { problem?: string }): JSX.Element {
         }}
       >
         <h1>Sign in</h1>
+        {hasProvider && (
+          <>
+            <button
+              type="button"
+              class="primary"
+              onClick={() => void startSingleSignOn().catch(({ message }: Error) => setError(message))}
+            >
+              Continue with single sign-on
+            </button>
+            <p class="muted">Or use a token of the hub’s own:</p>
+          </>
+        )}
         <label class="field">
           <span>Token</span>
           <input name="token" type="password" autocomplete="off" required autofocus />
@@ -41,9 +56,15 @@ export function SignIn({ problem }: { problem?: string }): JSX.Element {
           <input name="remember" type="checkbox" /> Stay signed in on this device
         </label>
         {error && <Notice tone="bad">{sentence(error)}</Notice>}
-        <button class="primary">Sign in</button>
-        <p class="muted">Open the link that the hub printed when it started, or make a read-only token:</p>
-        <pre>fleetgauge token create --role reader</pre>
+        <button class={hasProvider ? undefined : 'primary'}>Sign in</button>
+        {!hasProvider && (
+          <>
+            <p class="muted">
+              Open the link that the hub printed when it started, or make a read-only token:
+            </p>
+            <pre>fleetgauge token create --role reader</pre>
+          </>
+        )}
       </form>
     </main>
   );

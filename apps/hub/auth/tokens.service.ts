@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import type { IssuedToken, Token, TokenList, tokenRequestSchema } from '#contracts/token.js';
+import type { Identity, IssuedToken, Token, TokenList, tokenRequestSchema } from '#contracts/token.js';
+import { scopeIn } from '#domain/access/scope.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { sortedBy } from '#domain/ordering.js';
 import { Store } from '#store/store.js';
@@ -9,8 +10,9 @@ import type { TokenRecord } from '#store/repositories/tokens.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { HttpProblem } from '../http/problem.js';
-import { Log } from '../log.js';
+import type { Caller } from './caller.js';
 import { hashOf, newSecret } from './secret.js';
+import { TokenUses } from './token-uses.js';
 
 export type TokenRequest = z.output<typeof tokenRequestSchema>;
 
@@ -20,10 +22,13 @@ export class TokensService {
     private readonly store: Store,
     private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
-    private readonly log: Log,
+    private readonly uses: TokenUses,
   ) {}
 
-  async issue({ role, cluster, expiresAt, description }: TokenRequest): Promise<IssuedToken> {
+  async issue(
+    { role, cluster, expiresAt, description, ...scope }: TokenRequest,
+    by: Caller,
+  ): Promise<IssuedToken> {
     const token = newSecret();
     const record: TokenRecord = {
       id: randomUUID(),
@@ -31,37 +36,46 @@ export class TokensService {
       role,
       cluster: cluster ?? null,
       description: description ?? null,
+      scope: scopeIn(scope),
       createdAt: new Date(),
       expiresAt: expiresAt ? new Date(expiresAt) : null,
     };
     if (record.expiresAt && record.expiresAt <= record.createdAt)
       throw new InvalidInput('is in the past', 'expiresAt');
-    if (!(await this.store.tokens.create(record))) throw HttpProblem.unknownCluster(cluster ?? '');
-    this.log.logger.info({ tokenId: record.id, role, cluster }, 'token issued');
+    if (!(await this.store.tokens.create(record, by))) throw HttpProblem.unknownCluster(cluster ?? '');
     await this.sync.tryCatchUp();
     return { ...describe(record), token };
   }
 
-  list(): TokenList {
-    const tokens = Array.from(this.fleet.tokensByHash.values(), describe);
-    return { items: sortedBy(tokens, ({ createdAt, id }) => createdAt + id) };
+  async list(): Promise<TokenList> {
+    const uses = await this.uses.all();
+    const tokens = Array.from(this.fleet.tokensByHash.values(), (record) => ({
+      ...describe(record),
+      lastUsedAt: uses?.get(record.id)?.toISOString(),
+    }));
+    return {
+      items: sortedBy(tokens, ({ createdAt, id }) => createdAt + id),
+      warnings: uses
+        ? undefined
+        : ['When each was last used is not known, since the database does not answer.'],
+    };
   }
 
-  async revoke(id: string): Promise<void> {
-    if (!(await this.store.tokens.remove(id)))
+  async revoke(id: string, by: Caller): Promise<void> {
+    if (!(await this.store.tokens.remove(id, by)))
       throw new HttpProblem(404, `there is no token with the id "${id}"`);
-    this.log.logger.info({ tokenId: id }, 'token revoked');
     await this.sync.catchUp();
   }
 }
 
-function describe({ id, role, cluster, description, createdAt, expiresAt }: TokenRecord): Token {
+export function identityOf({ id, role, description, scope, expiresAt }: Caller): Identity {
+  return { id, role, description: description ?? undefined, ...scope, expiresAt: expiresAt?.toISOString() };
+}
+
+function describe(record: TokenRecord): Token {
   return {
-    id,
-    role,
-    cluster: cluster ?? undefined,
-    description: description ?? undefined,
-    createdAt: createdAt.toISOString(),
-    expiresAt: expiresAt?.toISOString(),
+    ...identityOf(record),
+    cluster: record.cluster ?? undefined,
+    createdAt: record.createdAt.toISOString(),
   };
 }

@@ -91,7 +91,8 @@ export class ProfileExporter {
     const member = this.fleet.clusters.get(cluster);
     if (!member) return;
     const { labels } = member.record;
-    let profile = held ?? (await this.write('POST', this.path, withLabels(newProfile(cluster, manager), labels)));
+    let profile =
+      held ?? (await this.write('POST', this.path, withLabels(newProfile(cluster, manager), labels)));
     const path = `${this.path}/${profile.metadata.name}`;
     const now = Date.now();
     const status = profileStatus(member.document(now), profile.status ?? {}, now);

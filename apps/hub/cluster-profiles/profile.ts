@@ -65,7 +65,8 @@ export function newProfile(cluster: string, manager: string): ClusterProfile {
 
 /** The same object if the profile has the cluster's labels already. Labels that others have put there are kept. */
 export function withLabels(profile: ClusterProfile, clusterLabels: Labels): ClusterProfile {
-  const { labels = {}, annotations: { [COPIED_LABELS]: before = '', ...annotations } = {} } = profile.metadata;
+  const { labels = {}, annotations: { [COPIED_LABELS]: before = '', ...annotations } = {} } =
+    profile.metadata;
   const copied = sortedEntries(Object.entries(clusterLabels)).filter(([key]) => canBeCopied(key));
   const [earlier, keys] = [before.split(','), copied.map(([key]) => key).join(',')];
   if (keys === before && copied.every(([key, value]) => own(labels, key) === value)) return profile;

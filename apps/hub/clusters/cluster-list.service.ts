@@ -4,7 +4,7 @@ import type { clusterListQuery } from '#contracts/cluster-query.js';
 import { quoted } from '#domain/invalid-input.js';
 import { type ClusterFilter, compareBy, filterMatcher } from '#domain/selection/cluster-filter.js';
 import { unknownPropertyWarnings } from '#domain/selection/property-selector.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
@@ -23,13 +23,10 @@ const positionSchema = z.object({ name: z.string(), rank: z.coerce.bigint().opti
 export class ClusterListService {
   private readonly answers = new WeakMap<TaggedJson, JsonAnswer>();
 
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly sync: CacheSync,
-  ) {}
+  constructor(private readonly sync: CacheSync) {}
 
-  get(name: string): JsonAnswer {
-    const cluster = this.fleet.get(name);
+  get(fleet: FleetView, name: string): JsonAnswer {
+    const cluster = fleet.get(name);
     const document = cluster.json(Date.now());
     let answer = this.answers.get(document);
     if (!answer) {
@@ -39,16 +36,16 @@ export class ClusterListService {
     return answer;
   }
 
-  async list(query: ClusterListQuery): Promise<LongAnswer> {
+  async list(fleet: FleetView, query: ClusterListQuery): Promise<LongAnswer> {
     const { sortBy = { descending: false } } = query;
     const compare = compareBy(sortBy);
     const after = decodeContinue(query.continue, positionSchema);
     // The first page may have come from another process, which was a moment ahead.
     if (after && after.revision > this.sync.revision) await this.sync.catchUp();
     // Every page gives the revision from before the first, so a watch from it covers what changed meanwhile.
-    const revision = after?.revision ?? this.fleet.revision;
+    const revision = after?.revision ?? fleet.revision;
 
-    const { clusters, warnings } = await this.select(query, sortBy.property);
+    const { clusters, warnings } = await this.select(fleet, query, sortBy.property);
     const now = Date.now();
     const entries = clusters
       .map((cluster) => ({
@@ -61,7 +58,7 @@ export class ClusterListService {
     return listAnswer({
       items: entries,
       limit: query.limit,
-      json: ({ cluster }) => this.fleet.latest(cluster).json(Date.now()).json,
+      json: ({ cluster }) => fleet.latest(cluster).json(Date.now()).json,
       rest: (last) => ({
         revision: String(revision),
         continue: last && encodeContinue({ name: last.name, rank: last.rank?.toString(), revision }),
@@ -70,15 +67,16 @@ export class ClusterListService {
     });
   }
 
-  async totals(filter: ClusterFilter): Promise<TaggedJson> {
-    const revision = String(this.fleet.revision);
-    const selection = await this.select(filter);
+  async totals(fleet: FleetView, filter: ClusterFilter): Promise<TaggedJson> {
+    const revision = String(fleet.revision);
+    const selection = await this.select(fleet, filter);
     const { warnings: leftOut = [], ...totals } = await totalsOf(selection.clusters, Date.now());
     const warnings = [...selection.warnings, ...leftOut];
     return TaggedJson.of({ revision, ...totals, ...(warnings.length > 0 && { warnings }) });
   }
 
   async select(
+    fleet: FleetView,
     filter: ClusterFilter,
     sortedOn?: string,
   ): Promise<{ clusters: CachedCluster[]; warnings: string[] }> {
@@ -86,7 +84,7 @@ export class ClusterListService {
     const clusters: CachedCluster[] = [];
     let unseen = (filter.propertySelector ?? []).map(({ name }) => name).concat(sortedOn ?? []);
     let unseenLabels = [...new Set(filter.labelSelector?.map(({ key }) => key))];
-    for (const cluster of this.fleet.list()) {
+    for (const cluster of fleet.list()) {
       const candidate = cluster.candidate(now);
       if (matches(candidate, now)) clusters.push(cluster);
       if (unseen.length > 0) unseen = unseen.filter((name) => !candidate.property(name));

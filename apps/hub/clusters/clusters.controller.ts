@@ -1,4 +1,5 @@
-import { Body, Controller, Delete, Get, Headers, Param, Post, Put, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Headers, Param, Post, Put, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { ApiHeader } from '@nestjs/swagger';
 import { clusterListQuery } from '#contracts/cluster-query.js';
 import {
@@ -8,15 +9,16 @@ import {
   clusterSchema,
   nodeListSchema,
   pageQuery,
+  type ParsedRegistration,
   registrationSchema,
 } from '#contracts/cluster.js';
 import { nodePoolListSchema } from '#contracts/node-pool.js';
 import { type NodeDetails, nodeDetailsSchema, nodeParams, pendingListSchema } from '#contracts/usage.js';
 import type { JsonAnswer, LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
+import { RegistryService } from '../registry/registry.service.js';
 import { type ClusterListQuery, ClusterListService } from './cluster-list.service.js';
 import { ContentsService, type NodeListQuery } from './contents.service.js';
-import { type RegistrationRequest, RegistryService } from './registry.service.js';
 
 type Named = { name: string };
 
@@ -30,35 +32,42 @@ export class ClustersController {
 
   @Get()
   @Route({ permission: 'read', summary: 'List clusters', answer: clusterListSchema })
-  list(@Query({ schema: clusterListQuery }) query: ClusterListQuery): Promise<LongAnswer> {
-    return this.clusters.list(query);
+  list(
+    @Req() { fleet }: FastifyRequest,
+    @Query({ schema: clusterListQuery }) query: ClusterListQuery,
+  ): Promise<LongAnswer> {
+    return this.clusters.list(fleet, query);
   }
 
   @Get(':name')
   @Route({ permission: 'read', summary: 'Get a cluster', answer: clusterSchema })
-  get(@Param({ schema: clusterParams }) { name }: Named): JsonAnswer {
-    return this.clusters.get(name);
+  get(@Req() { fleet }: FastifyRequest, @Param({ schema: clusterParams }) { name }: Named): JsonAnswer {
+    return this.clusters.get(fleet, name);
   }
 
   @Get(':name/nodes')
   @Route({ permission: 'read', summary: "List a cluster's nodes", answer: nodeListSchema })
   nodes(
+    @Req() { fleet }: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: pageQuery }) query: NodeListQuery,
   ): Promise<LongAnswer> {
-    return this.contents.nodes(name, query);
+    return this.contents.nodes(fleet, name, query);
   }
 
   @Get(':name/nodes/:node')
   @Route({ permission: 'read', summary: 'Get a node, with what occupies it', answer: nodeDetailsSchema })
-  node(@Param({ schema: nodeParams }) { name, node }: Named & { node: string }): Promise<NodeDetails> {
-    return this.contents.node(name, node);
+  node(
+    @Req() { fleet }: FastifyRequest,
+    @Param({ schema: nodeParams }) { name, node }: Named & { node: string },
+  ): Promise<NodeDetails> {
+    return this.contents.node(fleet, name, node);
   }
 
   @Get(':name/node-pools')
   @Route({ permission: 'read', summary: "List a cluster's node pools", answer: nodePoolListSchema })
-  nodePools(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
-    return this.contents.nodePools(name);
+  nodePools(@Req() { fleet }: FastifyRequest, @Param({ schema: clusterParams }) { name }: Named): LongAnswer {
+    return this.contents.nodePools(fleet, name);
   }
 
   @Get(':name/pending')
@@ -67,8 +76,8 @@ export class ClustersController {
     summary: "List a cluster's unbound pods by workload",
     answer: pendingListSchema,
   })
-  pending(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
-    return this.contents.pending(name);
+  pending(@Req() { fleet }: FastifyRequest, @Param({ schema: clusterParams }) { name }: Named): LongAnswer {
+    return this.contents.pending(fleet, name);
   }
 
   @Get(':name/api-enablements')
@@ -77,8 +86,11 @@ export class ClustersController {
     summary: 'List the APIs that a cluster serves',
     answer: apiEnablementListSchema,
   })
-  apiEnablements(@Param({ schema: clusterParams }) { name }: Named): LongAnswer {
-    return this.contents.apiEnablements(name);
+  apiEnablements(
+    @Req() { fleet }: FastifyRequest,
+    @Param({ schema: clusterParams }) { name }: Named,
+  ): LongAnswer {
+    return this.contents.apiEnablements(fleet, name);
   }
 
   @Put(':name')
@@ -89,17 +101,18 @@ export class ClustersController {
   })
   @Route({ permission: 'administer', summary: 'Register (201) or update a cluster', answer: clusterSchema })
   put(
+    @Req() request: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: Named,
-    @Body({ schema: registrationSchema.default({}) }) request: RegistrationRequest,
+    @Body({ schema: registrationSchema.default({}) }) fields: ParsedRegistration,
     @Headers('if-match') ifMatch?: string,
   ): Promise<JsonAnswer> {
-    return this.registry.put(name, request, ifMatch);
+    return this.registry.put(request, name, fields, ifMatch);
   }
 
   @Delete(':name')
   @Route({ permission: 'administer', summary: 'Remove a cluster, with its tokens, reservations and history' })
-  remove(@Param({ schema: clusterParams }) { name }: Named): Promise<void> {
-    return this.registry.remove(name);
+  remove(@Req() request: FastifyRequest, @Param({ schema: clusterParams }) { name }: Named): Promise<void> {
+    return this.registry.remove(request, name);
   }
 
   @Post(':name/rebind')
@@ -107,7 +120,7 @@ export class ClustersController {
     permission: 'administer',
     summary: "Forget a cluster's UID, so that the next snapshot binds it anew",
   })
-  rebind(@Param({ schema: clusterParams }) { name }: Named): Promise<void> {
-    return this.registry.rebind(name);
+  rebind(@Req() request: FastifyRequest, @Param({ schema: clusterParams }) { name }: Named): Promise<void> {
+    return this.registry.rebind(request, name);
   }
 }

@@ -17,7 +17,7 @@ import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { sortedEntries } from '#domain/ordering.js';
 import type { Steps } from '#domain/steps.js';
 import { Fitter } from '../fit/fitter.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
@@ -32,21 +32,18 @@ export type NodeListQuery = z.output<typeof pageQuery>;
 /** The lists that a cluster holds. One that has never been observed is empty, has no age, and says why. */
 @Injectable()
 export class ContentsService {
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly fitter: Fitter,
-  ) {}
+  constructor(private readonly fitter: Fitter) {}
 
-  nodes(cluster: string, query: NodeListQuery): Promise<LongAnswer> {
-    return new TimeSlice().run(this.listNodes(cluster, query));
+  nodes(fleet: FleetView, cluster: string, query: NodeListQuery): Promise<LongAnswer> {
+    return new TimeSlice().run(this.listNodes(fleet, cluster, query));
   }
 
-  node(cluster: string, name: string): Promise<NodeDetails> {
-    return new TimeSlice().run(this.findNode(cluster, name));
+  node(fleet: FleetView, cluster: string, name: string): Promise<NodeDetails> {
+    return new TimeSlice().run(this.findNode(fleet, cluster, name));
   }
 
-  nodePools(cluster: string): LongAnswer {
-    const contents = this.fleet.get(cluster).contents(Date.now());
+  nodePools(fleet: FleetView, cluster: string): LongAnswer {
+    const contents = fleet.get(cluster).contents(Date.now());
     const { state } = contents;
     if (!state) return emptyList(NO_FIGURES);
     const { gaps, used } = gapsInPools(contents);
@@ -56,16 +53,16 @@ export class ContentsService {
     });
   }
 
-  pending(cluster: string): LongAnswer {
-    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+  pending(fleet: FleetView, cluster: string): LongAnswer {
+    const { state: observed } = fleet.get(cluster).contents(Date.now());
     if (!observed) return emptyList(NO_FIGURES);
     const { value: state, ...age } = observed;
-    const { items, ...rest } = pendingList(state);
-    return listAnswer({ items, rest: () => ({ ...rest, ...age }) });
+    const { items, gated, warnings } = pendingList(state);
+    return listAnswer({ items, rest: () => ({ gated, ...age, warnings: [...fleet.warnings, ...warnings] }) });
   }
 
-  apiEnablements(cluster: string): LongAnswer {
-    const { apiEnablements } = this.fleet.get(cluster).contents(Date.now());
+  apiEnablements(fleet: FleetView, cluster: string): LongAnswer {
+    const { apiEnablements } = fleet.get(cluster).contents(Date.now());
     if (!apiEnablements) return emptyList("The cluster's APIs have not been reported yet.");
     const { value, ...age } = apiEnablements;
     return listAnswer({
@@ -75,10 +72,10 @@ export class ContentsService {
     });
   }
 
-  private *listNodes(cluster: string, query: NodeListQuery): Steps<LongAnswer> {
+  private *listNodes(fleet: FleetView, cluster: string, query: NodeListQuery): Steps<LongAnswer> {
     const after = decodeContinue(query.continue, z.string()) ?? '';
-    const reserved = yield* this.fitter.reservedByNode(this.fleet.get(cluster), Date.now());
-    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+    const reserved = yield* this.fitter.reservedByNode(fleet.get(cluster), Date.now());
+    const { state: observed } = fleet.get(cluster).contents(Date.now());
     if (!observed) return emptyList(NO_FIGURES);
 
     const { value: state, ...age } = observed;
@@ -99,9 +96,9 @@ export class ContentsService {
     });
   }
 
-  private *findNode(cluster: string, name: string): Steps<NodeDetails> {
-    const reserved = yield* this.fitter.reservedByNode(this.fleet.get(cluster), Date.now());
-    const { state: observed } = this.fleet.get(cluster).contents(Date.now());
+  private *findNode(fleet: FleetView, cluster: string, name: string): Steps<NodeDetails> {
+    const reserved = yield* this.fitter.reservedByNode(fleet.get(cluster), Date.now());
+    const { state: observed } = fleet.get(cluster).contents(Date.now());
     const slot = observed?.value.nodes.find(name);
     if (slot === undefined) throw new HttpProblem(404, `no node ${quoted(name)} is known in "${cluster}"`);
     const { value: state, ...age } = observed!;
@@ -109,6 +106,7 @@ export class ContentsService {
       ...describeNode(state.nodes.at(slot)!, state.requestsOn(slot), reserved?.get(slot)),
       pods: podsOnNode(state, slot),
       ...age,
+      ...(fleet.namespaces && { warnings: [...fleet.warnings] }),
     };
   }
 }

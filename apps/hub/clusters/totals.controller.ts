@@ -1,4 +1,5 @@
-import { Controller, Get, Query } from '@nestjs/common';
+import { Controller, Get, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { clusterFilterQuery, fleetTotalsSchema } from '#contracts/cluster-query.js';
 import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
 import { Route } from '../http/route.js';
@@ -11,7 +12,10 @@ export class TotalsController {
 
   @Get()
   @Route({ permission: 'read', summary: 'Sum the selected clusters', answer: fleetTotalsSchema })
-  get(@Query({ schema: clusterFilterQuery }) filter: ClusterFilter): Promise<TaggedJson> {
-    return this.clusters.totals(filter);
+  get(
+    @Req() { fleet }: FastifyRequest,
+    @Query({ schema: clusterFilterQuery }) filter: ClusterFilter,
+  ): Promise<TaggedJson> {
+    return this.clusters.totals(fleet, filter);
   }
 }

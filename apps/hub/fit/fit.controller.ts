@@ -1,4 +1,5 @@
-import { Body, Controller, Post } from '@nestjs/common';
+import { Body, Controller, Post, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { fitAnswerSchema, fitRequestSchema, type ParsedFitRequest } from '#contracts/fit.js';
 import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
@@ -14,7 +15,10 @@ export class FitController {
     summary: 'Count how many replicas fit in each cluster',
     answer: fitAnswerSchema,
   })
-  fit(@Body({ schema: fitRequestSchema }) request: ParsedFitRequest): LongAnswer {
-    return this.fits.inFleet(request);
+  fit(
+    @Req() { fleet }: FastifyRequest,
+    @Body({ schema: fitRequestSchema }) request: ParsedFitRequest,
+  ): LongAnswer {
+    return this.fits.inFleet(fleet, request);
   }
 }

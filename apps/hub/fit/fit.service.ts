@@ -5,32 +5,31 @@ import type { Steps } from '#domain/steps.js';
 import { workloadOf } from '#domain/workload/workload.js';
 import { countedWorkload } from '#domain/workload/written-workload.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
-import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { mustExist } from '../node-groups/known-groups.js';
 import { AffinityBudget } from './affinity-budget.js';
 import { Fitter } from './fitter.js';
 
 @Injectable()
 export class FitService {
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly nodeGroups: NodeGroupsService,
-    private readonly fitter: Fitter,
-  ) {}
+  constructor(private readonly fitter: Fitter) {}
 
-  inFleet({
-    workload: written,
-    namespace,
-    clusters,
-    labelSelector,
-    nodeGroup,
-    topologyKey,
-    include,
-  }: ParsedFitRequest): LongAnswer {
+  inFleet(
+    fleet: FleetView,
+    {
+      workload: written,
+      namespace,
+      clusters,
+      labelSelector,
+      nodeGroup,
+      topologyKey,
+      include,
+    }: ParsedFitRequest,
+  ): LongAnswer {
     const now = Date.now();
-    const selected = this.fleet.select({ clusters, labelSelector }, now);
-    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const selected = fleet.select({ clusters, labelSelector }, now);
+    if (nodeGroup !== undefined) mustExist(fleet, nodeGroup, now);
     const workload = workloadOf(written, { namespace, topologyKey });
     const affinities = new AffinityBudget();
     const fitIn = (cluster: CachedCluster): Steps<WorkloadFit> =>

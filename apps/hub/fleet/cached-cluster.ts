@@ -1,4 +1,5 @@
 import type { Cluster } from '#contracts/cluster.js';
+import { redactedSummary } from '#domain/access/redaction.js';
 import type { ClusterContents, Observed } from '#domain/cluster/cluster-contents.js';
 import {
   customPropertiesIn,
@@ -30,6 +31,7 @@ export class CachedCluster extends ClusterFacts {
   /** Whether this process has, at this revision, shown it as stale on its own account and then taken that back. */
   wasOverdue = false;
   // These outlive heartbeats.
+  private twin?: CachedCluster;
   private findings?: Findings;
   private errors?: ClusterContents['errors'];
   private figures?: {
@@ -55,11 +57,33 @@ export class CachedCluster extends ClusterFacts {
     private readonly settings: CacheSettings,
     private readonly reserved: Pick<ReservedAmounts, 'in'>,
     before?: CachedCluster,
+    readonly isRedacted = false,
   ) {
     super(record, revision, settings.staleAfterMs, before?.times ?? {});
   }
 
+  /** The same without the texts that may name a namespace. */
+  get redacted(): CachedCluster {
+    if (this.isRedacted) return this;
+    if (!this.twin) {
+      const { record, revision, replica, settings, reserved } = this;
+      const summary = record.summary && redactedSummary(record.summary);
+      this.twin = new CachedCluster(
+        { ...record, summary },
+        revision,
+        replica,
+        settings,
+        reserved,
+        this,
+        true,
+      );
+      this.twin.wasOverdue = this.wasOverdue;
+    }
+    return this.twin;
+  }
+
   observe(times: ObservationTimes): void {
+    this.twin?.observe(times);
     if (times.heartbeat === this.times.heartbeat) return;
     this.wasOverdue ||= this.isOverdue(Date.now());
     this.views = undefined;

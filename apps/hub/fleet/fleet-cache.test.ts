@@ -9,7 +9,14 @@ const NOW = Date.now();
 const summary = { stale: [], errors: {}, conditions: [] };
 
 function cluster(key: string, revision: number, id = 1): Changed<ClusterRecord> {
-  const registration = { labels: {}, taints: [], properties: {}, staleAfterMs: null, nodePools: null };
+  const registration = {
+    labels: {},
+    taints: [],
+    properties: {},
+    staleAfterMs: null,
+    nodePools: null,
+    agent: null,
+  };
   return {
     key,
     revision,

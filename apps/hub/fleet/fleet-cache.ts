@@ -1,15 +1,15 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
-import type { Requirement } from '#domain/kubernetes/objects.js';
 import type { ClusterReplica } from '#domain/replica/cluster-replica.js';
-import { filterMatcher } from '#domain/selection/cluster-filter.js';
 import type { Changed, Changes, ClusterRecord } from '#store/repositories/change-feed.js';
-import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
+import type { NodeGroupRecord } from '#store/repositories/registry.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import type { TokenRecord } from '#store/repositories/tokens.js';
 import { HttpProblem } from '../http/problem.js';
 import { HubSettings } from '../settings.js';
 import { CachedCluster, type CacheSettings } from './cached-cluster.js';
+import { LabelLog } from './label-log.js';
 import { ReservedAmounts } from './reserved-amounts.js';
 import { type ClusterRevision, RevisionLog } from './revision-log.js';
 
@@ -19,19 +19,22 @@ export interface ReplicaUpdate {
   commit?: () => void;
 }
 
-/** This process's copy of the database, from which every read is answered. The CacheSync keeps it up to date. */
+/** This process's copy of the database, which the CacheSync keeps up to date. A request reads it through a FleetView. */
 @Injectable()
 export class FleetCache {
   /** `applied` follows each batch of changes. */
   readonly events = new EventEmitter<{ applied: [Changes] }>().setMaxListeners(0);
   readonly clusters = new Map<string, CachedCluster>();
   readonly tokensByHash = new Map<string, TokenRecord>();
+  /** The cluster that each registered `agent.tokenSha256` reports on. */
+  readonly clustersByAgentHash = new Map<string, string>();
   readonly reservations = new Map<string, ReservationRecord>();
   /** Replaced on each change, so that what is derived from it can be cached by its identity. */
   nodeGroups: ReadonlyMap<string, NodeGroupRecord> = new Map();
   /** Of the latest change to a cluster. */
   revision = 0;
   horizon = 0;
+  formerLabels = new LabelLog();
   private readonly reserved = new ReservedAmounts();
   private readonly tokens = new Map<string, TokenRecord>();
   /** It has the removed clusters back to `horizon`. */
@@ -45,16 +48,6 @@ export class FleetCache {
   list(): readonly CachedCluster[] {
     this.sortedNames ??= [...this.clusters.keys()].sort();
     return (this.sorted ??= this.sortedNames.map((name) => this.clusters.get(name)!));
-  }
-
-  /** The named clusters, or else all, that have the labels. In order of name. A name that is unknown is refused with 404. */
-  select(
-    { clusters, labelSelector = [] }: { clusters?: string[]; labelSelector?: Requirement[] },
-    now: number,
-  ): CachedCluster[] {
-    const named = clusters ? [...new Set(clusters)].sort().map((name) => this.get(name)) : this.list();
-    const selects = filterMatcher({ labelSelector });
-    return named.filter((cluster) => selects(cluster.candidate(now), now));
   }
 
   /** The clusters that have changed or gone after the given revision, in order of revision. */
@@ -71,7 +64,8 @@ export class FleetCache {
 
   /** For use after a pause, since only a cluster's latest revision may be read. One that has gone stays as it was. */
   latest(cluster: CachedCluster): CachedCluster {
-    return this.clusters.get(cluster.name) ?? cluster;
+    const latest = this.clusters.get(cluster.name) ?? cluster;
+    return cluster.isRedacted ? latest.redacted : latest;
   }
 
   /** Undefined also if the name has since been removed and registered again, which makes it another cluster. */
@@ -105,6 +99,7 @@ export class FleetCache {
       if (!record || !this.clusters.has(key)) this.sortedNames = undefined;
       this.sorted = undefined;
       this.revisions.add(key, revision);
+      this.followRegistration(this.clusters.get(key)?.record, record?.record, revision);
       this.revision = revision;
     }
     update(this.clusters, clusters);
@@ -116,6 +111,7 @@ export class FleetCache {
     }
     // A list's revision is where a watch starts, so it must never be one that is too old to watch from.
     this.revision = Math.max(this.revision, this.horizon);
+    if (changes.isWhole) this.formerLabels = new LabelLog(this.revision);
 
     for (const { key, record } of changes.tokens) {
       this.tokensByHash.delete(this.tokens.get(key)?.hash ?? '');
@@ -129,8 +125,23 @@ export class FleetCache {
     this.events.emit('applied', changes);
   }
 
+  private followRegistration(
+    before: ClusterRecord | undefined,
+    after: ClusterRecord | undefined,
+    revision: number,
+  ): void {
+    if (before && !isDeepStrictEqual(before.labels, after?.labels))
+      this.formerLabels.add({ name: before.name, labels: before.labels, revision });
+    const old = before?.agent?.tokenSha256;
+    // One batch may move a hash to another cluster.
+    if (before && old && this.clustersByAgentHash.get(old) === before.name)
+      this.clustersByAgentHash.delete(old);
+    if (after?.agent?.tokenSha256) this.clustersByAgentHash.set(after.agent.tokenSha256, after.name);
+  }
+
   private clear(): void {
-    for (const map of [this.clusters, this.tokens, this.tokensByHash, this.reservations, this.reserved])
+    const { clusters, tokens, tokensByHash, clustersByAgentHash, reservations, reserved } = this;
+    for (const map of [clusters, tokens, tokensByHash, clustersByAgentHash, reservations, reserved])
       map.clear();
     this.nodeGroups = new Map();
     this.revisions = new RevisionLog();

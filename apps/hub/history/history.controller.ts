@@ -1,4 +1,5 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
+import { Controller, Get, Param, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { clusterParams } from '#contracts/cluster.js';
 import {
   type EventList,
@@ -21,10 +22,11 @@ export class HistoryController {
   @Get('clusters/:name/history')
   @Route({ permission: 'read', summary: "A cluster's figures over time", answer: historySchema })
   samples(
+    @Req() { fleet }: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: { name: string },
     @Query({ schema: historyQuery }) { since }: { since?: number },
   ): LongAnswer {
-    return this.history.samples(name, since);
+    return this.history.samples(fleet, name, since);
   }
 
   @Get('clusters/:name/events')
@@ -34,17 +36,19 @@ export class HistoryController {
     answer: eventListSchema,
   })
   events(
+    @Req() { fleet }: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: { name: string },
     @Query({ schema: historyQuery }) { since }: { since?: number },
   ): Promise<EventList> {
-    return this.history.events(name, since);
+    return this.history.events(fleet, name, since);
   }
 
   @Get('fleet/history')
   @Route({ permission: 'read', summary: 'Sum the selected clusters over time', answer: fleetHistorySchema })
   ofFleet(
+    @Req() { fleet }: FastifyRequest,
     @Query({ schema: fleetHistoryQuery }) { since, ...filter }: ClusterFilter & { since?: number },
   ): Promise<FleetHistory> {
-    return this.history.ofFleet(filter, since);
+    return this.history.ofFleet(fleet, filter, since);
   }
 }

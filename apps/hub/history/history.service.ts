@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { EventList, FleetHistory, History } from '#contracts/history.js';
+import { redactedCondition } from '#domain/access/redaction.js';
 import { FleetHistory as FleetSums } from '#domain/history/fleet-history.js';
 import { worstOf } from '#domain/history/peaks.js';
 import { HISTORY_TIERS, resourcesOf, type Sample, sampleOf } from '#domain/history/sample.js';
@@ -8,7 +9,7 @@ import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
 import { Store } from '#store/store.js';
 import { ClusterListService } from '../clusters/cluster-list.service.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { HubSettings } from '../settings.js';
 import { TimeSlice } from '../time-slice.js';
@@ -24,13 +25,12 @@ export class HistoryService {
 
   constructor(
     private readonly store: Store,
-    private readonly fleet: FleetCache,
     private readonly clusters: ClusterListService,
     private readonly settings: HubSettings,
   ) {}
 
-  samples(name: string, since?: number): LongAnswer {
-    const cluster = this.fleet.get(name);
+  samples(fleet: FleetView, name: string, since?: number): LongAnswer {
+    const cluster = fleet.get(name);
     return listAnswer({
       items: withLapse(this.store.history.samples(cluster.record.id, this.start(since)), cluster),
       json: (sample) => JSON.stringify(describeSample(sample)),
@@ -39,13 +39,18 @@ export class HistoryService {
     });
   }
 
-  async events(cluster: string, since?: number): Promise<EventList> {
-    const events = await this.store.history.events(this.fleet.get(cluster).record.id, this.start(since));
-    return { items: events.map(({ time, event }) => ({ time: time.toISOString(), ...event })) };
+  async events(fleet: FleetView, cluster: string, since?: number): Promise<EventList> {
+    const events = await this.store.history.events(fleet.get(cluster).record.id, this.start(since));
+    return {
+      items: events.map(({ time, event }) => ({
+        time: time.toISOString(),
+        ...(fleet.namespaces ? redactedCondition(event) : event),
+      })),
+    };
   }
 
-  async ofFleet(filter: ClusterFilter, since?: number): Promise<FleetHistory> {
-    const { clusters, warnings } = await this.clusters.select(filter);
+  async ofFleet(fleet: FleetView, filter: ClusterFilter, since?: number): Promise<FleetHistory> {
+    const { clusters, warnings } = await this.clusters.select(fleet, filter);
     const [now, slice] = [Date.now(), new TimeSlice()];
     const oldest = clusters.reduce((least, { record }) => Math.min(least, record.createdAt.getTime()), now);
     const from = Math.min(now, Math.max(oldest, this.start(since).getTime()));

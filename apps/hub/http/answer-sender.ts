@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
+import { withinNamespaces } from '#domain/access/namespace-rows.js';
 import { JSON_TYPE, JsonAnswer, LongAnswer } from './answers.js';
 import { byteCounter } from './byte-counter.js';
 import { SharedLimit } from './shared-limit.js';
@@ -12,7 +13,10 @@ const COUNTED_FROM_BYTES = 64 * 1024;
 /** The server closes a connection that has taken nothing of such an answer for this long. */
 const MAX_STALL_MS = 30_000;
 
-/** Sends what handlers return, with warnings and ETags, and limits the answers that wait in memory. */
+/**
+ * Sends what handlers return, with warnings and ETags and without the pods of namespaces that are not the caller's. It
+ * limits the answers that wait in memory.
+ */
 export class AnswerSender {
   private readonly unread = new SharedLimit({
     what: 'bytes of answers that have not been read yet',
@@ -30,6 +34,10 @@ export class AnswerSender {
     if (result instanceof LongAnswer) return this.sendLong(reply, result, warnings);
 
     let answer = result instanceof JsonAnswer ? result : new JsonAnswer(JSON.stringify(result));
+    // A route that needs no token has no view of the fleet.
+    const namespaces = reply.request.fleet?.namespaces;
+    if (namespaces)
+      answer = new JsonAnswer(withinNamespaces(answer.json, namespaces) ?? '{}', answer.etag, answer.status);
     if (warnings.length > 0 && reply.request.routeOptions.config.hasWarnings) {
       answer = withWarnings(answer, warnings);
     }
@@ -59,7 +67,11 @@ export class AnswerSender {
     const hash = reply.request.method === 'POST' ? undefined : createHash('sha1');
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const text of answer.chunks(warnings)) {
+    const { namespaces } = reply.request.fleet;
+    for await (const text of answer.chunks(
+      warnings,
+      namespaces && ((json) => withinNamespaces(json, namespaces)),
+    )) {
       const chunk = Buffer.from(text);
       count(chunk.length);
       size += chunk.length;

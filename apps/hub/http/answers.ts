@@ -7,6 +7,9 @@ const MAX_LIST_BYTES = 64 * MEBIBYTE;
 export const CHUNK_LENGTH = 256 * 1024;
 export const JSON_TYPE = 'application/json; charset=utf-8';
 
+/** Takes out of some JSON what the caller may not see. Undefined if that is all of it. */
+export type Screen = (json: string) => string | undefined;
+
 /** JSON that has been serialised already, or that has a status or an ETag of its own. */
 export class JsonAnswer {
   constructor(
@@ -16,8 +19,8 @@ export class JsonAnswer {
   ) {}
 
   /** The answer to a PUT. */
-  static ofPut(outcome: 'created' | 'updated', json: string, etag?: string): JsonAnswer {
-    return new JsonAnswer(json, etag, outcome === 'created' ? 201 : 200);
+  static ofPut(isNew: boolean, json: string, etag?: string): JsonAnswer {
+    return new JsonAnswer(json, etag, isNew ? 201 : 200);
   }
 }
 
@@ -25,8 +28,8 @@ export class JsonAnswer {
 export class LongAnswer {
   constructor(
     readonly contentType: string,
-    /** `warnings` are about the request, such as a misspelt parameter. */
-    readonly chunks: (warnings: string[]) => AsyncIterable<string>,
+    /** `warnings` are about the request, such as a misspelt parameter. All JSON must pass through `screen`. */
+    readonly chunks: (warnings: string[], screen?: Screen) => AsyncIterable<string>,
   ) {}
 }
 
@@ -59,7 +62,7 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
     rest,
     advice,
   } = options;
-  return new LongAnswer(JSON_TYPE, async function* (requestWarnings) {
+  return new LongAnswer(JSON_TYPE, async function* (requestWarnings, screen = (text) => text) {
     const slice = new TimeSlice();
     const warnings = [...requestWarnings];
     let chunk = `{"${field}":[`;
@@ -75,7 +78,9 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
         break;
       }
       const made = json(item);
-      chunk += (served++ > 0 ? ',' : '') + (typeof made === 'string' ? made : await slice.run(made));
+      const text = screen(typeof made === 'string' ? made : await slice.run(made));
+      if (text === undefined) continue;
+      chunk += (served++ > 0 ? ',' : '') + text;
       last = item;
       if (chunk.length >= CHUNK_LENGTH) {
         bytesBefore += Buffer.byteLength(chunk);
@@ -85,7 +90,7 @@ export function listAnswer<Item>(options: ListOptions<Item>): LongAnswer {
     }
     const fields = rest?.(hasMore ? last : undefined);
     const all = [...warnings, ...(fields?.warnings ?? [])];
-    const tail = JSON.stringify({ ...fields, warnings: all.length > 0 ? all : undefined });
+    const tail = screen(JSON.stringify({ ...fields, warnings: all.length > 0 ? all : undefined }))!;
     yield `${chunk}]${tail === '{}' ? '}' : `,${tail.slice(1)}`}`;
   });
 }

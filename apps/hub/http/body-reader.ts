@@ -6,7 +6,6 @@ import { receiveBody } from './receive-body.js';
 import { SharedLimit } from './shared-limit.js';
 
 const MEBIBYTE = 1024 * 1024;
-const MAX_BYTES = MEBIBYTE;
 /** Counted for each request, so that the share also limits how many can be left open. */
 const BYTES_PER_REQUEST = 8192;
 /** A larger body is parsed in a turn of its own, and validated in another, however many arrive at once. */
@@ -25,13 +24,14 @@ export class BodyReader {
   async read(reply: FastifyReply): Promise<unknown> {
     const count = byteCounter(reply, this.inMemory, reply.request.caller.id);
     count(BYTES_PER_REQUEST);
-    const body = await receiveBody(reply.request, MAX_BYTES, count);
+    const { maxBodyBytes = MEBIBYTE } = reply.request.routeOptions.config;
+    const body = await receiveBody(reply.request, maxBodyBytes, count);
     const atOnce = jsonText(body, MAX_BYTES_AT_ONCE);
     if (atOnce !== undefined) return parseJson(atOnce);
 
     await waitForTurn();
-    const text = jsonText(body, MAX_BYTES);
-    if (text === undefined) throw tooLarge(MAX_BYTES);
+    const text = jsonText(body, maxBodyBytes);
+    if (text === undefined) throw tooLarge(maxBodyBytes);
     if (text.length > body.size) count(text.length - body.size);
     const value = parseJson(text);
     await waitForTurn();

@@ -49,6 +49,8 @@ export class ProblemFilter implements ExceptionFilter {
 
     const title = STATUS_CODES[status] ?? 'Error';
     const problem: Problem = { type: 'about:blank', title, status, detail: message, ...members };
+    // Argo CD shows this field, and not the detail.
+    if (raw.url?.startsWith('/api/')) problem.message = message;
     void reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
   }
 }

@@ -4,6 +4,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { serveDashboard } from '#hub/dashboard/serve-dashboard.js';
 import { Access } from '../auth/access.js';
+import { serveSignIn } from '../auth/sign-in-routes.js';
 import { SnapshotReader } from '../ingest/snapshot-reader.js';
 import type { Log } from '../log.js';
 import type { HubSettings } from '../settings.js';
@@ -20,11 +21,11 @@ const MAX_URL_AT_ONCE = 1024;
 /**
  * Every request takes these steps, and each limit belongs to one of them:
  *
- * 1. Access checks the token against the permission in the handler's `@Route`.
+ * 1. Access checks the token against the permission in the handler's `@Route`, and gives the request its FleetView.
  * 2. The SnapshotReader or the BodyReader reads the body, within the caller's share. Large requests take turns.
  * 3. The ValidationPipe checks the parameters and the body against the handler's schemas.
- * 4. The handler calls a service.
- * 5. The AnswerSender sends the result, within the caller's share. A failure goes to the ProblemFilter.
+ * 4. The handler calls a service, with a workload only if it is in the caller's namespaces.
+ * 5. The AnswerSender sends the result, within the caller's share and namespaces. A failure goes to the ProblemFilter.
  *
  * The first two are Fastify hooks, since Nest's guards run only after the body has been read.
  */
@@ -61,6 +62,7 @@ export async function createServer(
     readBodies(fastify, app.get(SnapshotReader), new BodyReader());
     serveOpenApi(app);
     serveDashboard(fastify);
+    serveSignIn(fastify, settings.oidc, problems, log);
   }
   return app;
 }

@@ -86,7 +86,9 @@ export class EstimatorCalls {
     const size = BYTES_PER_CALL + call.request.length;
     try {
       this.waiting.take('', size);
-      return await this.inLine(() => this.estimate(method, call)).finally(() => this.waiting.release('', size));
+      return await this.inLine(() => this.estimate(method, call)).finally(() =>
+        this.waiting.release('', size),
+      );
     } catch (error) {
       const isMalformed = error instanceof InvalidInput;
       if (isMalformed || error instanceof HttpProblem) {

@@ -2,13 +2,13 @@ import type { WorkloadFit } from '#domain/fit/copies.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { unschedulableReplicas } from '#domain/pending/unschedulable-replicas.js';
 import type { Steps } from '#domain/steps.js';
+import { MAX_POD_SETS } from '#domain/workload/manifest/reader.js';
 import type { PodSet } from '#domain/workload/pod-set.js';
 import type { Fitter } from '../fit/fitter.js';
 import type { FleetCache } from '../fleet/fleet-cache.js';
 import { type Assumed, decodeRequest, type Method, type Requests } from './messages.js';
 import { PodSets } from './pod-sets.js';
 
-const MAX_COMPONENTS = 64;
 const MAX_PODS = 1_000_000;
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -53,7 +53,7 @@ export class Estimator {
     { components = [], namespace }: Requests['MaxAvailableComponentSets'],
     fallback?: string,
   ): PodSet[] {
-    if (components.length > MAX_COMPONENTS) throw new InvalidInput(`at most ${MAX_COMPONENTS} components`);
+    if (components.length > MAX_POD_SETS) throw new InvalidInput(`at most ${MAX_POD_SETS} components`);
     return components.flatMap(({ name, replica, count = 0 }, index) => {
       if (count < 0 || count > MAX_PODS)
         throw new InvalidInput(`a component has 0 to ${MAX_PODS} replicas, not ${count}`);
@@ -70,7 +70,10 @@ export class Estimator {
       podSets.length === 0
         ? { copies: MAX_INT32, reasons: [], notEvaluated: [] }
         : yield* this.fitter.beside(cluster, { podSets }, pods, Date.now());
-    const notes = [...fit.notEvaluated, ...(unread > 0 ? [`${unread} assumed components are unreadable`] : [])];
+    const notes = [
+      ...fit.notEvaluated,
+      ...(unread > 0 ? [`${unread} assumed components are unreadable`] : []),
+    ];
     if (fit.copies === undefined)
       return { cluster: name, count: NO_OPINION, result: 'not_counted', notes: fit.reasons };
     const count = Math.min(fit.copies, MAX_INT32);

@@ -24,7 +24,7 @@ export class PodSets {
   /** Of one replica. */
   of(replica: Replica = {}, namespace?: string): PodSet {
     const written = { namespace: namespace || undefined, spec: specOf(replica) };
-    return getOrCreate(this.known, canonicalJson(written), () => {
+    return getOrCreate<string, PodSet>(this.known, canonicalJson(written), () => {
       const { data, error } = templateSchema.safeParse(written);
       if (error) throw new InvalidInput(describeFieldErrors(fieldErrors(error)));
       // Karmada creates the namespace in a member that lacks it.

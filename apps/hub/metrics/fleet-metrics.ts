@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { parseFormatted } from '#domain/kubernetes/quantity.js';
 import { CLUSTER_FIGURES, type ClusterFigures, DEVICE_FIGURES } from '#domain/summary/resource-figures.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { CHUNK_LENGTH } from '../http/answers.js';
 import { TimeSlice } from '../time-slice.js';
@@ -159,12 +159,10 @@ const GAUGES: Gauge[] = [
  */
 @Injectable()
 export class FleetMetrics {
-  constructor(private readonly fleet: FleetCache) {}
-
   /** Prometheus's text format, in chunks. */
-  async *text(): AsyncGenerator<string> {
+  async *text(fleet: FleetView): AsyncGenerator<string> {
     const slice = new TimeSlice();
-    const clusters = await exportedResources(this.fleet.list());
+    const clusters = await exportedResources(fleet.list());
     let chunk = '';
     for (const gauge of GAUGES) {
       const name = `fleetgauge_cluster_${gauge.name}`;

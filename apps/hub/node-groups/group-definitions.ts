@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { HyperNode } from '#domain/kubernetes/objects.js';
 import { NodeGroupCache } from '#domain/node-groups/node-group.js';
-import type { NodeGroupRecord } from '#store/repositories/node-groups.js';
+import type { NodeGroupRecord } from '#store/repositories/registry.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 
 /** How long one request may spend on one cluster's patterns. What they have found is kept for the next. */

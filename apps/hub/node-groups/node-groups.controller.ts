@@ -1,4 +1,5 @@
-import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Put, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { clusterParams } from '#contracts/cluster.js';
 import {
   countedGroupListSchema,
@@ -22,14 +23,14 @@ export class NodeGroupsController {
 
   @Get('node-groups')
   @Route({ permission: 'read', summary: "List the hub's node groups", answer: nodeGroupListSchema })
-  list(): LongAnswer {
-    return this.groups.list();
+  list(@Req() { fleet }: FastifyRequest): LongAnswer {
+    return this.groups.list(fleet);
   }
 
   @Get('node-groups/:name')
   @Route({ permission: 'read', summary: "Get a node group's definition", answer: nodeGroupSchema })
-  get(@Param({ schema: nodeGroupParams }) { name }: Named): NodeGroup {
-    return this.groups.get(name);
+  get(@Req() { fleet }: FastifyRequest, @Param({ schema: nodeGroupParams }) { name }: Named): NodeGroup {
+    return this.groups.get(fleet, name);
   }
 
   @Put('node-groups/:name')
@@ -39,16 +40,20 @@ export class NodeGroupsController {
     answer: nodeGroupSchema,
   })
   put(
+    @Req() { caller }: FastifyRequest,
     @Param({ schema: nodeGroupParams }) { name }: Named,
     @Body({ schema: nodeGroupSpecSchema }) spec: ParsedNodeGroupSpec,
   ): Promise<JsonAnswer> {
-    return this.groups.put(name, spec);
+    return this.groups.put(name, spec, caller);
   }
 
   @Delete('node-groups/:name')
   @Route({ permission: 'administer', summary: 'Remove a node group' })
-  remove(@Param({ schema: nodeGroupParams }) { name }: Named): Promise<void> {
-    return this.groups.remove(name);
+  remove(
+    @Req() { caller }: FastifyRequest,
+    @Param({ schema: nodeGroupParams }) { name }: Named,
+  ): Promise<void> {
+    return this.groups.remove(name, caller);
   }
 
   @Get('clusters/:name/node-groups')
@@ -58,9 +63,10 @@ export class NodeGroupsController {
     answer: countedGroupListSchema,
   })
   count(
+    @Req() { fleet }: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: nodeGroupQuery }) { groupBy }: { groupBy?: string },
   ): LongAnswer {
-    return this.groups.count(name, groupBy);
+    return this.groups.count(fleet, name, groupBy);
   }
 }

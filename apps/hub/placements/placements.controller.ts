@@ -30,7 +30,7 @@ export class PlacementsController {
     @Body({ schema: placementRequestSchema }) body: ParsedPlacementRequest,
     @Req() request: FastifyRequest,
   ): Promise<LongAnswer | Placement> {
-    if (!body.reserve) return this.placements.place(body).then(placementAnswer);
+    if (!body.reserve) return this.placements.place(request.fleet, body).then(placementAnswer);
     this.access.require(request.caller, 'reserve');
     return this.placements.reserve(body, requesterOf(request));
   }

@@ -14,8 +14,8 @@ import type { Steps } from '#domain/steps.js';
 import { AffinityBudget } from '../fit/affinity-budget.js';
 import { Fitter } from '../fit/fitter.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
-import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import type { FleetView } from '../scope/fleet-view.js';
+import { mustExist } from '../node-groups/known-groups.js';
 import type { Plan } from '../reservations/grant-queue.js';
 import { Grants } from '../reservations/grants.js';
 import type { Requester } from '../reservations/requester.js';
@@ -27,27 +27,29 @@ type FitIn = (cluster: CachedCluster, asked: GroupRequest, now: number) => Steps
 @Injectable()
 export class PlacementsService {
   constructor(
-    private readonly fleet: FleetCache,
     private readonly fitter: Fitter,
-    private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,
   ) {}
 
-  place(request: ParsedPlacementRequest): Promise<Placement> {
+  place(fleet: FleetView, request: ParsedPlacementRequest): Promise<Placement> {
     const { workload: written, nodeGroup } = request;
     const asked = written && { workload: atUnit(workloadOf(written, request), request), nodeGroup };
     return new TimeSlice().run(
-      this.decide(request, asked, Date.now(), (...args) => this.fitter.inCluster(...args)),
+      this.decide(fleet, request, asked, Date.now(), (...args) => this.fitter.inCluster(...args)),
     );
   }
 
   /** Reserves what each share adds to the current replicas. If there is a shortfall, it reserves nothing. */
   async reserve(request: ParsedPlacementRequest, requester: Requester): Promise<Placement> {
-    await new TimeSlice().run(this.fitter.prepare(this.fleet.list(), request.nodeGroup));
+    await new TimeSlice().run(this.fitter.prepare(requester.fleet.list(), request.nodeGroup));
     return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 
-  private *plan(request: ParsedPlacementRequest, { caller }: Requester, now: number): Steps<Plan<Placement>> {
+  private *plan(
+    request: ParsedPlacementRequest,
+    { caller, fleet }: Requester,
+    now: number,
+  ): Steps<Plan<Placement>> {
     const { spec, asked, warnings } = specOf(
       {
         ...request,
@@ -56,7 +58,7 @@ export class PlacementsService {
       },
       caller,
     );
-    const placement = yield* this.decide(request, asked, now, (...args) => this.grants.fitIn(...args));
+    const placement = yield* this.decide(fleet, request, asked, now, (...args) => this.grants.fitIn(...args));
     if (warnings.length > 0) placement.warnings = [...(placement.warnings ?? []), ...warnings];
     if (placement.shortfall) return { decline: () => ({ ...placement, reserved: false }) };
 
@@ -66,20 +68,20 @@ export class PlacementsService {
         return { share, cluster: share.name, count, onNewNodes: share.onNewNodes };
       })
       .filter(({ count }) => count > 0);
-    const drafts = yield* this.grants.draft(spec, growing, now);
+    const drafts = yield* this.grants.draft(fleet, spec, growing, now);
     growing.forEach(({ share }, index) => (share.reservation = drafts[index]!.document));
     return { reservations: drafts.map(({ record }) => record), answer: { ...placement, reserved: true } };
   }
 
   private *decide(
+    fleet: FleetView,
     request: ParsedPlacementRequest,
     asked: GroupRequest | undefined,
     now: number,
     fitIn: FitIn,
   ): Steps<Placement> {
     const { nodeGroup, copies, current } = request;
-    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
-    const { fleet } = this;
+    if (nodeGroup !== undefined) mustExist(fleet, nodeGroup, now);
     const clusters = fleet.list();
     const candidates = clusters.map((cluster) => cluster.candidate(now));
     function* fitAt(index: number, include?: PlacementQuery['include']): Steps<ClusterFit> {

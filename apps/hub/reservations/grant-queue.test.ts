@@ -16,7 +16,7 @@ function setUp() {
   };
   const store: GrantStore = {
     findAnswer: (key) => Promise.resolve(database.answers.get(key)),
-    grant(_reservations, asOf, kept) {
+    grant(_reservations, asOf, _by, kept) {
       if (asOf.revision < database.revision) return Promise.resolve(false);
       database.revision++;
       if (kept) database.answers.set(kept.key, kept);

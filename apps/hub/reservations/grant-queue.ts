@@ -1,13 +1,16 @@
-import type { ReservationRecord, ReservationRepository } from '#store/repositories/reservations.js';
+import type { Actor } from '#store/repositories/audit.js';
+import type { Basis, ReservationRecord, ReservationRepository } from '#store/repositories/reservations.js';
 import { HttpProblem } from '../http/problem.js';
 import { SharedLimit } from '../http/shared-limit.js';
 import { KeyedMutex } from '../keyed-mutex.js';
-import type { Idempotency, Requester } from './requester.js';
+import type { Idempotency } from './requester.js';
 
 const PATIENCE_MS = 20_000;
 
 /** What to store and answer, or how to end if there is no room. */
-export type Plan<Answer> = { reservations: ReservationRecord[]; answer: Answer } | { decline: () => Answer };
+export type Plan<Answer> =
+  | { reservations: ReservationRecord[]; answer: Answer; counted?: Basis['counted'] }
+  | { decline: () => Answer };
 
 export type Planner<Answer> = (now: number) => Plan<Answer> | Promise<Plan<Answer>>;
 
@@ -40,12 +43,17 @@ export class GrantQueue {
   ) {}
 
   /** `plan` may be called several times. By the time of the answer, this process counts what was granted. */
-  async grant<Answer>(plan: Planner<Answer>, { caller, idempotency }: Requester): Promise<Answer> {
+  async grant<Answer>(
+    plan: Planner<Answer>,
+    { caller, idempotency }: { caller: Actor; idempotency?: Idempotency },
+  ): Promise<Answer> {
     const deadline = Date.now() + PATIENCE_MS;
     this.waiting.take(caller.id);
     // Only a caller's first request stands in the common line, so callers take turns.
     const answer = await this.eachCaller
-      .run(caller.id, () => this.everyone.run('', () => this.planAndStore(plan, deadline, idempotency)))
+      .run(caller.id, () =>
+        this.everyone.run('', () => this.planAndStore(plan, caller, deadline, idempotency)),
+      )
       .finally(() => this.waiting.release(caller.id));
     await this.cache.catchUp();
     return answer;
@@ -53,6 +61,7 @@ export class GrantQueue {
 
   private async planAndStore<Answer>(
     plan: Planner<Answer>,
+    caller: Actor,
     deadline: number,
     idempotency?: Idempotency,
   ): Promise<Answer> {
@@ -65,9 +74,9 @@ export class GrantQueue {
       const planned = await plan(asOf.time.getTime());
       // The room may just have gone to this very request, sent to another process too.
       if ('decline' in planned) return (await this.earlierAnswer<Answer>(idempotency)) ?? planned.decline();
-      const { reservations, answer } = planned;
+      const { reservations, answer, counted } = planned;
       const kept = idempotency && { ...idempotency, answer };
-      if (await this.store.grant(reservations, asOf, kept)) return answer;
+      if (await this.store.grant(reservations, { ...asOf, counted }, caller, kept)) return answer;
     }
     throw new HttpProblem(503, 'too many reservations are waiting; try again shortly', {
       retryAfterSeconds: 1,

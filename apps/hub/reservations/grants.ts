@@ -16,11 +16,14 @@ import { CacheSync } from '../fleet/cache-sync.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { HttpProblem } from '../http/problem.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { checkClusterLimits } from './cluster-limits.js';
-import { GrantQueue } from './grant-queue.js';
+import { GrantQueue, type Planner } from './grant-queue.js';
+import type { Requester } from './requester.js';
 import { reservationDocument } from './reservation-document.js';
 import type { ReservationSpec } from './reservation-spec.js';
 import { ReservedRoom } from './reserved-room.js';
+import { withinCap } from './within-cap.js';
 import { WorkloadBudget } from './workload-budget.js';
 
 const PATTERN_BUDGET_IN_LINE_MS = 1000;
@@ -53,17 +56,26 @@ export class Grants extends GrantQueue {
     super(store.reservations, sync);
   }
 
+  /** No plan is granted past the cap of the caller's team. */
+  override grant<Answer>(plan: Planner<Answer>, requester: Requester): Promise<Answer> {
+    const { scope } = requester.caller;
+    return super.grant(
+      async (now) => withinCap(await plan(now), scope, this.fleet.reservations, now),
+      requester,
+    );
+  }
+
   /** A plan's fit. Other plans wait for it, so call `Fitter.prepare` before joining the line. */
   fitIn(cluster: CachedCluster, request: GroupRequest, now: number): Steps<WorkloadFit> {
     return this.fitter.inCluster(cluster, request, now, PATTERN_BUDGET_IN_LINE_MS);
   }
 
   /** Reservations of one workload for a plan to return, once fit has found room for them. */
-  *draft(spec: ReservationSpec, shares: readonly Share[], now: number): Steps<Draft[]> {
+  *draft(view: FleetView, spec: ReservationSpec, shares: readonly Share[], now: number): Steps<Draft[]> {
     yield* this.budget.check(spec.workload, shares.length, this.fleet.reservations.values(), now);
     const drafts: Draft[] = [];
     for (const share of shares) {
-      drafts.push(yield* this.draftOne(spec, share, now));
+      drafts.push(yield* this.draftOne(view, spec, share, now));
       yield;
     }
     return drafts;
@@ -71,6 +83,7 @@ export class Grants extends GrantQueue {
 
   /** Its pods' nodes are chosen here, once. */
   private *draftOne(
+    view: FleetView,
     { byCopies, nodeGroup, ...spec }: ReservationSpec,
     { cluster, count, onNewNodes }: Share,
     now: number,
@@ -78,7 +91,7 @@ export class Grants extends GrantQueue {
     const terms = { ...spec, id: randomUUID(), cluster, copies: byCopies ? count : null };
     const workload = reservedWorkload(terms);
     const held = yield* this.fitter.nodesToAssume(
-      this.fleet.get(cluster),
+      view.get(cluster),
       { workload, nodeGroup, include: onNewNodes ? ['scaleUp'] : [] },
       count,
       now,
@@ -88,7 +101,7 @@ export class Grants extends GrantQueue {
     const { nodes: assumedNodes, assignment, domains } = held;
 
     // No pause from here on: the pods and the other reservations' progress have to be of one moment.
-    const contents = this.fleet.get(cluster).contents(now);
+    const contents = view.get(cluster).contents(now);
     const earlier = this.reserved.reservationsIn(cluster, now);
     const { pods } = checkedState(cluster, contents);
     checkClusterLimits(terms, earlier, pods);

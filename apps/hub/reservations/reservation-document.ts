@@ -30,6 +30,7 @@ export function reservationDocument(record: ReservationRecord): Reservation {
     ttlSeconds,
     createdBy: record.creator?.id,
     creatorDescription: record.creator?.description ?? undefined,
+    team: record.team ?? undefined,
     createdAt: record.createdAt.toISOString(),
     expiresAt: record.expiresAt.toISOString(),
   };

@@ -3,12 +3,13 @@ import type { ParsedReservationRequest } from '#contracts/reservation.js';
 import type { GroupRequest } from '#domain/node-groups/cluster-fitter.js';
 import { reservedWorkload, storedWorkloadOf } from '#domain/reservations/reserved-workload.js';
 import { selectorWarnings } from '#domain/reservations/selector.js';
-import type { Creator, ReservationRecord } from '#store/repositories/reservations.js';
+import type { ReservationRecord } from '#store/repositories/reservations.js';
+import type { Caller } from '../auth/caller.js';
 
 /** What the reservations of one request have in common. */
 export interface ReservationSpec extends Pick<
   ReservationRecord,
-  'workload' | 'selector' | 'ttlSeconds' | 'creator'
+  'workload' | 'selector' | 'ttlSeconds' | 'creator' | 'team'
 > {
   byCopies: boolean;
   nodeGroup?: string;
@@ -17,7 +18,7 @@ export interface ReservationSpec extends Pick<
 /** `asked` is what has to fit. */
 export function specOf(
   request: Omit<ParsedReservationRequest, 'cluster'>,
-  { id, description }: Creator,
+  { id, description, scope }: Caller,
 ): {
   spec: ReservationSpec;
   asked: GroupRequest;
@@ -32,6 +33,7 @@ export function specOf(
       ttlSeconds,
       nodeGroup,
       creator: { id, description },
+      team: scope?.team ?? null,
       byCopies: copies !== null,
     },
     // The pods will carry a reservation's id as a label. The real ids come later, so fit counts with a made-up one.

@@ -44,14 +44,20 @@ export class ReservationsController {
     summary: 'List live reservations, oldest first',
     answer: reservationListSchema,
   })
-  list(@Query({ schema: reservationListQuery }) query: ReservationListQuery): LongAnswer {
-    return this.reservations.list(query);
+  list(
+    @Req() { fleet }: FastifyRequest,
+    @Query({ schema: reservationListQuery }) query: ReservationListQuery,
+  ): LongAnswer {
+    return this.reservations.list(fleet, query);
   }
 
   @Get(':id')
   @Route({ permission: 'read', summary: 'Get a live reservation', answer: reservationSchema })
-  get(@Param({ schema: idParams }) { id }: Identified): Promise<Reservation> {
-    return this.reservations.get(id);
+  get(
+    @Req() { fleet }: FastifyRequest,
+    @Param({ schema: idParams }) { id }: Identified,
+  ): Promise<Reservation> {
+    return this.reservations.get(fleet, id);
   }
 
   @Post(':id/renew')
@@ -61,15 +67,16 @@ export class ReservationsController {
     answer: reservationSchema,
   })
   renew(
+    @Req() request: FastifyRequest,
     @Param({ schema: idParams }) { id }: Identified,
     @Body({ schema: renewalSchema.default({}) }) { ttlSeconds }: { ttlSeconds?: number },
   ): Promise<Reservation> {
-    return this.reservations.renew(id, ttlSeconds);
+    return this.reservations.renew(request, id, ttlSeconds);
   }
 
   @Delete(':id')
   @Route({ permission: 'reserve', summary: 'Release a reservation' })
-  release(@Param({ schema: idParams }) { id }: Identified): Promise<void> {
-    return this.reservations.release(id);
+  release(@Req() request: FastifyRequest, @Param({ schema: idParams }) { id }: Identified): Promise<void> {
+    return this.reservations.release(request, id);
   }
 }

@@ -6,19 +6,21 @@ import type {
   Reservation,
   reservationListQuery,
 } from '#contracts/reservation.js';
+import { ownsReservation } from '#domain/access/scope.js';
 import { compareText } from '#domain/ordering.js';
 import { ineligibility } from '#domain/placement/eligibility.js';
 import { roomOf, shortageReasons } from '#domain/placement/filters.js';
 import type { Steps } from '#domain/steps.js';
 import type { ReservationRecord } from '#store/repositories/reservations.js';
 import { Store } from '#store/store.js';
+import type { Asker } from '../auth/caller.js';
 import { Fitter } from '../fit/fitter.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
 import { HttpProblem } from '../http/problem.js';
-import { NodeGroupsService } from '../node-groups/node-groups.service.js';
+import { mustExist } from '../node-groups/known-groups.js';
 import { TimeSlice } from '../time-slice.js';
 import type { Plan } from './grant-queue.js';
 import { Grants } from './grants.js';
@@ -46,66 +48,75 @@ const positionSchema = z
 export class ReservationsService {
   constructor(
     private readonly store: Store,
-    private readonly fleet: FleetCache,
     private readonly sync: CacheSync,
     private readonly fitter: Fitter,
-    private readonly nodeGroups: NodeGroupsService,
     private readonly grants: Grants,
   ) {}
 
   async reserve(request: ParsedReservationRequest, requester: Requester): Promise<GrantedReservation> {
     // Before joining the line, where others would wait for it.
-    const cluster = this.fleet.clusters.get(request.cluster);
+    const cluster = requester.fleet.find(request.cluster);
     if (cluster) await new TimeSlice().run(this.fitter.prepare([cluster], request.nodeGroup));
     return this.grants.grant((now) => new TimeSlice().run(this.plan(request, requester, now)), requester);
   }
 
-  list({ cluster, limit, continue: token }: ReservationListQuery): LongAnswer {
-    const now = Date.now();
+  list(fleet: FleetView, { cluster, limit, continue: token }: ReservationListQuery): LongAnswer {
     const after = decodeContinue(token, positionSchema);
-    if (cluster !== undefined) this.fleet.get(cluster);
-    const live = [...this.fleet.reservations.values()].filter(
-      (record) =>
-        record.expiresAt.getTime() > now &&
-        (!cluster || record.cluster === cluster) &&
-        (!after || byCreation(record, after) > 0),
-    );
+    if (cluster !== undefined) fleet.get(cluster);
+    const live = fleet
+      .reservations(Date.now())
+      .filter(
+        (record) => (!cluster || record.cluster === cluster) && (!after || byCreation(record, after) > 0),
+      );
     return listAnswer({
       items: live.sort(byCreation),
       limit,
       json: (record) => JSON.stringify(reservationDocument(record)),
-      rest: (last) => ({ continue: last && encodeContinue(positionText(last)) }),
+      rest: (last) => ({
+        continue: last && encodeContinue(positionText(last)),
+        warnings: [...fleet.warnings],
+      }),
     });
   }
 
-  async get(id: string): Promise<Reservation> {
+  async get(fleet: FleetView, id: string): Promise<Reservation> {
     // Another process may have granted or renewed it a moment ago.
-    if (!this.find(id)) await this.sync.catchUp();
-    return reservationDocument(this.mustFind(id));
+    if (!fleet.reservation(id, Date.now())) await this.sync.catchUp();
+    return reservationDocument(mustFind(fleet, id));
   }
 
-  async renew(id: string, ttlSeconds?: number): Promise<Reservation> {
-    await this.sync.catchUp();
-    const record = this.mustFind(id);
-    if (!(await this.store.reservations.renew(record, ttlSeconds ?? record.ttlSeconds)))
+  async renew(asker: Asker, id: string, ttlSeconds?: number): Promise<Reservation> {
+    const record = await this.own(asker, id);
+    if (!(await this.store.reservations.renew(record, ttlSeconds ?? record.ttlSeconds, asker.caller)))
       throw unknownReservation(id);
     await this.sync.catchUp();
-    return reservationDocument(this.mustFind(id));
+    return reservationDocument(mustFind(asker.fleet, id));
   }
 
-  async release(id: string): Promise<void> {
-    if (!(await this.store.reservations.release(id, new Date()))) throw unknownReservation(id);
+  async release(asker: Asker, id: string): Promise<void> {
+    if (!(await this.store.reservations.release(await this.own(asker, id), asker.caller)))
+      throw unknownReservation(id);
     await this.sync.catchUp();
+  }
+
+  private async own({ caller, fleet }: Asker, id: string): Promise<ReservationRecord> {
+    await this.sync.catchUp();
+    const record = mustFind(fleet, id);
+    if (ownsReservation(caller.scope, record.team)) return record;
+    throw new HttpProblem(
+      403,
+      `the reservation is ${record.team ? `the team ${record.team}'s` : "not your team's"}`,
+    );
   }
 
   private *plan(
     request: ParsedReservationRequest,
-    { caller }: Requester,
+    { caller, fleet }: Requester,
     now: number,
   ): Steps<Plan<GrantedReservation>> {
     const { cluster, copies, include, maxAge, nodeGroup } = request;
-    const cached = this.fleet.get(cluster);
-    if (nodeGroup !== undefined) this.nodeGroups.mustExist(nodeGroup, now);
+    const cached = fleet.get(cluster);
+    if (nodeGroup !== undefined) mustExist(fleet, nodeGroup, now);
     const conflict = (summary: string, reasons: string[]): Plan<Reservation> => ({
       decline() {
         throw new HttpProblem(409, `${summary}: ${reasons.join('; ')}`);
@@ -127,7 +138,12 @@ export class ReservationsService {
       return conflict(`"${cluster}" has room for ${room}${units}, not ${count}`, shortageReasons(fit));
     }
     const onNewNodes = Math.max(0, count - roomOf(fit, { unit })!) || undefined;
-    const { record, document } = (yield* this.grants.draft(spec, [{ cluster, count, onNewNodes }], now))[0]!;
+    const { record, document } = (yield* this.grants.draft(
+      fleet,
+      spec,
+      [{ cluster, count, onNewNodes }],
+      now,
+    ))[0]!;
     const all = [...request.workload.warnings, ...warnings];
     const notEvaluated = [...fit.notEvaluated, ...(document.notEvaluated ?? [])];
     return {
@@ -139,15 +155,10 @@ export class ReservationsService {
       },
     };
   }
+}
 
-  private find(id: string): ReservationRecord | undefined {
-    const record = this.fleet.reservations.get(id);
-    return record && record.expiresAt.getTime() > Date.now() ? record : undefined;
-  }
-
-  private mustFind(id: string): ReservationRecord {
-    const record = this.find(id);
-    if (!record) throw unknownReservation(id);
-    return record;
-  }
+function mustFind(fleet: FleetView, id: string): ReservationRecord {
+  const record = fleet.reservation(id, Date.now());
+  if (!record) throw unknownReservation(id);
+  return record;
 }

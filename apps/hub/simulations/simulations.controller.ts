@@ -1,4 +1,5 @@
-import { Body, Controller, Post } from '@nestjs/common';
+import { Body, Controller, Post, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import {
   type ParsedSimulationRequest,
   simulationRequestSchema,
@@ -18,7 +19,10 @@ export class SimulationsController {
     summary: 'Work out which pods a loss of nodes would strand',
     answer: simulationSchema,
   })
-  simulate(@Body({ schema: simulationRequestSchema }) request: ParsedSimulationRequest): Promise<LongAnswer> {
-    return this.simulations.simulate(request);
+  simulate(
+    @Req() { fleet }: FastifyRequest,
+    @Body({ schema: simulationRequestSchema }) request: ParsedSimulationRequest,
+  ): Promise<LongAnswer> {
+    return this.simulations.simulate(fleet, request);
   }
 }

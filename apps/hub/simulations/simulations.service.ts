@@ -11,7 +11,7 @@ import {
 import { type Lose, lossesIn } from '#domain/simulation/losses.js';
 import type { Steps } from '#domain/steps.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { ReservedRoom } from '../reservations/reserved-room.js';
 import { TimeSlice } from '../time-slice.js';
@@ -25,22 +25,20 @@ export class SimulationsService {
   private readonly scratch = new Scratch();
   private readonly inLine = pLimit(CLUSTERS_AT_ONCE);
 
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly reserved: ReservedRoom,
-  ) {}
+  constructor(private readonly reserved: ReservedRoom) {}
 
-  async simulate(request: ParsedSimulationRequest): Promise<LongAnswer> {
-    const selected = this.fleet.select(request, Date.now());
-    await new TimeSlice().run(this.check(selected, request.lose));
+  async simulate(fleet: FleetView, request: ParsedSimulationRequest): Promise<LongAnswer> {
+    const selected = fleet.select(request, Date.now());
+    await new TimeSlice().run(this.check(fleet, selected, request.lose));
     return listAnswer({
       field: 'clusters',
-      items: this.each(selected, request),
+      items: this.each(fleet, selected, request),
       advice: ({ name }) => `Name the others in \`clusters\`; the next is ${name}.`,
     });
   }
 
   private async *each(
+    fleet: FleetView,
     clusters: readonly CachedCluster[],
     { lose, include }: ParsedSimulationRequest,
   ): AsyncGenerator<ClusterSimulation & { name: string }> {
@@ -56,17 +54,17 @@ export class SimulationsService {
             .some(({ bound, replicas }) => bound < replicas),
           scratch: this.scratch,
         };
-        return slice.run(simulateCluster(this.fleet.latest(cluster).contents(now), lose, options));
+        return slice.run(simulateCluster(fleet.latest(cluster).contents(now), lose, options));
       });
       yield { name, ...simulation };
     }
   }
 
   /** A selector that matches nothing would pass for a loss that every cluster survives. */
-  private *check(clusters: readonly CachedCluster[], lose: Lose): Steps {
+  private *check(fleet: FleetView, clusters: readonly CachedCluster[], lose: Lose): Steps {
     let [scenarios, observed] = [0, 0];
     for (const cluster of clusters) {
-      const nodes = this.fleet.latest(cluster).replica.state?.nodes;
+      const nodes = fleet.latest(cluster).replica.state?.nodes;
       if (!nodes) continue;
       const { length } = lossesIn(nodes, lose);
       if (length > MAX_CLUSTER_SCENARIOS && 'each' in lose) {

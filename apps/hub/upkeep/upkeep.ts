@@ -7,6 +7,7 @@ const MINUTE = 60_000;
 /** How far behind a watcher may fall and still resume. */
 const REMOVALS_KEPT_MS = 60 * MINUTE;
 const ANSWERS_KEPT_MS = 24 * 60 * MINUTE;
+const FORGOTTEN_KEPT_MS = 30 * 24 * 60 * MINUTE;
 
 /** Keeps the database from growing without bound. Every worker does this; doing it twice is harmless. */
 @Injectable()
@@ -22,8 +23,13 @@ export class Upkeep implements OnApplicationBootstrap {
     this.tasks.every(MINUTE, 'upkeep', async () => {
       await this.store.reservations.removeEnded(ago(MINUTE), ago(ANSWERS_KEPT_MS));
       await this.store.changes.forgetRemovals(ago(REMOVALS_KEPT_MS));
+      await this.store.applicationSets.removeForgotten(ago(FORGOTTEN_KEPT_MS));
       await this.store.engine.maintain?.();
     });
+    const { auditRetentionMs } = this.settings;
+    this.tasks.every(Math.min(10 * MINUTE, auditRetentionMs), 'trimming the audit trail', () =>
+      this.store.audit.removeBefore(ago(Math.min(auditRetentionMs, Date.now()))),
+    );
     const retentionMs = this.settings.historyRetentionMs;
     this.tasks.every(Math.min(10 * MINUTE, retentionMs), 'thinning history', () =>
       this.store.history.thin(Date.now(), retentionMs),

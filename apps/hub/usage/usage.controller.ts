@@ -1,4 +1,5 @@
-import { Controller, Get, Query } from '@nestjs/common';
+import { Controller, Get, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { usageQuery, usageSchema } from '#contracts/usage.js';
 import type { LongAnswer } from '../http/answers.js';
 import { Route } from '../http/route.js';
@@ -10,7 +11,10 @@ export class UsageController {
 
   @Get()
   @Route({ permission: 'read', summary: 'Sum what pods request, by namespace or label', answer: usageSchema })
-  get(@Query({ schema: usageQuery }) query: UsageQuery): Promise<LongAnswer> {
-    return this.usage.sum(query);
+  get(
+    @Req() { fleet }: FastifyRequest,
+    @Query({ schema: usageQuery }) query: UsageQuery,
+  ): Promise<LongAnswer> {
+    return this.usage.sum(fleet, query);
   }
 }

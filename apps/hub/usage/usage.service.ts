@@ -8,30 +8,28 @@ import { FleetUsage } from '#domain/usage/fleet-usage.js';
 import { type Grouping, NO_KEY, OTHER_KEYS, UNKNOWN_KEY } from '#domain/usage/usage-key.js';
 import { ClusterListService } from '../clusters/cluster-list.service.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
-import { FleetCache } from '../fleet/fleet-cache.js';
+import type { FleetView } from '../scope/fleet-view.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
 import { TimeSlice } from '../time-slice.js';
 
 export type UsageQuery = z.output<typeof usageQuery>;
 
 const NAMED_CLUSTERS = 5;
+const WHOLE_NODES = "The nodes' figures count all their pods. Only the caller's namespaces count as pending.";
 
 /** The names of the clusters that an answer has to say something about. */
 type Gaps = Record<'unobserved' | 'stale' | 'withoutPriorities' | 'withoutQuotas', string[]>;
 
 @Injectable()
 export class UsageService {
-  constructor(
-    private readonly fleet: FleetCache,
-    private readonly clusters: ClusterListService,
-  ) {}
+  constructor(private readonly clusters: ClusterListService) {}
 
-  async sum({ by, clusters: names, limit, ...filter }: UsageQuery): Promise<LongAnswer> {
-    const named = names && new Set(names.map((name) => this.fleet.get(name).name));
-    const { clusters, warnings } = await this.clusters.select(filter);
+  async sum(fleet: FleetView, { by, clusters: names, limit, ...filter }: UsageQuery): Promise<LongAnswer> {
+    const named = names && new Set(names.map((name) => fleet.get(name).name));
+    const { clusters, warnings } = await this.clusters.select(fleet, filter);
     const selected = clusters.filter(({ name }) => named?.has(name) ?? true);
     const slice = new TimeSlice();
-    const { sums, gaps, observationTime } = await slice.run(this.add(selected, by));
+    const { sums, gaps, observationTime } = await slice.run(this.add(fleet, selected, by));
     const items = await slice.run(sums.top(limit));
     return listAnswer({
       items,
@@ -41,12 +39,17 @@ export class UsageService {
         staleClusterCount: gaps.stale.length,
         unobservedClusterCount: gaps.unobserved.length,
         observationTime,
-        warnings: [...warnings, ...warningsOn(gaps, sums, by)],
+        warnings: [
+          ...warnings,
+          ...(fleet.namespaces ? [by.of === 'node-label' ? WHOLE_NODES : fleet.warnings[0]!] : []),
+          ...warningsOn(gaps, sums, by),
+        ],
       }),
     });
   }
 
   private *add(
+    fleet: FleetView,
     clusters: CachedCluster[],
     by: Grouping,
   ): Steps<{ sums: FleetUsage; gaps: Gaps; observationTime?: string }> {
@@ -54,13 +57,13 @@ export class UsageService {
     const gaps: Gaps = { unobserved: [], stale: [], withoutPriorities: [], withoutQuotas: [] };
     let observationTime: string | undefined;
     for (const cluster of clusters) {
-      const contents = this.fleet.latest(cluster).contents(Date.now());
+      const contents = fleet.latest(cluster).contents(Date.now());
       const { state, errors } = contents;
       if (!state) {
         gaps.unobserved.push(cluster.name);
         continue;
       }
-      const usage = yield* clusterUsage(contents, by);
+      const usage = yield* clusterUsage(contents, by, fleet.namespaces);
       yield* sums.add(usage, state.stale);
       if (state.stale) gaps.stale.push(cluster.name);
       if (usage.has(UNKNOWN_KEY)) gaps.withoutPriorities.push(cluster.name);

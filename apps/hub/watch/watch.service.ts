@@ -1,7 +1,8 @@
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { ClusterFilter } from '#domain/selection/cluster-filter.js';
-import { Access, type Caller } from '../auth/access.js';
+import { Access } from '../auth/access.js';
+import type { Caller } from '../auth/caller.js';
 import { PeriodicTasks } from '../periodic-tasks.js';
 import { FleetCache } from '../fleet/fleet-cache.js';
 import { CacheSync } from '../fleet/cache-sync.js';
@@ -62,13 +63,13 @@ export class WatchService implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   async open(filter: ClusterFilter, since: number | undefined, reply: FastifyReply): Promise<void> {
-    const { caller } = reply.request;
+    const { caller, fleet } = reply.request;
     this.limit.take(caller.id);
     onRequestEnd(reply, () => this.limit.release(caller.id));
     if (since !== undefined) {
       // The revision may come from another API process, which was a moment ahead.
       if (since > this.sync.revision) await this.sync.catchUp();
-      if (since < this.fleet.horizon || since > this.sync.revision) {
+      if (since < fleet.horizon || since > this.sync.revision) {
         throw new HttpProblem(410, `cannot resume from revision ${since}: list the clusters again`);
       }
     }
@@ -77,7 +78,7 @@ export class WatchService implements OnModuleInit, BeforeApplicationShutdown {
     raw.setHeader('warning', warnings.map(warningHeader)).writeHead(200, HEADERS);
     for (const warning of warnings) raw.write(`: warning: ${warning}\n\n`);
 
-    const watcher = new Watcher(this.fleet, this.ages, filter, raw, since);
+    const watcher = new Watcher(fleet, this.ages, filter, raw, since);
     this.metrics.watchers.set(this.watchers.set(watcher, caller).size);
     onRequestEnd(reply, () => {
       this.watchers.delete(watcher);

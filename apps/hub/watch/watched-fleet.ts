@@ -10,9 +10,9 @@ export interface WatchedCluster {
   isOverdue(now: number): boolean;
 }
 
-/** What a watch needs of the fleet cache. A watcher shows nothing but what it finds here. */
+/** What a watch needs of the caller's view of the fleet. A watcher shows nothing but what it finds here. */
 export interface WatchedFleet {
-  readonly clusters: Pick<ReadonlyMap<string, WatchedCluster>, 'get'>;
+  find(name: string): WatchedCluster | undefined;
   list(): readonly WatchedCluster[];
   /** The clusters that have changed or gone after the given revision, in order of revision. */
   changedSince(revision: number): { name: string; revision: number }[];

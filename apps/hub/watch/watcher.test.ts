@@ -48,6 +48,10 @@ class TestFleet implements WatchedFleet {
   private readonly watchers: Watcher[] = [];
   private log: { name: string; revision: number }[] = [];
 
+  find(name: string) {
+    return this.clusters.get(name);
+  }
+
   list() {
     return [...this.clusters.values()];
   }

@@ -92,7 +92,7 @@ export class Watcher {
   }
 
   private update(name: string, now: number, isRevised: boolean): void {
-    const cluster = this.fleet.clusters.get(name);
+    const cluster = this.fleet.find(name);
     const isSelected = cluster && (!isRevised || this.selects(cluster.candidate(now), now));
     const before = this.shown.get(name);
     const after = isSelected ? this.shownAt(ageOf(cluster, now)) : undefined;

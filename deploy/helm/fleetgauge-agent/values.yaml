@@ -11,7 +11,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Required: the name that was given to `fleetgauge join`.
+# Required: the cluster's name at the hub.
 cluster: ''
 
 hub:
@@ -19,6 +19,9 @@ hub:
   url: ''
   # An existing Secret with this cluster's agent token. A new token is taken up without a restart.
   token: { secretName: fleetgauge-agent, key: token }
+  # In place of that Secret: the agent sends a token of its ServiceAccount, made for this audience, such as fleetgauge.
+  # The cluster's registration must trust it. See docs/deployment.md.
+  serviceAccountToken: { audience: '', expirationSeconds: 3600 }
   # An existing Secret with the CA of the hub's certificate, if that is a private one.
   ca: { secretName: '', key: ca.crt }
 

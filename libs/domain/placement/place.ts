@@ -126,11 +126,7 @@ function whyNoShare({ replicas, division, unit = 'replica' }: PlacementQuery): s
 }
 
 /** A cluster that failed a filter has no score. */
-function* explainScores(
-  entries: Partial<Selected>[],
-  ranked: readonly Contender[],
-  scores: Scores,
-): Steps {
+function* explainScores(entries: Partial<Selected>[], ranked: readonly Contender[], scores: Scores): Steps {
   const byName = new Map(ranked.map((each) => [each.cluster.name, each]));
   for (const entry of entries) {
     const contender = byName.get(entry.name!);

@@ -6,6 +6,10 @@ import { matchingTerms } from '../fit/filters/node-affinity.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import type { Workload } from '../workload/workload.js';
 
+/** Whether a reason is one of `unmatchedPodSets`. */
+export const isNoMatchingNode = (reason: string): boolean =>
+  /^no node (of the node group )?matches /.test(reason);
+
 /**
  * Why the workload's pods have no node in the cluster, however much room were made. Only labels count: taints and
  * cordons pass, and leave running pods where they are. Empty unless the data is fresh and whole.

@@ -4,18 +4,26 @@ import { getOrCreate } from '../lookup.js';
 import { podCountsOf, progressOf, type StoredReservation } from './reservation.js';
 import { reservedWorkload } from './reserved-workload.js';
 
-const known = new WeakMap<StoredReservation, Amounts>();
+const held = new WeakMap<StoredReservation, Amounts>();
+const granted = new WeakMap<StoredReservation, Amounts>();
 
 /** What the pods that a reservation still holds room for request together. */
 export function heldBy(reservation: StoredReservation): Amounts {
-  return getOrCreate(known, reservation, () => {
-    const held: Amounts = new Map();
-    const [requests, { bound }] = [requestsOf(reservation), progressOf(reservation)];
-    podCountsOf(reservation).forEach((count, at) =>
-      addAmounts(held, requests[at]!, Math.max(0, count - bound[at]!)),
-    );
-    return held;
-  });
+  return getOrCreate(held, reservation, () => sumOver(reservation, progressOf(reservation).bound));
+}
+
+/** What it held before any of its pods was bound. */
+export function grantedTo(reservation: StoredReservation): Amounts {
+  return getOrCreate(granted, reservation, () => sumOver(reservation, []));
+}
+
+function sumOver(reservation: StoredReservation, bound: readonly number[]): Amounts {
+  const sum: Amounts = new Map();
+  const requests = requestsOf(reservation);
+  podCountsOf(reservation).forEach((count, at) =>
+    addAmounts(sum, requests[at]!, Math.max(0, count - (bound[at] ?? 0))),
+  );
+  return sum;
 }
 
 /** For each pod set. Stored formats 1 and 2 have only the template. */

@@ -43,7 +43,11 @@ export class Usage {
 }
 
 /** All that it counts is read in its first step, and so is of one moment. */
-export function* clusterUsage(contents: ClusterContents, grouping: Grouping): Steps<Map<string, Usage>> {
+export function* clusterUsage(
+  contents: ClusterContents,
+  grouping: Grouping,
+  namespaces?: ReadonlySet<string>,
+): Steps<Map<string, Usage>> {
   const state = contents.state!.value;
   const byKey = new Map<string, Usage>();
   const under = (key: string): Usage => getOrCreate(byKey, key, () => new Usage());
@@ -60,12 +64,14 @@ export function* clusterUsage(contents: ClusterContents, grouping: Grouping): St
     if (at % PODS_IN_A_STEP === PODS_IN_A_STEP - 1) yield;
     if (bound[at]! + pending[at]! === 0) continue;
     const { pod } = all[at]!;
+    if (namespaces?.has(pod.namespace) === false) continue;
     const usage = under(keyOfPod(grouping, pod));
     usage.addRequests('requested', pod.requests, bound[at]!);
     usage.addRequests('pending', pod.requests, pending[at]!);
   }
 
   for (const [namespace, limits] of quotaLimits(quotas)) {
+    if (namespaces?.has(namespace) === false) continue;
     const usage = under(namespace);
     for (const [resource, limit] of limits) {
       usage.add(resource, 'quota', limit);

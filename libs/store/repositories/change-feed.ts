@@ -1,16 +1,13 @@
 import type { LogRange } from '#domain/replica/cluster-replica.js';
 import type { ClusterLogs } from '#domain/snapshot/delta-log.js';
 import type { ObservationTimes, Summary } from '#domain/summary/summary.js';
-import type { Registration } from './clusters.js';
 import type { Database } from '../database.js';
-import type { NodeGroupRecord } from './node-groups.js';
+import { type NodeGroupRecord, type RegisteredCluster, REGISTRATION_COLUMNS } from './registry.js';
 import { FetchedDeltas } from './deltas.js';
 import { RESERVATIONS_BY_ID, type ReservationRecord } from './reservations.js';
-import type { TokenRecord } from './tokens.js';
+import { type TokenRecord, TOKENS_BY_ID } from './tokens.js';
 
-export interface ClusterRecord extends Registration {
-  id: number;
-  name: string;
+export interface ClusterRecord extends RegisteredCluster {
   createdAt: Date;
   summary: Summary | null;
   /** The logs that the summary stands for. */
@@ -51,16 +48,9 @@ const POSITION = `
 const CHANGES = 'SELECT kind, key, revision FROM changes WHERE revision > $1 ORDER BY revision';
 
 const CLUSTERS = `
-  SELECT c.id, c.name, c.labels, c.taints, c.properties, c.stale_after_ms AS "staleAfterMs",
-    c.node_pools AS "nodePools", c.created_at AS "createdAt", s.summary, o.logs
+  SELECT ${REGISTRATION_COLUMNS}, c.created_at AS "createdAt", s.summary, o.logs
   FROM clusters c JOIN observations o ON o.cluster_id = c.id LEFT JOIN summaries s ON s.cluster_id = c.id
   WHERE c.name = ANY ($1)`;
-
-const TOKENS = `
-  SELECT t.id, t.hash, t.role, c.name AS cluster, t.description, t.created_at AS "createdAt",
-    t.expires_at AS "expiresAt"
-  FROM tokens t LEFT JOIN clusters c ON c.id = t.cluster_id
-  WHERE t.id = ANY ($1)`;
 
 const NODE_GROUPS = 'SELECT name, spec FROM node_groups WHERE name = ANY ($1)';
 
@@ -108,7 +98,7 @@ export class ChangeFeed {
         horizon,
         isWhole: from === undefined,
         clusters,
-        tokens: await changed<TokenRecord>('token', TOKENS, ({ id }) => id),
+        tokens: await changed<TokenRecord>('token', TOKENS_BY_ID, ({ id }) => id),
         nodeGroups: await changed<NodeGroupRecord>('nodeGroup', NODE_GROUPS, ({ name }) => name),
         reservations: await changed<ReservationRecord>('reservation', RESERVATIONS_BY_ID, ({ id }) => id),
         observations: scope === 'tokens' ? [] : await query(OBSERVATIONS, [from?.txid ?? 0]),

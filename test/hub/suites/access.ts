@@ -10,7 +10,8 @@ const OPEN = ['/livez', '/readyz'];
 /** Written apart from the hub's own table. A route that is not matched here is for admins only. */
 function rolesFor(route: string) {
   if (route === 'POST /v1/clusters/{name}/snapshots') return ['admin', 'agent'];
-  if (route.includes('/v1/tokens')) return ['admin'];
+  if (/\/v1\/(tokens|audit|registrations)/.test(route)) return ['admin'];
+  if (/application-sets|getparams/.test(route)) return ['admin', 'scheduler'];
   if (/^GET |^POST \/v1\/(fit|placements|simulations)$/.test(route)) return ['admin', 'scheduler', 'reader'];
   return route.includes('/v1/reservations') ? ['admin', 'scheduler'] : ['admin'];
 }

@@ -1,4 +1,5 @@
 {{- $hub := .Values.hub }}
+{{- $audience := ($hub.serviceAccountToken).audience }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -70,7 +71,15 @@ spec:
             {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         {{- range $volume, $source := pick $hub "token" "ca" }}
-        {{- if $source.secretName }}
+        {{- if and (eq $volume "token") $audience }}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: {{ quote $audience }}
+                  expirationSeconds: {{ $hub.serviceAccountToken.expirationSeconds | default 3600 | int }}
+                  path: {{ quote $source.key }}
+        {{- else if $source.secretName }}
         - name: {{ $volume }}
           secret:
             secretName: {{ quote $source.secretName }}

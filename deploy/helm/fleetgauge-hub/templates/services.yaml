@@ -39,7 +39,7 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: {{ include "hub.name" . }}-estimator
+  name: {{ include "hub.name" . | trunc 53 | trimSuffix "-" }}-estimator
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "hub.labels" . | nindent 4 }}
