@@ -8,13 +8,15 @@ export const launchChromium = () => chromium.launch({ executablePath: program('c
 export interface TabOptions extends BrowserContextOptions {
   /** Chromium logs every failed request as an error, even one that the test brings about. */
   expectedErrors?: RegExp;
+  /** One that the tab may be sent to. */
+  otherOrigin?: string;
 }
 
 /** A tab with storage of its own. The test fails if it logs an error, breaks the CSP or calls another origin. */
 export async function openTab(
   browser: Browser,
   url: string,
-  { expectedErrors, ...options }: TabOptions = {},
+  { expectedErrors, otherOrigin, ...options }: TabOptions = {},
 ) {
   const context = await browser.newContext(options);
   const page = await context.newPage();
@@ -25,7 +27,8 @@ export async function openTab(
   });
   page.on('request', (request) => {
     const { origin, protocol } = new URL(request.url());
-    if (protocol !== 'data:' && origin !== new URL(url).origin) faults.push(`requested ${request.url()}`);
+    if (protocol !== 'data:' && ![new URL(url).origin, otherOrigin].includes(origin))
+      faults.push(`requested ${request.url()}`);
   });
   onTestFinished(async () => {
     await context.close();

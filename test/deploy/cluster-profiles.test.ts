@@ -80,6 +80,26 @@ describe.skipIf(
     expect(await property('prod', `${AVAILABLE}nvidia.com/gpu`)).toMatchObject({ value: '5' });
   });
 
+  test("carry the cluster's labels as they change, beside those that others have set", async () => {
+    await hub.admin.putCluster('labelled', {
+      labels: { env: 'prod', tier: '1', 'x-k8s.io/cluster-manager': 'other' },
+    });
+    const selected = async () =>
+      (await plane.request<{ items: ClusterProfile[] }>('GET', `${PATH}?labelSelector=env%3Dprod`)).items;
+    await expect.poll(selected).toMatchObject([{ metadata: { name: 'labelled' } }]);
+    await plane.request(
+      'PATCH',
+      `${PATH}/labelled`,
+      { metadata: { labels: { theirs: 'x' } } },
+      'application/merge-patch+json',
+    );
+    await hub.admin.putCluster('labelled', { labels: { env: 'dev' } });
+    await expect
+      .poll(async () => (await read('labelled')).metadata.labels)
+      .toEqual({ env: 'dev', theirs: 'x', 'x-k8s.io/cluster-manager': 'fleetgauge' });
+    await hub.admin.deleteCluster('labelled');
+  });
+
   test('write nothing for a heartbeat, and give stale figures the time of their last observation', async () => {
     await exported('quiet', 2);
     await sleep(SEVERAL_ROUNDS_MS);

@@ -1,11 +1,14 @@
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { credentials } from '@grpc/grpc-js';
 import { loadAll } from 'js-yaml';
+import { Agent, request } from 'undici';
 import type { Cluster } from '#contracts/cluster.js';
 import type { IssuedToken } from '#contracts/token.js';
 import { OBJECT_SECTIONS } from '#domain/snapshot/sections.js';
 import { sectionList } from '../../apps/cli/section-list.js';
+import { estimatorAt } from '../integrations/karmada.js';
 import { fleetgauge, run } from '../support/cli.js';
 import { type ControlPlane, startControlPlane } from '../support/control-plane.js';
 import { startPostgres, startRedis } from '../support/databases.js';
@@ -57,6 +60,7 @@ describe.skipIf(lacks('Helm charts', 'helm'))('the charts', () => {
     ['hub', 'api.replicaCount=3', 'replicaCount'],
     ['hub', 'ingress.enabled=true', 'ingress.host'],
     ['hub', 'image.digest=latest', 'digest'],
+    ['hub', 'karmada.enabled=true', 'karmada.secretName'],
     ['agent', 'cluster=', 'set cluster'],
     ['agent', 'cluster=Prod', 'cluster'],
     ['agent', 'hub.url=hub.example.com', 'url'],
@@ -175,6 +179,7 @@ describe.skipIf(
   let plane: ControlPlane;
   let ca: PairFiles;
   let hubUrl: string;
+  let estimatorPort: number;
   const pem = (file: string) => readFileSync(file, 'utf8');
   const secret = (name: string, stringData: Record<string, string>) =>
     plane.request('POST', `/api/v1/namespaces/${namespace}/secrets`, { metadata: { name }, stringData });
@@ -204,7 +209,7 @@ describe.skipIf(
     await plane.apply(CLUSTER_PROFILE_CRD);
 
     ca = newCertificate(plane.folder, 'ca');
-    const { cert, key } = newCertificate(plane.folder, 'hub', ca);
+    const { cert, key } = newCertificate(plane.folder, 'hub', ca, 'IP:127.0.0.1,DNS:hub.test');
     await secret('hub-tls', { 'tls.crt': pem(cert), 'tls.key': pem(key), 'ca.crt': pem(ca.cert) });
     await secret('fleetgauge-hub', {
       FLEETGAUGE_ADMIN_TOKEN: ADMIN_TOKEN,
@@ -214,11 +219,14 @@ describe.skipIf(
     await install('hub', [
       'tls.secretName=hub-tls,clusterProfiles.namespace=default',
       'ingress.enabled=true,ingress.host=hub.example.com,ingress.className=any,ingress.tlsSecretName=hub-tls',
+      `karmada.enabled=true,karmada.secretName=hub-tls`,
+      'oidc.issuer=https://127.0.0.1:1,oidc.clientId=hub,oidc.groups[0].group=all,oidc.groups[0].role=reader',
       'extraArgs={--cluster-profile-interval=200ms},podLabels.team=platform',
     ]);
     const [api, worker] = await Promise.all([pod('fleetgauge-hub-api'), pod('fleetgauge-hub-worker')]);
     await Promise.all([api.service.start(), worker.service.start()]);
     await until('the hub to be ready', async () => (await api.isReady()) && worker.isReady());
+    estimatorPort = api.estimatorPort;
     hubUrl = `https://127.0.0.1:${api.port}`;
 
     await secret('fleetgauge-agent', { token: `${(await cli<IssuedToken>('join prod')).token}\n` });
@@ -242,6 +250,23 @@ describe.skipIf(
         },
       });
     }
+  });
+
+  test('the api pods serve Karmada behind a Service of its own, and offer single sign-on', async () => {
+    const service = `/api/v1/namespaces/${namespace}/services/fleetgauge-hub-estimator`;
+    expect(await plane.request('GET', service)).toMatchObject({
+      spec: { ports: [{ port: 10_352, targetPort: 'estimator' }] },
+    });
+    const client = newCertificate(plane.folder, 'karmada', ca);
+    const estimator = estimatorAt(
+      estimatorPort,
+      credentials.createSsl(readFileSync(ca.cert), readFileSync(client.key), readFileSync(client.cert)),
+    );
+    expect(await estimator.replicas('prod', {}).finally(estimator.close)).toBe(-1);
+    const dispatcher = new Agent({ connect: { ca: pem(ca.cert) } });
+    expect(await (await request(`${hubUrl}/auth/methods`, { dispatcher })).body.json()).toEqual({
+      singleSignOn: true,
+    });
   });
 
   test('an agent with the wrong CA says so, and is not ready', async () => {

@@ -7,10 +7,17 @@ import { freePort, Service } from '../support/service.js';
 
 type Probe = { httpGet: { path: string; scheme: string } };
 
+type Projection = { audience: string; expirationSeconds: number; path: string };
+
 export interface PodSpec {
   serviceAccountName: string;
   automountServiceAccountToken?: boolean;
-  volumes: { name: string; secret?: { secretName: string } }[];
+  volumes: {
+    name: string;
+    secret?: { secretName: string };
+    configMap?: { name: string };
+    projected?: { sources: { serviceAccountToken: Projection }[] };
+  }[];
   containers: {
     args: string[];
     env?: { name: string; valueFrom: { secretKeyRef: { name: string; key: string } } }[];
@@ -23,24 +30,45 @@ export interface PodSpec {
 // The kubelet's probes check no certificate either.
 const dispatcher = new Agent({ connect: { rejectUnauthorized: false } });
 
-/** Stands in for the kubelet: runs a Deployment's container on loopback, with its Secrets and service account. */
+/** Stands in for the kubelet: runs a Deployment's container on loopback, with its volumes and service account. Calling it again renews their files. */
 export async function podProcess(plane: ControlPlane, namespace: string, deployment: string) {
   const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${deployment}`;
   const pod = (await plane.request<{ spec: { template: { spec: PodSpec } } }>('GET', path)).spec.template
     .spec;
   const { args, env = [], volumeMounts, livenessProbe, readinessProbe } = pod.containers[0]!;
+  async function dataOf(object: string) {
+    return (
+      await plane.request<{ data: Record<string, string> }>(
+        'GET',
+        `/api/v1/namespaces/${namespace}/${object}`,
+      )
+    ).data;
+  }
   async function secret(name: string) {
-    const secretPath = `/api/v1/namespaces/${namespace}/secrets/${name}`;
-    const { data } = await plane.request<{ data: Record<string, string> }>('GET', secretPath);
-    return new Map(Object.entries(data).map(([key, value]) => [key, atob(value)]));
+    return new Map(Object.entries(await dataOf(`secrets/${name}`)).map(([key, value]) => [key, atob(value)]));
   }
 
   const root = join(plane.folder, deployment);
   for (const { name, mountPath } of volumeMounts) {
-    const source = pod.volumes.find((volume) => volume.name === name)?.secret;
+    const { secret: source, configMap } = pod.volumes.find((volume) => volume.name === name)!;
     mkdirSync(join(root, mountPath), { recursive: true });
-    for (const [key, value] of source ? await secret(source.secretName) : []) {
+    for (const [key, value] of source
+      ? await secret(source.secretName)
+      : configMap
+        ? Object.entries(await dataOf(`configmaps/${configMap.name}`))
+        : []) {
       writeFileSync(join(root, mountPath, key), value);
+    }
+  }
+  for (const { name, mountPath } of volumeMounts) {
+    for (const { serviceAccountToken } of pod.volumes.find((volume) => volume.name === name)?.projected
+      ?.sources ?? []) {
+      const { audience, expirationSeconds, path } = serviceAccountToken;
+      const token = await plane.serviceAccountToken(namespace, pod.serviceAccountName, {
+        audiences: [audience],
+        expirationSeconds,
+      });
+      writeFileSync(join(root, mountPath, path), token);
     }
   }
   const variables: Record<string, string | undefined> = {};
@@ -51,9 +79,13 @@ export async function podProcess(plane: ControlPlane, namespace: string, deploym
     variables.KUBECONFIG = await plane.serviceAccountKubeconfig(namespace, pod.serviceAccountName);
   }
 
-  const port = await freePort();
+  const [port, estimatorPort] = [await freePort(), await freePort()];
   const local = (arg: string) =>
-    arg.replace('=::', '=127.0.0.1').replace('=8080', `=${port}`).replace('=/', `=${root}/`);
+    arg
+      .replace('=::', '=127.0.0.1')
+      .replace('=8080', `=${port}`)
+      .replace('=10352', `=${estimatorPort}`)
+      .replace('=/', `=${root}/`);
   async function passes({ httpGet }: Probe) {
     const url = `${httpGet.scheme.toLowerCase()}://127.0.0.1:${port}${httpGet.path}`;
     const { statusCode, body } = await request(url, { dispatcher });
@@ -63,5 +95,5 @@ export async function podProcess(plane: ControlPlane, namespace: string, deploym
   const service = new Service(process.execPath, [BINARY, ...args.map(local)], () => passes(livenessProbe), {
     env: cleanEnvironment(variables),
   });
-  return { port, root, service, isReady: () => passes(readinessProbe) };
+  return { port, estimatorPort, root, service, isReady: () => passes(readinessProbe) };
 }

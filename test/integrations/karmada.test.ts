@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { credentials, status } from '@grpc/grpc-js';
 import { loadAll } from 'js-yaml';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
+import { CAPABILITIES } from '#domain/snapshot/capabilities.js';
 import { node, pod, podOf, times } from '../builders/objects.js';
 import { newCertificate, type PairFiles } from '../deploy/certificates.js';
 import { snapshot, template } from '../scheduling/scene.js';
@@ -37,7 +38,7 @@ describeHub(
     afterAll(estimator.close);
     async function join(name: string, contents: object = { nodes: { items: NODES }, pods: { items: [] } }) {
       await box.admin.putCluster(name);
-      await box.push(name, contents as ReturnType<typeof snapshot>);
+      await box.push(name, { ...(contents as ReturnType<typeof snapshot>), capabilities: [...CAPABILITIES] });
     }
     const counted = async (result: string) => {
       const series = new RegExp(

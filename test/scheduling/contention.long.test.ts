@@ -3,6 +3,7 @@ import { Store } from '#store/store.js';
 import { pod } from '../builders/objects.js';
 import { lockTable } from '../hub/table-lock.js';
 import { describeHub } from '../support/black-box.js';
+import { newCaller } from '../support/callers.js';
 import { startServerHub } from '../support/hub.js';
 import { lacks } from '../support/programs.js';
 import { clusterWith, fitIn, fixed, snapshot, statusOf, template, training } from './scene.js';
@@ -31,6 +32,39 @@ describeHub(
       );
       expect([count(statuses, 201), count(statuses, 409), await stored(cluster)]).toEqual([50, 150, 50]);
       expect(await times(2, (index) => fitIn(api(index), cluster))).toEqual([0, 0]);
+    });
+
+    it("never lets 200 at once, in several clusters, pass a team's cap", async () => {
+      const clusters = await times(5, () => clusterWith(box, [100]));
+      const request = { role: 'scheduler' as const, team: 'capped', maxReserved: { cpu: '37' } };
+      const callers = await times(2, (index) => newCaller(box.hub.apis[index]!, request));
+      const statuses = await times(200, (index) =>
+        statusOf(callers[index % 2]!.reserve({ cluster: clusters[index % 5]!, workload, replicas: 1 })),
+      );
+      const held = (await Promise.all(clusters.map(stored))).reduce((sum, each) => sum + each);
+      const { items } = await box.admin.listAudit({ team: 'capped', limit: 1000 });
+      expect([count(statuses, 201), count(statuses, 409), held, items.length]).toEqual([37, 163, 37, 37]);
+    });
+
+    it('makes no change whose audit entry cannot be written, and stores a scoped hash that no older hub matches', async () => {
+      const cluster = await clusterWith(box, [4]);
+      const { query } = box.hub.postgres;
+      await query('ALTER TABLE audit_entries ADD CONSTRAINT broken CHECK (false) NOT VALID');
+      const attempts = [
+        api(0).reserve({ cluster, workload, replicas: 1 }),
+        api(0).deleteCluster(cluster),
+        api(0).createToken({ role: 'admin' }),
+      ];
+      const statuses = await Promise.all(attempts.map(statusOf));
+      await query('ALTER TABLE audit_entries DROP CONSTRAINT broken');
+      expect([
+        statuses,
+        await fitIn(api(0), cluster),
+        await query("SELECT FROM tokens WHERE role = 'admin'"),
+      ]).toEqual([[500, 500, 500], 4, []]);
+      expect(
+        await query("SELECT DISTINCT hash LIKE 'scoped:%' AS marked FROM tokens WHERE scope IS NOT NULL"),
+      ).toEqual([{ marked: true }]);
     });
 
     it('gives competing placements all of their shares or none', async () => {

@@ -110,9 +110,12 @@ export async function startControlPlane(options: ControlPlaneOptions = {}) {
     return write(`kubeconfig-${randomUUID()}`, dump(kubeconfig));
   }
 
-  async function serviceAccountToken(namespace: string, name: string) {
+  async function serviceAccountToken(
+    namespace: string,
+    name: string,
+    spec: object = { expirationSeconds: 86_400 },
+  ) {
     const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`;
-    const spec = { expirationSeconds: 86_400 };
     return (await request<{ status: { token: string } }>('POST', path, { spec })).status.token;
   }
 

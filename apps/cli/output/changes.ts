@@ -14,7 +14,7 @@ export function changeText({ field, before, after }: Change): string {
 
 function valueText(value: unknown): string {
   const { keys } = (value ?? {}) as { keys?: { kid?: string }[] };
-  const text = keys
+  const text = Array.isArray(keys)
     ? `keys ${keys.map(({ kid = 'without an id' }) => kid).join(', ')}`
     : typeof value === 'string'
       ? value

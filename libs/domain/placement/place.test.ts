@@ -63,6 +63,38 @@ const byCost = (sortOrder: string) => ({ propertySorter: { name: 'cost', sortOrd
 const [east, west] = [{ labels: { region: 'east' } }, { labels: { region: 'west' } }];
 const tainted = (effect: string) => ({ taints: [{ key: 'team', value: 'ml', effect }] });
 
+describe('explanations', () => {
+  it('gives what each term adds to a score, also for a cluster that was not picked', () => {
+    const fleet = { a: { ...east, cost: '3' }, b: { ...west, cost: '1' }, c: { ...west, cost: '2' } };
+    const { selected, rejected } = run(fleet, {
+      policy: { ...pickN(1), ...preferring([30, inRegion('east')], [20, byCost('Ascending')]) },
+    });
+    expect([selected[0], rejected[1]]).toMatchObject([
+      {
+        name: 'a',
+        score: 30,
+        scoreTerms: [
+          { weight: 30, score: 30, reason: 'it matches' },
+          { weight: 20, score: 0 },
+        ],
+      },
+      {
+        name: 'c',
+        score: 10,
+        scoreTerms: [
+          { weight: 30, score: 0, reason: expect.stringContaining('label region is west') },
+          { weight: 20, score: 10, reason: 'cost is 2, where 3 earns 0 and 1 earns 20' },
+        ],
+      },
+    ]);
+  });
+
+  it('says that a share rounded to zero', () => {
+    const { rejected } = run({ a: { fit: 100 }, b: { fit: 1 } }, { replicas: 3 });
+    expect(rejected).toEqual([{ name: 'b', reasons: ['its share of the 3 rounded to zero'] }]);
+  });
+});
+
 describe('filters', () => {
   it('ORs the terms, and ANDs labels and properties within one', () => {
     const fleet = { a: { ...east, cost: '500m' }, b: { ...east, cost: '2' }, c: east, d: west };
