@@ -137,9 +137,9 @@ describeDashboard(
     test('lets in neither someone without a mapped group nor an answer that this tab did not ask for', async () => {
       const tab = await open('');
       await signIn(tab, 'visitor');
-      await tab.getByText('You are in no group that has access to this hub.').waitFor();
+      await tab.getByText('You are in no group that has access to this hub').waitFor();
       await tab.goto(`${scene.hub.url}/?code=planted&state=planted`);
-      await expectText(tab.getByRole('main')).toContain('That sign-in was not started in this tab.');
+      await expectText(tab.getByRole('main')).toContain('That sign-in was not started in this tab');
 
       const other = await open('');
       await leave(other);

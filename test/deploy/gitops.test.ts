@@ -47,7 +47,7 @@ test.skipIf(lacks('joining by a service account', 'helm', 'etcd', 'kube-apiserve
       ...keys.map(({ jwk }) => documentOf(jwk.kid, { keys: [jwk] })),
     ];
     const env = { FLEETGAUGE_HUB: hub.url, FLEETGAUGE_TOKEN: ADMIN_TOKEN };
-    expect(await fleetgauge('apply -f -', { env, input: documents.join('\n---\n') })).toMatchObject({
+    expect(await fleetgauge('apply -f -', { env, input: documents.join('\n') })).toMatchObject({
       code: 0,
     });
     const push = (token: string, cluster: string) =>
@@ -61,7 +61,7 @@ test.skipIf(lacks('joining by a service account', 'helm', 'etcd', 'kube-apiserve
     }
 
     async function install(expirationSeconds: number) {
-      const values = `image.repository=x,cluster=real,hub.url=${hub.url},extraArgs={--heartbeat=1s},hub.serviceAccountToken.audience=fleetgauge`;
+      const values = `image.repository=x,cluster=real,hub.url=${hub.url},hub.serviceAccountToken.audience=fleetgauge`;
       const release = `upgrade --install fleetgauge-agent deploy/helm/fleetgauge-agent -n fleetgauge --create-namespace --kubeconfig ${plane.kubeconfig}`;
       const args = `${release} --set ${values},hub.serviceAccountToken.expirationSeconds=${expirationSeconds}`;
       expect(await run(program('helm'), args.split(' '), { cwd: REPOSITORY })).toMatchObject({ code: 0 });
