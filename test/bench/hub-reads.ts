@@ -13,12 +13,12 @@ const BARE_FASTIFY = `
     .get('/v1/clusters/:name', (request, reply) => void reply.type('application/json; charset=utf-8').send(body))
     .listen({ host: '127.0.0.1', port });`;
 
-async function requestsPerSecond(url: string, duration: number) {
+export async function requestsPerSecond(url: string, duration: number, token = ADMIN_TOKEN) {
   const result = await autocannon({
     url,
     duration,
     connections: 32,
-    headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+    headers: { authorization: `Bearer ${token}` },
   });
   if (result.non2xx + result.errors > 0) throw new Error(`${url} failed some requests`);
   return result.requests.average;

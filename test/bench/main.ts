@@ -12,9 +12,11 @@ import { benchGrowth, benchSummary } from './hub-growth.js';
 import { benchLargeClusters } from './hub-large-clusters.js';
 import { benchManyClusters, BUSY_CLUSTERS, EDGE_CLUSTERS } from './hub-many-clusters.js';
 import { benchReads } from './hub-reads.js';
+import { benchKarmada } from './karmada.js';
 import type { Row } from './measuring.js';
 import { benchNeighbours } from './neighbours.js';
 import { benchPlacement } from './placement.js';
+import { benchScopedReads } from './scoped-reads.js';
 import { benchStorage } from './storage-soak.js';
 
 const { values, positionals } = parseArgs({
@@ -44,6 +46,8 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
     quick ? benchManyClusters({ ...EDGE_CLUSTERS, clusters: 1000 }, 1) : benchManyClusters(EDGE_CLUSTERS, 6),
   large: () => benchLargeClusters(quick ? 10 : 100),
   reads: () => benchReads(quick ? 2 : 5),
+  'scoped-reads': () => benchScopedReads(quick ? 1 : 4),
+  karmada: () => benchKarmada(quick ? 10 : 100),
   fit: benchFit,
   gangs: benchGangs,
   usage: () => benchUsage(quick ? 200 : 1000),

@@ -6,6 +6,7 @@ import { startServerHub } from '../support/hub.js';
 import { until } from '../support/service.js';
 import { count, type Row } from './measuring.js';
 import * as worst from './neighbours-inputs.js';
+import { newKey } from '../access/issuer.js';
 import { gzipped, Trials } from './neighbours-trials.js';
 
 const { times } = worst;
@@ -220,6 +221,10 @@ async function largeFleet(trials: Trials, scaled: Scaled) {
     'their list, selected and sorted': `GET /v1/clusters?${SELECTOR}&sortBy=kubernetes-fleet.io/node-count`,
     'their totals': `GET /v1/fleet?${SELECTOR}`,
     'their metrics': 'GET /metrics',
+    'their registrations': 'GET /v1/registrations',
+    'their history': 'GET /v1/fleet/history',
+    'the audit trail': 'GET /v1/audit?limit=1000',
+    'who is asking': 'GET /v1/whoami',
   })) {
     await trials.measure(`There: ${work}`, () => trials.send(route));
   }
@@ -228,6 +233,30 @@ async function largeFleet(trials: Trials, scaled: Scaled) {
   );
   await trials.measure('There: placement that rejects every cluster for 100 long reasons', () =>
     trials.send('POST /v1/placements', { policy: worst.wordiestPolicy }),
+  );
+  await trials.measure(
+    "There: Argo CD's generator selects every cluster, twice; its choice is listed and forgotten",
+    async () => {
+      const poll = {
+        applicationSetName: 'all',
+        input: { parameters: { maxAge: '1h', workload: worst.plainWorkload() } },
+      };
+      for (let round = 0; round < 2; round++) await trials.send('POST /api/v1/getparams.execute', poll);
+      await trials.send('GET /v1/application-sets');
+      await trials.send('DELETE /v1/application-sets/all');
+    },
+  );
+  const declared = await Promise.all(
+    Array.from({ length: scaled(10_000) }, async (_, index) => {
+      const jwks = { keys: [(await newKey('key')).jwk] };
+      const agent = {
+        serviceAccount: { issuer: 'https://kubernetes.default.svc', subject: 'agent', audience: 'hub', jwks },
+      };
+      return { name: `declared-${index}`, labels: { by: 'git' }, agent };
+    }),
+  );
+  await trials.measure(`There: a dry run that declares ${count(declared.length)} more, each with a key`, () =>
+    trials.send('POST /v1/apply', { clusters: declared, prune: 'by=git', dryRun: true }),
   );
   await trials.measure('There: placement that reserves in every cluster with room', () =>
     trials.send('POST /v1/placements', {

@@ -18,8 +18,12 @@ export async function mustPush(agent: SimulatedAgent, hub: string) {
 }
 
 /** One api and one worker process on Postgres and Redis, with a fleet that has been summarised once. */
-export async function withFleet<T>(size: FleetSize, use: (fleet: SimulatedFleet) => Promise<T>) {
-  const hub = await startServerHub(['--stale-after', '1h']);
+export async function withFleet<T>(
+  size: FleetSize,
+  use: (fleet: SimulatedFleet) => Promise<T>,
+  flags: string[] = [],
+) {
+  const hub = await startServerHub(['--stale-after', '1h', ...flags]);
   try {
     const fleet = new SimulatedFleet(hub);
     await fleet.grow(size);

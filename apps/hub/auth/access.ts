@@ -29,7 +29,10 @@ export class Access {
   check(request: FastifyRequest, done: (refusal?: Error) => void): void {
     const { url, config } = request.routeOptions;
     if (!GUARDED.test(url ?? request.url)) return done();
-    const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const { authorization = '' } = request.headers;
+    // Not one pattern for it all, which would go through a long token on every read.
+    const scheme = /^Bearer +/i.exec(authorization)?.[0];
+    const secret = scheme && authorization.slice(scheme.length);
     if (!secret) return done(new HttpProblem(401, 'a token is needed: send "Authorization: Bearer TOKEN"'));
 
     // A route that names no permission is closed rather than open.

@@ -36,8 +36,7 @@ export class AnswerSender {
     let answer = result instanceof JsonAnswer ? result : new JsonAnswer(JSON.stringify(result));
     // A route that needs no token has no view of the fleet.
     const namespaces = reply.request.fleet?.namespaces;
-    if (namespaces)
-      answer = new JsonAnswer(withinNamespaces(answer.json, namespaces) ?? '{}', answer.etag, answer.status);
+    if (namespaces) answer = answer.within(namespaces);
     if (warnings.length > 0 && reply.request.routeOptions.config.hasWarnings) {
       answer = withWarnings(answer, warnings);
     }

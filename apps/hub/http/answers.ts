@@ -1,4 +1,5 @@
 // What a handler can return besides a plain object. The AnswerSender sends them all.
+import { mayHaveNamespaceRows, withinNamespaces } from '#domain/access/namespace-rows.js';
 import type { Steps } from '#domain/steps.js';
 import { TimeSlice } from '../time-slice.js';
 
@@ -12,11 +13,19 @@ export type Screen = (json: string) => string | undefined;
 
 /** JSON that has been serialised already, or that has a status or an ETag of its own. */
 export class JsonAnswer {
+  private hasRows?: boolean;
+
   constructor(
     readonly json: string,
     readonly etag?: string,
     readonly status?: number,
   ) {}
+
+  /** Without other namespaces' rows. A cluster's answer is sent again and again, so it is searched only once. */
+  within(namespaces: ReadonlySet<string>): JsonAnswer {
+    if (!(this.hasRows ??= mayHaveNamespaceRows(this.json))) return this;
+    return new JsonAnswer(withinNamespaces(this.json, namespaces) ?? '{}', this.etag, this.status);
+  }
 
   /** The answer to a PUT. */
   static ofPut(isNew: boolean, json: string, etag?: string): JsonAnswer {

@@ -16,9 +16,11 @@ interface Row {
 /** Without their other rows these lists would say that no harm is done, so those are added up instead. */
 const HARMS = new Set(['victims', 'stranded', 'withoutController']);
 
+export const mayHaveNamespaceRows = (json: string): boolean => json.includes('"namespace":');
+
 /** Takes and gives JSON. Undefined if the value itself is a row of another namespace. */
 export function withinNamespaces(json: string, namespaces: ReadonlySet<string>): string | undefined {
-  if (!json.includes('"namespace":')) return json;
+  if (!mayHaveNamespaceRows(json)) return json;
   const isHidden = (value: unknown): value is Row => {
     const namespace = (value as Partial<Row> | null)?.namespace;
     return typeof namespace === 'string' && !namespaces.has(namespace);
