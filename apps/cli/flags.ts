@@ -6,6 +6,11 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** A selector that is given twice must hold twice, or the first would be lost and the selection be wider. */
+export function selectorFlag(selector: string, earlier?: string): string {
+  return earlier === undefined ? selector : `${earlier},${selector}`;
+}
+
 /** `--include`, which takes `a,b` as well as being repeated, and `scale-up` for `scaleUp`. */
 export function includeOption(extras: readonly string[], description: string): Option {
   const plain = (name: string): string => name.trim().replace('-', '').toLowerCase();

@@ -18,7 +18,7 @@ export const auditQuery = z.object({
     .optional()
     .describe('Such as token.create, or token for all of that kind.'),
   target: line.optional().describe('Such as cluster/prod-1.'),
-  team: teamName.optional().describe("The actor's."),
+  team: teamName.optional().describe("The actor's, or that of the token or the reservation."),
   cluster: clusterName.optional(),
   since: historyQuery.shape.since,
   limit: z.coerce.number().int().min(1).max(1000).default(100),

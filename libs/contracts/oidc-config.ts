@@ -5,6 +5,14 @@ import { checkScope, scopeFields } from './scope.js';
 
 const word = text.pipe(claimValue);
 
+/** A field that was left blank, as by a variable that was not set, must not give the whole fleet. */
+function refuseBlanks(entry: unknown, context: z.RefinementCtx): unknown {
+  for (const [field, value] of Object.entries(entry ?? {}))
+    if (value === null)
+      context.addIssue({ code: 'custom', path: [field], message: 'is blank: fill it in, or leave it out' });
+  return entry;
+}
+
 const mapping = z
   .strictObject({
     group: text.pipe(z.string().min(1)),
@@ -21,7 +29,7 @@ export const oidcConfigSchema = z.strictObject({
   scopes: z.array(word).max(32).default(['openid', 'profile', 'email']),
   groupsClaim: word.default('groups'),
   groups: z
-    .array(mapping)
+    .array(z.preprocess(refuseBlanks, mapping))
     .min(1, 'map a group at least, or nobody can sign in')
     .max(1000)
     .superRefine((groups, context) => {

@@ -40,7 +40,7 @@ describeHub('fleetgauge apply', startEmbeddedHub, (box) => {
     expect(await apply(file)).toEqual([
       'cluster/east created',
       'cluster/west created',
-      'node-group/rack applied',
+      'node-group/rack created',
     ]);
     expect(await box.admin.getCluster('east')).toMatchObject({
       labels: { tier: '1' },
@@ -51,7 +51,7 @@ describeHub('fleetgauge apply', startEmbeddedHub, (box) => {
     const unchanged = ['cluster/east unchanged', 'cluster/west unchanged'];
     expect(await apply(`\uFEFF# saved on Windows\n${file}`.replaceAll('\n', '\r\n'))).toEqual([
       ...unchanged,
-      'node-group/rack applied',
+      'node-group/rack unchanged',
     ]);
     expect(await apply((await cli('get clusters -o manifest')).stdout)).toEqual(unchanged);
     expect(await stored()).toEqual(before);
@@ -98,7 +98,7 @@ describeHub('fleetgauge apply', startEmbeddedHub, (box) => {
       'cluster bad: properties.',
     ],
     ['one identity twice', twins, 'would have the same identity'],
-    ['another kind, while pruning', '---\nkind: Secret\n', 'found Secret'],
+    ['another kind', '---\nkind: Secret\n', 'found Secret'],
   ])('applies nothing of a file with %s', async (_fault, document, cause) => {
     const before = await stored();
     expect(

@@ -189,6 +189,10 @@ describeHub(
         workload: { namespace: 'shop' },
         warnings: ['no namespace is given, so it is counted in shop'],
       });
+      const inDefault = await newCaller(box.hub, { ...SCOPE, namespaces: ['shop', 'default'] });
+      expect((await inDefault.fit({ workload })).warnings).toEqual([
+        'no namespace is given, so it is counted in default',
+      ]);
     });
 
     it('sees a cluster come and go in a watch as its labels move, and hears nothing of it while it is out', async () => {

@@ -150,6 +150,8 @@ describeHub(
       const pushBy = async (signer: Key) =>
         (await push(await signer.sign({ ...agent, iss: issuer.url }), 'c')).split(' ')[0];
       expect(await pushBy(old)).toBe('accepted');
+      const uploaded = { serviceAccount: { ...account, issuer: issuer.url, jwks: { keys: [old.jwk] } } };
+      expect(await refusalOf(box.admin.putCluster('copy', { agent: uploaded }))).toMatch(/^409/);
       issuer.keys = [next];
       expect(await pushBy(next)).toBe('accepted');
       const before = issuer.requests;
@@ -204,6 +206,10 @@ it.each([
   [{ groups: [{ group: 'a', role: 'reader', clusterSelector: 'env in prod' }] }, 'groups[0].clusterSelector'],
   [{ groups: [{ group: 'a', role: 'reader', namespace: 'shop' }] }, '"namespace"'],
   [{ groups: ['reader', 'admin'].map((role) => ({ group: 'a', role })) }, 'groups[1].group: is mapped twice'],
+  [
+    { groups: [{ group: 'a', role: 'reader', clusterSelector: null }] },
+    'groups[0].clusterSelector: is blank',
+  ],
   [{ issuer: 'http://sso.example.com' }, 'issuer: expected an https URL'],
 ])('does not start with the mapping %j', async (fields, cause) => {
   const file = save({

@@ -80,6 +80,28 @@ describeHub(
       expect(await oneMore()).toBe('accepted');
     });
 
+    it("counts a RuntimeClass's overhead towards the cap", async () => {
+      const cluster = await box.register();
+      const sandbox = { metadata: { name: 'sandbox' }, overhead: { podFixed: { cpu: '2' } } };
+      await box.push(cluster, { ...snapshot([32]), runtimeClasses: { items: [sandbox] } });
+      const team = await ofTeam('sandboxed', 5);
+      const reserve = () =>
+        team.reserve({ cluster, workload: template('10m', { runtimeClassName: 'sandbox' }), replicas: 2 });
+      expect((await reserve()).resources.cpu).toBe('4020m');
+      expect(await refusalOf(reserve())).toMatch(/^409 .*maxReserved/);
+    });
+
+    it("lets no pod of another namespace drain a team's reservation", async () => {
+      const cluster = await clusterWith(box, [8]);
+      const { id, podLabels } = await (
+        await ofTeam('pay')
+      ).reserve({ cluster, workload, namespace: 'pay', replicas: 3 });
+      const labelled = (namespace: string) =>
+        pod('n0', { cpu: '1' }, { metadata: { namespace, labels: podLabels } });
+      await box.push(cluster, snapshot([8], ['pay', 'other', 'other'].map(labelled)));
+      await expect.poll(async () => (await box.admin.getReservation(id)).remaining).toBe(2);
+    });
+
     it('records each change with who made it, and neither refusals, repeats nor secrets', async () => {
       const admin = await newCaller(box.hub, { role: 'admin', description: 'platform' });
       const tokenSha256 = 'ab'.repeat(32);
@@ -159,19 +181,22 @@ describeHub(
       expect(await refusalOf(box.admin.listAudit({ action: 'tokens' }))).toMatch(
         /^400 action: expected a kind/,
       );
-      const { stdout, stderr } = await cli('get audit --team shop --limit 1');
+      const { stdout, stderr } = await cli('get audit --team shop --limit 2');
       expect(stdout).toMatch(/shop CI +shop +reservation.renew +reservation\/\S+ +cpu=2000m/);
+      // Another caller released it, and the team must find that.
+      expect(stdout).toMatch(/shop +reservation.release/);
       expect(stderr).toContain('--limit 0');
     });
 
     it('shows a scope and when each token was last used, also after a restart', async () => {
-      const scope = '--team web --cluster-selector env=prod --namespaces a,b --max-reserved cpu=2,memory=1Gi';
+      const scope =
+        '--team web --cluster-selector env=prod --cluster-selector eu --namespaces a,b --max-reserved cpu=2,memory=1Gi';
       const token = (await cli(`token create --role scheduler --description used ${scope}`)).stdout.trim();
       const lastUse = async () =>
         (await box.admin.listTokens()).items.find(({ description }) => description === 'used')!.lastUsedAt;
       expect(await lastUse()).toBeUndefined();
       expect((await cli('whoami', token)).stdout).toMatch(
-        /Team: +web\nLimits: +clusters env=prod\s+namespaces a,b\s+reserves up to cpu=2,memory=1Gi/,
+        /Team: +web\nLimits: +clusters env=prod,eu\s+namespaces a,b\s+reserves up to cpu=2,memory=1Gi/,
       );
       await box.hub.service.stop('SIGTERM');
       await box.hub.service.start();

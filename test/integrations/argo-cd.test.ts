@@ -112,6 +112,77 @@ describeHub(
       expect(await poll('pool', parameters)).toEqual({ [b]: true });
     });
 
+    it('drops no cluster for an edit that does not exclude it, and one for an edit that asks for less', async () => {
+      const serving = (...kinds: string[]) => ({
+        ...snapshot([4]),
+        apiEnablements: {
+          items: [
+            { groupVersion: 'v1', resources: kinds.map((kind) => ({ name: kind.toLowerCase(), kind })) },
+          ],
+        },
+      });
+      const [a, b] = await pair('edits');
+      await Promise.all([a, b].map((cluster) => box.push(cluster, serving('Pod'))));
+      const parameters = { policy: among('edits'), workload, replicas: 4, apiKinds: ['v1/Pod'] };
+      await poll('edits', parameters);
+      await box.push(b, serving('Secret'));
+      expect(await refusalOf(poll('edits', { ...parameters, workload: template('900m') }))).toMatch(
+        /^409 .*would drop/,
+      );
+
+      const two = { policy: among('edits', 2), workload, replicas: 8 };
+      await poll('two', two);
+      await Promise.all([fill(a), fill(b)]);
+      await clusterWith(box, [64], { labels: { set: 'edits' } });
+      expect(await refusalOf(poll('two', { ...two, replicas: 9 }))).toMatch(/^409 .*short of replicas by 1/);
+      expect(await poll('two', { ...two, policy: among('edits', 1), replicas: 4 })).toEqual({ [a]: 4 });
+    });
+
+    it('keeps its clusters when a new one would make a better spread', async () => {
+      const inRegion = (region: string) => clusterWith(box, [4], { labels: { set: 'spread', region } });
+      const [a, b] = [await inRegion('eu'), await inRegion('eu')];
+      const parameters = {
+        policy: { ...among('spread', 2), topologySpreadConstraints: [{ topologyKey: 'region' }] },
+      };
+      await poll('spread', parameters);
+      await inRegion('us');
+      expect(await poll('spread', parameters)).toEqual({ [a]: true, [b]: true });
+    });
+
+    it('gives a replica to each of the clusters that were asked for, and says when new weights move nothing', async () => {
+      const [a, b] = await pair('uneven', [100, 1]);
+      expect(await poll('uneven', { policy: fixed(a, b), workload, replicas: 12 })).toEqual({
+        [a]: 11,
+        [b]: 1,
+      });
+      expect(await refusalOf(poll('uneven', { policy: fixed(a, b), workload, replicas: 1 }))).toMatch(
+        /^409 .*short of clusters by 1/,
+      );
+      const weighted = (weight: number) =>
+        box.admin.generate({
+          applicationSetName: 'weights',
+          input: { parameters: { workload, replicas: 2, weights: { [a]: weight, [b]: 1 } } },
+        });
+      await weighted(1);
+      expect((await weighted(9)).warnings).toContainEqual(
+        expect.stringContaining('The weights have been edited'),
+      );
+    });
+
+    it('gives no item without the affinity of its node group', async () => {
+      const [a, b] = await pair('racks');
+      const members = [{ type: 'Node' as const, selector: { exactMatch: { name: 'n0' } } }];
+      const racked = {
+        ...snapshot([4]),
+        hyperNodes: { items: [{ metadata: { name: 'rack' }, spec: { tier: 1, members } }] },
+      };
+      await Promise.all([a, b].map((cluster) => box.push(cluster, racked)));
+      const parameters = { policy: among('racks'), workload, nodeGroup: 'rack' };
+      expect(await poll('racks', parameters)).toEqual({ [a]: true, [b]: true });
+      await box.push(b, { ...racked, hyperNodes: { items: [] } });
+      expect(await refusalOf(poll('racks', parameters))).toMatch(/^409 .*node group rack/);
+    });
+
     it('replaces a silent cluster only if tolerationSeconds is given', async () => {
       const [a, b] = await pair('silent');
       const [patient, impatient] = [

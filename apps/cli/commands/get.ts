@@ -38,7 +38,7 @@ export function addGetCommand(program: Command): void {
     .option('--actor <actor>', "audit entries of a token's id, or of a description or e-mail address")
     .option('--action <action>', 'audit entries such as token.create, or token for all of a kind')
     .option('--target <kind/name>', 'audit entries about this, such as cluster/prod-1')
-    .option('--team <team>', "audit entries of this team's callers")
+    .option('--team <team>', 'audit entries that concern this team')
     .option('--limit <count>', 'the newest so many audit entries: 100 by default, and 0 for all', countFlag)
     .option('--sort-by <key>', 'such as name or available-cpu; "-" in front for descending')
     .option('-w, --watch', 'after listing clusters, print each change');

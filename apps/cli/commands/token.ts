@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Role, ROLES } from '#domain/roles.js';
-import { durationFlag, examples } from '../flags.js';
+import { durationFlag, examples, selectorFlag } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { tokens } from '../kinds/tokens.js';
 import { addOutputFlags, outputOption, printData } from '../output/formats.js';
@@ -73,7 +73,7 @@ export function addTokenCommand(program: Command): void {
     .option('--cluster <name>', 'the one cluster that an agent token reports on')
     .option('--description <text>', 'whose it is')
     .option('--team <name>', 'its team, whose reservations alone it renews and releases')
-    .option('--cluster-selector <selector>', 'the only clusters that it sees, such as env=prod')
+    .option('--cluster-selector <selector>', 'the only clusters that it sees, such as env=prod', selectorFlag)
     .option('--namespaces <names>', 'the only namespaces that it sees, with commas between', listFlag)
     .option(
       '--max-reserved <amounts>',

@@ -18,11 +18,11 @@ interface Details extends Scope {
 }
 
 function detailsText({ action, details = {} }: AuditEntry): string {
-  const { changes = [], resources, role, team, clusters = [], ...scope } = details as Details;
+  const { changes = [], resources, role, clusters = [], ...scope } = details as Details;
   const parts = [
     ...(action === 'cluster.delete' ? [] : changes.map(changeText)),
     amountsText(resources).join(','),
-    role && [role, team && `of ${team}`].filter(Boolean).join(' '),
+    role,
     ...scopeTexts(scope),
     shareTexts(clusters).join(','),
   ];

@@ -4,10 +4,9 @@ import { clusterIn, isClusterDocument } from './cluster-documents.js';
 import { hyperNodesIn } from './hyper-nodes.js';
 import { fileLabel, type Manifest, readManifests } from './read.js';
 
-/** The clusters and node groups in the files. When pruning, a document of another kind is refused, not passed over. */
+/** The clusters and node groups in the files. Beside node groups alone, other kinds are passed over, as in a chart's output. */
 export async function readDeclarations(
   files: string[],
-  isPruning: boolean,
 ): Promise<Required<Pick<ApplyRequest, 'clusters' | 'nodeGroups'>>> {
   const found = await readManifests(files);
   const isGroup = ({ kind }: Manifest): boolean => kind === 'HyperNode';
@@ -23,11 +22,11 @@ export async function readDeclarations(
   const label = files.map(fileLabel).join(', ');
   if (clusters.length + nodeGroups.length === 0)
     throw new Error(`${label}: no Cluster and no HyperNode to apply${kinds && ` (found ${kinds})`}`);
-  if (kinds && isPruning)
+  if (kinds && clusters.length > 0)
     throw new Error(
-      `${label}: with --prune, every document must be a Cluster or a HyperNode (found ${kinds})`,
+      `${label}: beside a Cluster, every document must be a Cluster or a HyperNode (found ${kinds})`,
     );
-  if (kinds) warn(`only Clusters and HyperNodes are applied; passed over: ${kinds}`);
+  if (kinds) warn(`only HyperNodes are applied; passed over: ${kinds}`);
   return { clusters, nodeGroups };
 }
 

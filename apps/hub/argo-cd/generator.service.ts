@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { GeneratorAnswer, ParsedGeneratorRequest } from '#contracts/application-set.js';
 import type { Placement } from '#contracts/placement.js';
 import { canonicalJson, sortedBy } from '#domain/ordering.js';
-import { countOf, FOR_EVER, isDownFor, type Share, whyUnsafe } from '#domain/placement/remembered.js';
+import { countOf, FOR_EVER, isDownFor, whyUnsafe } from '#domain/placement/remembered.js';
 import type { ChoiceRecord } from '#store/repositories/application-sets.js';
 import { Store } from '#store/store.js';
 import type { Asker } from '../auth/caller.js';
@@ -16,6 +16,8 @@ import { ownerOf, teamOf } from './owner.js';
 const MAX_ATTEMPTS = 10;
 const MAX_SETS_OF_AN_OWNER = 10_000;
 const MAX_KEPT_WARNINGS = 20;
+const OLD_WEIGHTS =
+  'The weights have been edited, which moves no replica that runs. To divide anew, forget the choice.';
 
 /** Answers Argo CD's polls. Argo CD deletes what an answer omits, so every answer starts from the stored one before. */
 @Injectable()
@@ -47,12 +49,10 @@ export class GeneratorService {
       // After reading the choice, so that this process knows every cluster in it.
       await this.sync.catchUp();
 
-      const placement = await this.place(
-        fleet,
-        request,
-        before?.choice.shares,
-        before?.parametersHash !== parametersHash,
-      );
+      const placement = await this.place(fleet, request, before?.choice);
+      const weights = before?.choice.shares.length ? before.choice.weights : request.weights;
+      if (canonicalJson(weights) !== canonicalJson(request.weights))
+        (placement.warnings ??= []).push(OLD_WEIGHTS);
       const answer = answerOf(placement, fleet);
       const shares = answer.output.parameters.map(({ cluster, replicas, copies }) => ({
         cluster,
@@ -67,7 +67,13 @@ export class GeneratorService {
         key,
         version: (own?.version ?? 0) + 1,
         parametersHash,
-        choice: { shares, askedBy: caller.id, warnings: answer.warnings?.slice(0, MAX_KEPT_WARNINGS) },
+        choice: {
+          shares,
+          weights,
+          apiKinds: request.apiKinds,
+          askedBy: caller.id,
+          warnings: answer.warnings?.slice(0, MAX_KEPT_WARNINGS),
+        },
         changedAt:
           own && canonicalJson(own.choice.shares) === canonicalJson(shares) ? own.changedAt : polledAt,
         polledAt,
@@ -82,8 +88,7 @@ export class GeneratorService {
   private async place(
     fleet: FleetView,
     request: ParsedGeneratorRequest,
-    shares: Share[] = [],
-    isEdited: boolean,
+    { shares = [], apiKinds }: Partial<ChoiceRecord['choice']> = {},
   ): Promise<Placement> {
     const now = Date.now();
     const { replaceAfterSeconds = FOR_EVER } = request;
@@ -94,9 +99,9 @@ export class GeneratorService {
         : [];
     });
     const current = Object.fromEntries(staying.map(({ share }) => [share.cluster, countOf(share, request)]));
-    const query = { ...request, current, tolerationSeconds: FOR_EVER };
+    const query = { ...request, current, tolerationSeconds: FOR_EVER, holdsOn: true };
     const placement = await this.placements.place(fleet, query);
-    const fault = whyUnsafe(placement, query, { kept: staying.map(({ cluster }) => cluster), isEdited }, now);
+    const fault = whyUnsafe(placement, query, { kept: staying.map(({ cluster }) => cluster), apiKinds }, now);
     if (fault) throw new HttpProblem(409, `no Application is changed, since ${fault}`);
     return placement;
   }

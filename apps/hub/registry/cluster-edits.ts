@@ -1,6 +1,6 @@
 // Edits to clusters, within a RegistryEdit. Each is checked, compared with what is stored, and recorded.
 import type { ApplyResult } from '#contracts/apply.js';
-import { claimsOf } from '#domain/access/agent-identity.js';
+import { sharingAnIdentity } from '#domain/access/agent-identity.js';
 import type { NodeSet } from '#domain/cluster/node-set.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { checkDeclaredPools } from '#domain/node-pools/declared.js';
@@ -81,13 +81,7 @@ function check({ fields, nodes }: ClusterEdit, changes: Applied['changes']): voi
 }
 
 async function refuseSharedIdentities(edit: RegistryEdit): Promise<void> {
-  const owners = new Map<string, string>();
-  for (const { name, agent } of await edit.agents()) {
-    for (const claim of claimsOf(agent)) {
-      const other = owners.get(claim) ?? name;
-      const message = `"${other}" and "${name}" would have the same identity, so either could report for the other`;
-      if (other !== name) throw HttpProblem.ofFields([{ field: 'agent', message }], 409);
-      owners.set(claim, name);
-    }
-  }
+  const [one, other] = sharingAnIdentity(await edit.agents()) ?? [];
+  const message = `"${one}" and "${other}" would have the same identity, so either could report for the other`;
+  if (one) throw HttpProblem.ofFields([{ field: 'agent', message }], 409);
 }

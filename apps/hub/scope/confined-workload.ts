@@ -8,7 +8,7 @@ interface WithWorkload {
 
 /**
  * A fit in a namespace tells of its quotas and claims. So a workload in another than the caller's is refused, and one
- * that names none is put in the first of them. Any other body is left as it is.
+ * that names none is put in `default` if that is theirs, or else in the first. Any other body is left as it is.
  */
 export function confinedWorkload(body: unknown, namespaces: ReadonlySet<string>): unknown {
   const { workload, namespace } = (body ?? {}) as WithWorkload;
@@ -19,9 +19,9 @@ export function confinedWorkload(body: unknown, namespaces: ReadonlySet<string>)
       403,
       `the workload must be in one of the caller's namespaces: ${[...namespaces].slice(0, 10).join(', ')}`,
     );
-  if (!named.includes(undefined) || namespaces.has('default')) return body;
+  if (!named.includes(undefined)) return body;
 
-  const [first] = namespaces;
+  const [first] = namespaces.has('default') ? ['default'] : namespaces;
   const podSets = workload.podSets.map((podSet, index) => ({
     ...podSet,
     template: { ...podSet.template, namespace: named[index] ?? first },

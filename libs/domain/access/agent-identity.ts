@@ -17,12 +17,30 @@ export interface AgentIdentity {
   serviceAccount?: ServiceAccount;
 }
 
-/** A token that is good for two identities has one of these in common. */
-export function claimsOf({ tokenSha256, serviceAccount }: AgentIdentity): string[] {
-  const claims = tokenSha256 ? [tokenSha256] : [];
-  if (!serviceAccount) return claims;
-  const { issuer, subject, audience, jwks } = serviceAccount;
-  // Self-managed clusters often have one issuer name, and differ only in their keys.
-  const signers = jwks?.keys.map(({ n, x }) => n ?? x) ?? ['discovery'];
-  return [...claims, ...signers.map((signer) => JSON.stringify([issuer, subject, audience, signer]))];
+/** Two clusters for both of which one token would be good, if there are any. */
+export function sharingAnIdentity(
+  clusters: readonly { name: string; agent: AgentIdentity }[],
+): [string, string] | undefined {
+  const owners = new Map<string, string>();
+  for (const { name, agent } of clusters) {
+    const { tokenSha256, serviceAccount: account } = agent;
+    // Self-managed clusters often have one issuer name, and differ only in their keys.
+    const signed =
+      account && (account.jwks?.keys.map(({ n, x }) => claimOf(account, n ?? x)) ?? [claimOf(account)]);
+    for (const claim of [...(tokenSha256 ? [tokenSha256] : []), ...(signed ?? [])]) {
+      const other = owners.get(claim) ?? name;
+      if (other !== name) return [other, name];
+      owners.set(claim, name);
+    }
+  }
+  // The keys that an issuer publishes may be any of those that were uploaded for it.
+  for (const { name, agent } of clusters) {
+    const other = agent.serviceAccount?.jwks && owners.get(claimOf(agent.serviceAccount));
+    if (other) return [other, name];
+  }
+  return undefined;
+}
+
+function claimOf({ issuer, subject, audience }: ServiceAccount, key?: string): string {
+  return JSON.stringify([issuer, subject, audience, key]);
 }

@@ -24,6 +24,8 @@ export interface AuditEvent {
   /** `KIND/NAME`. */
   target: string;
   cluster?: string;
+  /** The team that it concerns. By default, the actor's. */
+  team?: string;
   details?: object;
 }
 

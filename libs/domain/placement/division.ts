@@ -43,6 +43,22 @@ export function divideTodayFirst(
   );
 }
 
+/** Gives one to each that has none. It comes from the share that grows most, or else from the largest. */
+export function withOneEach(shares: readonly number[], takers: readonly Taker[]): number[] {
+  const evened = [...shares];
+  const growth = (index: number): number => evened[index]! - takers[index]!.current;
+  for (const [index, share] of shares.entries()) {
+    if (share > 0) continue;
+    const [giver] = [...evened.keys()]
+      .filter((at) => evened[at]! > 1)
+      .sort((a, b) => growth(b) - growth(a) || evened[b]! - evened[a]!);
+    if (giver === undefined) break;
+    evened[giver]!--;
+    evened[index] = 1;
+  }
+  return evened;
+}
+
 /** Uses few clusters: fills those in use, then the roomiest, until the remainder fits into a single one. */
 function aggregate(replicas: number, claims: readonly Claim[]): number[] {
   const shares = claims.map(({ least }) => least);

@@ -5,13 +5,14 @@ import type { Spread } from './spread.js';
 /**
  * Picks up to `count` of the ranked contenders, one at a time. In order of importance, it prefers a cluster that
  * is large enough for all `replicas` to fit in the end, one that has replicas already, the more even spread, and
- * the better rank.
+ * the better rank. With `holdsOn`, those that have replicas are picked whatever their room and spread.
  */
 export function* pickN(
   ranked: readonly Contender[],
   count: number,
   spreads: readonly Spread[],
   replicas = 0,
+  holdsOn = false,
 ): Steps<Contender[]> {
   if (spreads.length === 0 && replicas === 0) return ranked.slice(0, count);
   const left = [...ranked];
@@ -19,7 +20,10 @@ export function* pickN(
   const picked: Contender[] = [];
   let unplaced = replicas;
   while (picked.length < count) {
-    const next = best(left, spreads, leastUsefulRoom(rooms, count - picked.length, unplaced));
+    const next =
+      holdsOn && left[0]?.current
+        ? left[0]
+        : best(left, spreads, leastUsefulRoom(rooms, count - picked.length, unplaced));
     if (!next) break;
     picked.push(next);
     left.splice(left.indexOf(next), 1);

@@ -3,7 +3,7 @@ import { own } from '../lookup.js';
 import { compareText } from '../ordering.js';
 import type { Candidate } from '../selection/candidate.js';
 import type { Steps } from '../steps.js';
-import { divideTodayFirst } from './division.js';
+import { divideTodayFirst, withOneEach } from './division.js';
 import { ineligibility } from './eligibility.js';
 import { lackOfRoom, matchesByLabel, objectionsTo, roomOf } from './filters.js';
 import { type Move, movesOf, UNREGISTERED } from './moves.js';
@@ -84,7 +84,10 @@ function* decide(
   const ranked = yield* rank(fleet, query, now, fitIn, scores, rejections);
   const picked = yield* pick(fleet, ranked, query, rejections);
   const takers = picked.map((each) => ({ ...each, weight: own(weights, each.cluster.name) ?? 1 }));
-  const shares = replicas === undefined ? undefined : divideTodayFirst(replicas, division, takers);
+  let shares = replicas === undefined ? undefined : divideTodayFirst(replicas, division, takers);
+  const namesClusters = (policy.numberOfClusters ?? policy.clusterNames) !== undefined;
+  if (shares && query.holdsOn && namesClusters && division !== 'Aggregated')
+    shares = withOneEach(shares, takers);
 
   const selected: Selected[] = [];
   picked.forEach(({ cluster, score, fit, roomToday, tolerated }, index) => {
@@ -194,7 +197,7 @@ function* pick(
     yield;
   }
   const spreads = query.policy.spread.map((constraint) => new Spread(constraint, inScope));
-  const picked = new Set(yield* pickN(ranked, count, spreads, replicasWanted(query, count)));
+  const picked = new Set(yield* pickN(ranked, count, spreads, replicasWanted(query, count), query.holdsOn));
   for (const contender of ranked) {
     if (picked.has(contender)) continue;
     const { cluster, score } = contender;

@@ -49,6 +49,8 @@ export interface PlacementQuery {
   weights?: Record<string, number>;
   /** The replicas that each cluster has now. */
   current?: Record<string, number>;
+  /** For a caller that deletes what is not selected: PickN takes the current clusters first, and each pick gets a share. */
+  holdsOn?: boolean;
 }
 
 export type ClusterFit = WorkloadFit & {

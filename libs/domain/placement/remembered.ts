@@ -29,36 +29,65 @@ export function isDownFor(seconds: number, cluster: Candidate, watchedSince: num
   return cluster.ready !== 'True' && now - Math.max(cluster.readyChangedAt, watchedSince) >= seconds * 1000;
 }
 
-/**
- * Why the decision must not be acted on, if so. `kept` are the clusters of `current`. One of them may go only for what
- * a person did: an edit to the request, or to the cluster's labels or taints.
- */
+type Decision = Pick<PlacementDecision, 'rejected' | 'shortfall'> & {
+  selected: { name: string; nodeAffinity?: object }[];
+};
+
+/** What the answer before rested on. */
+interface Before {
+  /** The clusters of `current`. */
+  kept: readonly Candidate[];
+  apiKinds?: string[];
+}
+
+/** Why the decision must not be acted on, if so. */
 export function whyUnsafe(
-  {
-    selected,
-    rejected,
-    shortfall,
-  }: Pick<PlacementDecision, 'rejected' | 'shortfall'> & { selected: unknown[] },
-  query: PlacementQuery,
-  { kept, isEdited }: { kept: readonly Candidate[]; isEdited: boolean },
+  decision: Decision,
+  query: PlacementQuery & { copies?: number },
+  before: Before,
   now: number,
 ): string | undefined {
+  const { selected, rejected, shortfall } = decision;
   if (selected.length === 0) return `no cluster can be selected${explained(rejected)}`;
-  if (shortfall) {
-    const { clusters, copies, replicas } = shortfall;
-    const missing = Object.entries(copies ? { clusters, copies } : { clusters, replicas });
-    const amounts = missing.flatMap(([unit, count]) => (count ? `${unit} by ${count}` : []));
-    return `the fleet is short of ${amounts.join(' and of ')}${explained(rejected)}`;
-  }
-  const byName = new Map(kept.map((cluster) => [cluster.name, cluster]));
-  const lost = rejected.filter(({ name, reasons }) => {
-    const cluster = byName.get(name);
-    if (!cluster || objectionsTo(cluster, { ...query, apiKinds: [] }, now).toRunning.length > 0) return false;
-    // A pool that has scaled to zero looks the same as a selector that was edited.
-    return !isEdited || reasons.some(isNoMatchingNode);
-  });
+  const { policy, division, nodeGroup } = query;
+  const wanted =
+    division === 'Aggregated' ? undefined : (policy.numberOfClusters ?? policy.clusterNames?.size);
+  const missing = Object.entries({
+    clusters: shortfall?.clusters ?? (wanted ?? selected.length) - selected.length,
+    ...(shortfall?.copies ? { copies: shortfall.copies } : { replicas: shortfall?.replicas }),
+  }).flatMap(([unit, count]) => (count ? `${unit} by ${count}` : []));
+  if (missing.length > 0) return `the fleet is short of ${missing.join(' and of ')}${explained(rejected)}`;
+
+  const unpinned = nodeGroup && selected.find(({ nodeAffinity }) => !nodeAffinity);
+  if (unpinned) return `the nodes of the node group ${nodeGroup} in ${unpinned.name} are not known`;
+  const lost = lostByNoEdit(rejected, query, before, now);
   if (lost.length === 0) return undefined;
   return `this would drop a cluster that runs the application${explained(lost)}. To place it anew, forget its choice`;
+}
+
+/** A cluster may go only for what a person did: to its labels or taints, to what is asked of it, or to the amount. */
+function lostByNoEdit(
+  rejected: Decision['rejected'],
+  query: PlacementQuery & { copies?: number },
+  before: Before,
+  now: number,
+): Decision['rejected'] {
+  const { policy, division, current = {}, copies = query.replicas ?? Infinity } = query;
+  const running = Object.values(current).reduce((sum, count) => sum + count, 0);
+  const asksForLess =
+    (policy.numberOfClusters ?? Infinity) < before.kept.length ||
+    (division !== 'Duplicated' && copies < running);
+  // An aggregated API that is down for a moment is not served either.
+  const apiKinds = query.apiKinds?.filter((kind) => !before.apiKinds?.includes(kind));
+  const byName = new Map(before.kept.map((cluster) => [cluster.name, cluster]));
+  const objects = (cluster: Candidate, asked: PlacementQuery): boolean =>
+    objectionsTo(cluster, asked, now).toRunning.length > 0;
+  return rejected.filter(({ name, reasons }) => {
+    const cluster = byName.get(name);
+    if (!cluster || objects(cluster, { ...query, apiKinds })) return false;
+    // A pool that has scaled to zero looks the same as a selector that was edited.
+    return !asksForLess || objects(cluster, query) || reasons.some(isNoMatchingNode);
+  });
 }
 
 function explained(rejected: PlacementDecision['rejected']): string {

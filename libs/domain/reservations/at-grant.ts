@@ -5,6 +5,7 @@ import type { NodeSet } from '../cluster/node-set.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
 import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { limitRanges } from '../fit/admission/namespace-rules.js';
+import { runtimeClass } from '../fit/admission/runtime-class.js';
 import type { ResourceList } from '../kubernetes/objects.js';
 import { formatAmount } from '../kubernetes/quantity.js';
 import type { PodSet } from '../workload/pod-set.js';
@@ -47,7 +48,8 @@ export function readAtGrant(
 }
 
 function requestsWithDefaults(podSet: PodSet, contents: ClusterContents): ResourceList {
-  const { resources } = limitRanges({ podSet, resources: podSet.resources }, new ClusterObjects(contents));
+  const objects = new ClusterObjects(contents);
+  const { resources } = runtimeClass(limitRanges({ podSet, resources: podSet.resources }, objects), objects);
   return Object.fromEntries(
     Array.from(resources.requests, ([resource, amount]) => [resource, formatAmount(resource, amount)]),
   );

@@ -15,6 +15,8 @@ export const NO_MATCH = '';
 interface Shape {
   index: number;
   namespace: string;
+  /** Any reader can copy a reservation's label, so a team's is good only in the namespace that it names. */
+  isConfined: boolean;
   labels: Labels;
   requests: Amounts;
 }
@@ -38,13 +40,13 @@ export class PodMatcher {
   private readonly largest = new Map<string, Shape[]>();
 
   constructor(
-    reservation: Pick<StoredReservation, 'id' | 'workload' | 'selector' | 'atGrant'>,
+    reservation: Pick<StoredReservation, 'id' | 'workload' | 'selector' | 'atGrant' | 'team'>,
     podSets: readonly PodSet[],
   ) {
-    const { workload, selector, atGrant } = reservation;
+    const { workload, selector, atGrant, team } = reservation;
     this.hasSelector = selector !== null;
     this.podSetLabels = podSetLabelsOf(workload);
-    this.shapes = templatesOf(workload).map(({ labels = {} }, index) => {
+    this.shapes = templatesOf(workload).map(({ labels = {}, namespace: named }, index) => {
       const { namespace, resources } = podSets[index]!;
       const { [RESERVATION_LABEL]: earlier, [POD_SET_LABEL]: earlierPodSet, ...others } = labels;
       const admitted = atGrant && Object.entries(atGrant.requests[index]!);
@@ -52,6 +54,7 @@ export class PodMatcher {
       return {
         index,
         namespace,
+        isConfined: Boolean(team && named),
         labels: selector ? labels : others,
         requests: requests ?? resources.requests,
       };
@@ -70,7 +73,7 @@ export class PodMatcher {
   }
 
   private byLabels({ labels, namespace }: PodInfo): Shape[] {
-    let { shapes } = this;
+    let shapes = this.shapes.filter((shape) => !shape.isConfined || shape.namespace === namespace);
     if (this.hasSelector) {
       // A pod with a reservation's label is that reservation's, unless the label is left over in the template.
       const id = own(labels, RESERVATION_LABEL);
@@ -78,7 +81,7 @@ export class PodMatcher {
         (shape) =>
           shape.namespace === namespace && (id === undefined || id === shape.labels[RESERVATION_LABEL]),
       );
-    } else if (shapes.length === 1) return shapes;
+    } else if (this.shapes.length === 1) return shapes;
     else {
       const named = own(labels, POD_SET_LABEL);
       if (named !== undefined) return shapes.filter(({ index }) => this.podSetLabels[index] === named);

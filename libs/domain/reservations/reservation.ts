@@ -29,7 +29,7 @@ export interface Baseline {
 
 /** What was read from the cluster when the room was granted. */
 export interface AtGrant {
-  /** For each pod set, one pod's requests with the LimitRanges' defaults. */
+  /** For each pod set, one pod's requests with the LimitRanges' defaults and the RuntimeClass's overhead. */
   requests: ResourceList[];
   /** For each pod set, the values that its assumed nodes have for the labels that keep it together with others. */
   domains?: Record<string, string[]>[];
@@ -66,6 +66,7 @@ export interface StoredReservation {
   assumedNodes: AssumedNodes[] | null;
   /** Null in formats 1 and 2. */
   atGrant: AtGrant | null;
+  team?: string | null;
 }
 
 export function progressOf({ progress, bound }: Pick<StoredReservation, 'progress' | 'bound'>): Progress {

@@ -12,7 +12,14 @@ export interface ChoiceRecord {
   /** Counts writes, from 1. */
   version: number;
   parametersHash: string;
-  choice: { shares: Share[]; askedBy: string; warnings?: string[] };
+  choice: {
+    shares: Share[];
+    /** As they were for the first answer. */
+    weights?: Record<string, number>;
+    apiKinds?: string[];
+    askedBy: string;
+    warnings?: string[];
+  };
   changedAt: Date;
   polledAt: Date;
 }

@@ -14,7 +14,6 @@ export interface AuditRecord extends AuditEvent {
   time: Date;
   actor: string;
   actorDescription?: string;
-  team?: string;
 }
 
 export interface AuditFilter extends Partial<Record<'actor' | 'target' | 'team' | 'cluster', string>> {
@@ -31,7 +30,7 @@ const REMOVED_AT_ONCE = 10_000;
 
 const INSERT = `
   INSERT INTO audit_entries (time, actor, actor_description, team, action, target, cluster, details)
-  SELECT $1, $2, $3, $4, * FROM unnest($5::text[], $6::text[], $7::text[], $8::json[])`;
+  SELECT $1, $2, $3, * FROM unnest($4::text[], $5::text[], $6::text[], $7::text[], $8::json[])`;
 
 const REMOVE_OLD = `
   DELETE FROM audit_entries WHERE id IN (SELECT id FROM audit_entries WHERE time < $1 LIMIT ${REMOVED_AT_ONCE})
@@ -46,17 +45,19 @@ export class AuditTrail {
   /** A transaction. What `work` records is committed with its writes, or not at all. */
   async change<T>(by: Actor, work: (query: Query, record: RecordEvent) => Promise<T>): Promise<T> {
     const events: AuditEvent[] = [];
-    const who = { actor: by.id, actorDescription: by.description ?? undefined, team: by.scope?.team };
+    const who = { actor: by.id, actorDescription: by.description ?? undefined };
     let time: Date;
     const result = await this.database.transaction('', async (query) => {
-      const done = await work(query, (event) => events.push(event));
+      const done = await work(query, (event) =>
+        events.push({ ...event, team: event.team ?? by.scope?.team }),
+      );
       time = new Date();
       if (events.length === 0) return done;
-      const columns = (['action', 'target', 'cluster'] as const).map((field) =>
+      const columns = (['team', 'action', 'target', 'cluster'] as const).map((field) =>
         events.map((event) => event[field]),
       );
       const details = events.map((event) => JSON.stringify(event.details));
-      await query(INSERT, [time, who.actor, who.actorDescription, who.team, ...columns, details]);
+      await query(INSERT, [time, who.actor, who.actorDescription, ...columns, details]);
       return done;
     });
     for (const event of events) this.events.emit('recorded', { time: time!, ...who, ...event });

@@ -166,7 +166,8 @@ function eventOf(verb: 'create' | 'renew' | 'release', reservation: ReservationR
     action: `reservation.${verb}`,
     target: `reservation/${id}`,
     cluster,
-    details: { resources, replicas, workload: { kind, name, namespace }, team: team ?? undefined, expiresAt },
+    team: team ?? undefined,
+    details: { resources, replicas, workload: { kind, name, namespace }, expiresAt },
   };
 }
 

@@ -1,3 +1,4 @@
+import type { AuditEvent } from '#domain/access/audit.js';
 import type { Scope } from '#domain/access/scope.js';
 import type { Role } from '#domain/roles.js';
 import type { Database } from '../database.js';
@@ -89,16 +90,19 @@ export class TokenRepository {
   }
 }
 
-function about({ id, role, cluster, description, scope, expiresAt }: TokenRecord): {
-  target: string;
-  cluster?: string;
-  details: object;
-} {
+function about({
+  id,
+  role,
+  cluster,
+  description,
+  scope,
+  expiresAt,
+}: TokenRecord): Omit<AuditEvent, 'action'> {
   const details = {
     role,
     description: description ?? undefined,
     ...scope,
     expiresAt: expiresAt ?? undefined,
   };
-  return { target: `token/${id}`, cluster: cluster ?? undefined, details };
+  return { target: `token/${id}`, cluster: cluster ?? undefined, team: scope?.team, details };
 }
