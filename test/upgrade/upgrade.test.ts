@@ -2,7 +2,8 @@
 // the requests of that release's agent. In the dump, "member" was fed by that agent, and "waiting" has the same
 // snapshots in its inbox, not yet summarised. From format 3, "kept" has a partly drained gang, and two
 // reservations with one selector, and "objects" has volumes and devices, some of them reserved, and a
-// declared pool with a reservation on its new nodes.
+// declared pool with a reservation on its new nodes. From format 4 there are a team with a scope, an agent's own
+// identity, an audit trail, a choice for Argo CD and a peak in history.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -15,7 +16,7 @@ import { call } from '../support/simulated-agent.js';
 
 interface Recording {
   token: string;
-  reads: { path: string; body?: object; answer: object }[];
+  reads: { path: string; body?: object; token?: string; answer: object }[];
   agentBodies: string[];
 }
 
@@ -45,8 +46,8 @@ describe.each(FORMATS)('stored %s', (format) => {
     expect(readFileSync(join(folder.path, 'postgres/PG_VERSION'), 'utf8').trim()).toBe('19');
   });
 
-  async function expectAnswer({ path, body, answer }: Recording['reads'][number]) {
-    const { text } = await call(hub.url + path, body, undefined, { authorization: `Bearer ${token}` });
+  async function expectAnswer({ path, body, answer, token: own = token }: Recording['reads'][number]) {
+    const { text } = await call(hub.url + path, body, undefined, { authorization: `Bearer ${own}` });
     // A summary that gains a figure is a new revision, and a new sample after those that were kept.
     const now = JSON.parse(text) as { items?: unknown[] };
     if (path.endsWith('/history')) now.items = now.items!.slice(0, (answer as typeof now).items!.length);
