@@ -101,10 +101,10 @@ describeHub(
           await refusalOf(using(token).listClusters()),
         ]),
         ...(await badTokens(uploaded, agent)).map(async ([fault, token]) => [fault, await push(token, 'a')]),
-        [
+        Promise.resolve([
           'of another account',
           await push(await uploaded.sign({ ...agent, sub: 'system:serviceaccount:default:default' }), 'a'),
-        ],
+        ]),
       ];
       expect(
         (await Promise.all(answers)).filter(([, answer]) => answer !== '401 the token is not accepted'),

@@ -45,7 +45,8 @@ export function fleetPeriodsOf({ items, stepSeconds }: FleetHistory, since: numb
       end: Math.min(now, start + stepSeconds * 1000),
       resources,
       stale: staleClusterCount > clusterCount / 2,
-      note: staleClusterCount > 0 ? `${grouped(staleClusterCount)} of ${clusters} stale` : clusters,
+      note:
+        staleClusterCount > 0 ? `${grouped(staleClusterCount)} of ${clusters} stale in this step` : clusters,
     };
   });
   return within(periods, since);

@@ -1,5 +1,5 @@
 import { createPublicKey } from 'node:crypto';
-import { createLocalJWKSet, type JWK, type JWTVerifyGetKey } from 'jose';
+import { createLocalJWKSet, type JWTVerifyGetKey } from 'jose';
 import type { PublicKey, ServiceAccount } from '#domain/access/agent-identity.js';
 import { InvalidInput } from '#domain/invalid-input.js';
 import { getOrCreate } from '#domain/lookup.js';
@@ -26,7 +26,7 @@ export class ServiceAccounts {
   async verify(token: string, { jwks, ...expected }: ServiceAccount): Promise<void> {
     const { issuer } = expected;
     const keys = jwks
-      ? getOrCreate(this.uploaded, jwks, () => createLocalJWKSet(jwks as { keys: JWK[] }))
+      ? getOrCreate(this.uploaded, jwks, () => createLocalJWKSet(jwks))
       : getOrCreate(this.discovered, issuer, () => new IssuerKeys(issuer, this.log)).keyFor;
     await verifiedClaims(token, keys, expected);
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server } from 'node:net';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Fitter } from '../fit/fitter.js';
@@ -39,7 +39,9 @@ export class EstimatorPort implements OnApplicationBootstrap, BeforeApplicationS
     // The library is handed connections that are already secured, so that certificates renew as they do for HTTPS.
     const injector = calls.server.createConnectionInjector(ServerCredentials.createInsecure());
     const listener = tls ? this.secureListener(tls) : createServer({ noDelay: true });
-    listener.on(tls ? 'secureConnection' : 'connection', injector.injectConnection);
+    listener.on(tls ? 'secureConnection' : 'connection', (socket: Socket) =>
+      injector.injectConnection(socket),
+    );
     listener.maxConnections = MAX_CONNECTIONS;
     this.close = () => {
       listener.close();

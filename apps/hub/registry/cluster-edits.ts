@@ -24,7 +24,7 @@ export interface ClusterEdit {
 export async function putClusters(
   edit: RegistryEdit,
   wanted: readonly ClusterEdit[],
-  explain = (fault: InvalidInput, _cluster: string): InvalidInput => fault,
+  explain: (fault: InvalidInput, cluster: string) => InvalidInput = (fault) => fault,
 ): Promise<Applied[]> {
   const [now, slice] = [new Date(), new TimeSlice()];
   const stored = new Map(
