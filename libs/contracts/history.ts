@@ -28,9 +28,22 @@ const sample = z.object({
   worst: z
     .object({
       readyNodeCount: z.int().optional(),
+      mostDown: z
+        .object({ nodeCount: z.int(), readyNodeCount: z.int() })
+        .optional()
+        .describe('The moment at which most nodes were not Ready.'),
       resources: z.record(
         z.string(),
-        z.object({ requested: amount, pending: amount, allocatable: amount, schedulable: amount }),
+        z.object({
+          requested: amount,
+          pending: amount,
+          allocatable: amount,
+          schedulable: amount,
+          fullest: z
+            .object({ requested: z.string(), allocatable: z.string() })
+            .optional()
+            .describe('The moment at which the greatest share was requested.'),
+        }),
       ),
     })
     .optional()

@@ -8,7 +8,7 @@ import { listPerCluster } from './per-cluster.js';
 type Sample = History['items'][number] & { cluster: string };
 
 function worstTexts({ readyNodeCount, resources }: Sample['worst'] = { resources: {} }): string[] {
-  const figures = Object.entries(resources).flatMap(([resource, amounts]) =>
+  const figures = Object.entries(resources).flatMap(([resource, { fullest, ...amounts }]) =>
     Object.entries(amounts).map(
       ([figure, amount]) => `${figure}-${resource}=${readableQuantity(resource, amount)}`,
     ),

@@ -18,12 +18,7 @@ export function ClusterCards({ cluster }: { cluster: Cluster }): JSX.Element {
           usage={usageOf(resources, resource)}
           stale={figuresAge(cluster)?.stale}
         >
-          {fragmentation && (
-            <span>
-              ≤ {amountText(resource, largestOf(amountsOf(fragmentation.largestSchedulable, resource)))} on
-              one node
-            </span>
-          )}
+          {fragmentation && <span>≤ {amountText(resource, onOneNode(cluster, resource))} on one node</span>}
           {Object.entries(timeSliced)
             .filter(([name]) => isOfGauge(name, resource))
             .map(([name, { shares, cards }]) => (
@@ -35,6 +30,14 @@ export function ClusterCards({ cluster }: { cluster: Cluster }): JSX.Element {
       ))}
     </div>
   );
+}
+
+/** An upper bound, since it is not known here which nodes the reservations hold. */
+function onOneNode({ fragmentation, resources }: Cluster, resource: string): bigint {
+  const largest = largestOf(amountsOf(fragmentation!.largestSchedulable, resource));
+  const { schedulable = 0n, reserved = 0n } = usageOf(resources, resource) ?? {};
+  const free = largestOf([schedulable - reserved]);
+  return free < largest ? free : largest;
 }
 
 function NodesCard({ cluster: { properties, cordoned } }: { cluster: Cluster }): JSX.Element {

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import type { NodePool } from '#contracts/node-pool.js';
+import { readableQuantity } from '#domain/kubernetes/readable.js';
 import { useAnswer } from '../data/answer.js';
 import { hub } from '../data/hub-client.js';
 import { amountIn, GAUGES, titleOf } from '../figures/gauges.js';
-import { amountsText, amountText, counted, grouped } from '../figures/words.js';
+import { amountText, counted, grouped } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
 import { taintText } from '../parts/labels.js';
 import { Notes } from '../parts/notes.js';
@@ -32,7 +33,10 @@ const COLUMNS: Column<NodePool>[] = [
         <b>{name}</b>
         <span class="subline">
           {source}
-          {limits && `, up to ${amountsText(limits)}`}
+          {limits &&
+            `, up to ${Object.entries(limits)
+              .map(([resource, limit]) => `${resource} ${readableQuantity(resource, limit)}`)
+              .join(', ')}`}
         </span>
       </>
     ),

@@ -29,8 +29,10 @@ function whoCell(scenario: Scenario): JSX.Element {
   const bare = podsIn(withoutController);
   return (
     <Notes
-      reasons={stranded.map(
-        (each) => `${grouped(each.pods)} of ${workloadName(each)}: ${each.reasons.join('; ')}`,
+      reasons={stranded.map((each) =>
+        [`${grouped(each.pods)} of ${workloadName(each)}`, each.reasons.join('; ')]
+          .filter(Boolean)
+          .join(': '),
       )}
       caveats={[
         ...(bare > 0 ? [`Lost, since no controller makes them again: ${counted(bare, 'pod')}`] : []),
@@ -96,7 +98,12 @@ export function ZoneLoss({ cluster }: { cluster: Cluster }): JSX.Element {
         <Field label="Lose each" param="lose" example="Another node label" suggestions={NODE_LABELS} />
       }
     >
-      <Awaited answer={answer}>
+      <Awaited
+        answer={{
+          ...answer,
+          error: answer.error?.replace(/^lose\.each: /, '').replace(' of the selected clusters', ' here'),
+        }}
+      >
         {({ clusters: [{ scenarios = [], reasons = [] } = {}] }) =>
           scenarios.length > 0 ? (
             <Table

@@ -128,13 +128,36 @@ function* ofRoom({ notReady, cordoned }: Cluster, usages: Usage[]): Found {
   // Nodes with GPUs are tainted as a rule.
   const tainted = roomy.filter(({ resource, untainted }) => resource !== 'gpu' && untainted === 0n);
   if (tainted.length > 0) yield ['tainted', `Only tainted nodes have room of: ${titles(tainted)}`];
+  const walled = roomy.filter(
+    ({ resource, allocatable, schedulable, untainted = schedulable }) =>
+      resource !== 'gpu' &&
+      untainted > 0n &&
+      isLittle(untainted * 10n, allocatable) &&
+      !isLittle(schedulable, allocatable),
+  );
+  if (walled.length > 0) yield ['tainted', `Nearly all the room is on tainted nodes, of: ${titles(walled)}`];
   const tight = roomy.filter(
     (usage) =>
       !reserved.includes(usage) &&
       percentage(usage.requested + usage.reserved, usage.allocatable)! >= NEARLY_FULL_PERCENT,
   );
-  if (tight.length > 0) yield ['nearlyFull', tight.map(takenText).join(' · ')];
+  // Cordoned and unready nodes count as allocatable, and so make a cluster look emptier than it is.
+  const cramped = roomy.filter(
+    (usage) =>
+      !reserved.includes(usage) && !tight.includes(usage) && isLittle(usage.schedulable, usage.allocatable),
+  );
+  const details = [
+    ...tight.map(takenText),
+    ...cramped.map(
+      ({ resource, schedulable }) =>
+        `${titleOf(resource)} only ${amountText(resource, schedulable)} schedulable`,
+    ),
+  ];
+  if (details.length > 0) yield ['nearlyFull', details.join(' · ')];
 }
+
+const isLittle = (room: bigint, allocatable: bigint): boolean =>
+  percentage(room, allocatable)! < 100 - NEARLY_FULL_PERCENT;
 
 function takenText({ resource, percent, reserved }: Usage): string {
   const more = reserved > 0n ? ` and ${amountText(resource, reserved)} reserved` : '';

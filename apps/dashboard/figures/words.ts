@@ -28,5 +28,9 @@ export const addedNodesText = (pools: readonly { name: string; nodes: number }[]
 export const podsIn = (some: readonly { pods: number }[]): number =>
   some.reduce((sum, { pods }) => sum + pods, 0);
 
+/** The hub adds up as `<other>` the pods that the caller may not see. */
+export const namespaceText = (namespace: string): string =>
+  namespace === '<other>' ? 'other namespaces' : namespace;
+
 export const workloadName = ({ namespace, workload }: { namespace: string; workload?: string }): string =>
-  workload ? `${namespace}/${workload}` : `pods in ${namespace}`;
+  workload ? `${namespace}/${workload}` : `pods in ${namespaceText(namespace)}`;

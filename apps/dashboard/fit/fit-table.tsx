@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import type { ClusterFit, FitAnswer } from '#contracts/fit.js';
 import { clusterLink } from '../data/route.js';
-import { addedNodesText, amountsText, counted, grouped, podsIn } from '../figures/words.js';
+import { addedNodesText, amountsText, counted, grouped, namespaceText, podsIn } from '../figures/words.js';
 import { Observed } from '../parts/age.js';
 import { Badge } from '../parts/badge.js';
 import { taintText } from '../parts/labels.js';
@@ -63,7 +63,7 @@ function countColumn(
 
 function victimsText({ withPreemption }: ClusterFit): string | undefined {
   const { victims = [] } = withPreemption ?? {};
-  const namespaces = [...new Set(victims.map(({ namespace }) => namespace))];
+  const namespaces = [...new Set(victims.map(({ namespace }) => namespaceText(namespace)))];
   if (victims.length === 0) return undefined;
   return `evicting ${counted(podsIn(victims), 'pod')} in ${namespaces.length > 2 ? counted(namespaces.length, 'namespace') : namespaces.join(', ')}`;
 }
@@ -81,14 +81,17 @@ function newNodesText({ withScaleUp }: ClusterFit): string {
 function Summary({
   answer: { clusters: fits, workload },
   unit,
+  titleOf,
 }: {
   answer: FitAnswer;
   unit: Unit;
+  titleOf: (fit: ClusterFit) => string;
 }): JSX.Element {
   const { field, one, asked } = unit;
   const sumOf = (some: ClusterFit[]): number => some.reduce((sum, fit) => sum + (fit[field] ?? 0), 0);
   const inWords = (count: number): string => `${grouped(count)} ${count === 1 ? one : field}`;
-  const roomy = fits.filter((fit) => (fit[field] ?? 0) >= asked).length;
+  const roomy = fits.filter((fit) => titleOf(fit) === 'Fits').length;
+  const closed = sumOf(fits.filter((fit) => titleOf(fit) === 'Not ready'));
   const doubtful = sumOf(fits.filter(({ stale }) => stale));
   const unknown = fits.filter((fit) => fit[field] === undefined).length;
   return (
@@ -101,6 +104,7 @@ function Summary({
         </b>
         {sumOf(fits) > 0 && <span class="muted">room for {inWords(sumOf(fits))} in all</span>}
         {doubtful > 0 && <span class="stale-text">{inWords(doubtful)} counted on stale figures</span>}
+        {closed > 0 && <span class="caveat">{inWords(closed)} in clusters that are not ready</span>}
         {unknown > 0 && <span class="muted">{counted(unknown, 'cluster')} without an answer</span>}
       </p>
       <ul class="reasons counted" aria-label="What was counted">
@@ -127,6 +131,9 @@ export function FitTable({
   const { field } = unit;
   const rows = sortedBy(answer.clusters, (fit) => fit[field], true);
   const shared = sharedNotes(rows);
+  const byName = new Map(clusters.map((cluster) => [cluster.name, cluster]));
+  const verdict = (fit: ClusterFit): ReturnType<typeof verdictOf> =>
+    verdictOf(fit, unit, byName.get(fit.name));
   const columns: Column<ClusterFit>[] = [
     {
       title: 'Cluster',
@@ -146,16 +153,15 @@ export function FitTable({
     {
       title: 'Verdict',
       cell(fit) {
-        const { title, tone } = verdictOf(fit, unit);
-        const cluster = clusters.find(({ name }) => name === fit.name);
+        const { title, tone } = verdict(fit);
         return (
           <>
             <Badge tone={tone}>{title}</Badge>
-            <span class="subline">{shortfallOf(fit, unit, answer.workload, cluster)}</span>
+            <span class="subline">{shortfallOf(fit, unit, answer.workload, byName.get(fit.name))}</span>
           </>
         );
       },
-      sortKey: (fit) => verdictOf(fit, unit).rank,
+      sortKey: (fit) => verdict(fit).rank,
     },
     countColumn(field === 'copies' ? 'Copies now' : 'Replicas now', (fit) => fit[field]),
     countColumn('With preemption', (fit) => fit.withPreemption?.[field], victimsText),
@@ -163,7 +169,7 @@ export function FitTable({
   ];
   return (
     <>
-      <Summary answer={answer} unit={unit} />
+      <Summary answer={answer} unit={unit} titleOf={(fit) => verdict(fit).title} />
       <div class="counted">
         <Notes caveats={shared.map(notEvaluatedText)} />
       </div>

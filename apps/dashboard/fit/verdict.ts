@@ -26,6 +26,7 @@ const VERDICTS = {
   Fits: 'good',
   'With scale-up': 'warn',
   'With preemption': 'warn',
+  'Not ready': 'bad',
   'Falls short': 'bad',
   Unknown: 'plain',
 } as const satisfies Record<string, Tone>;
@@ -33,12 +34,16 @@ const VERDICTS = {
 export function verdictOf(
   fit: ClusterFit,
   { field, asked }: Unit,
+  cluster?: Cluster,
 ): { title: string; tone: Tone; rank: number } {
   const suffices = (room?: Pick<ClusterFit, Unit['field']>): boolean => (room?.[field] ?? 0) >= asked;
+  // Room is of no use where the API server cannot take the pods.
+  const isUp = !cluster?.conditions.some(({ type, status }) => type === 'Ready' && status === 'False');
   const holds = {
-    Fits: suffices(fit),
-    'With scale-up': suffices(fit.withScaleUp),
-    'With preemption': suffices(fit.withPreemption),
+    Fits: isUp && suffices(fit),
+    'With scale-up': isUp && suffices(fit.withScaleUp),
+    'With preemption': isUp && suffices(fit.withPreemption),
+    'Not ready': !isUp,
     'Falls short': fit[field] !== undefined,
     Unknown: true,
   };

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { NODE_COUNT } from '#domain/summary/properties.js';
+import { useCaller } from '../data/caller.js';
 import { hub } from '../data/hub-client.js';
 import { connection, type LiveFleet, selectorsInRoute } from '../data/live-fleet.js';
 import { param } from '../data/route.js';
@@ -24,7 +25,10 @@ export function FleetPage({ fleet }: { fleet: LiveFleet }): JSX.Element {
   const selectors = selectorsInRoute();
   const clusters = fleet.clusters && sortedBy(fleet.clusters, ({ name }) => name);
   const hasFigures = clusters?.some(figuresAge);
-  if (clusters && !hasFigures && !fleet.isSuperseded && !Object.values(selectors).some(Boolean)) {
+  const scope = useCaller()?.clusterSelector;
+  if (scope && clusters?.length === 0 && !Object.values(selectors).some(Boolean))
+    return <Empty>No cluster is in your scope.</Empty>;
+  if (clusters && !hasFigures && !scope && !fleet.isSuperseded && !Object.values(selectors).some(Boolean)) {
     return (
       <>
         <JoinGuide clusters={clusters} />

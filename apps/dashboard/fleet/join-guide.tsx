@@ -2,16 +2,30 @@ import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { HUB_URL } from '../data/hub-client.js';
 import { figuresAge } from '../figures/health.js';
+import { counted } from '../figures/words.js';
 import { Badge } from '../parts/badge.js';
+
+/** A push under a name that is taken would replace that cluster's figures. */
+function unusedName(clusters: Cluster[]): string {
+  const taken = new Set(clusters.map(({ name }) => name));
+  let number = 1;
+  while (taken.has(`prod-${number}`)) number++;
+  return `prod-${number}`;
+}
 
 /** It goes on with the name of a cluster that is registered and has no figures yet, if there is one. */
 export function JoinGuide({ clusters = [] }: { clusters?: Cluster[] }): JSX.Element {
   const waiting = clusters.find((cluster) => !figuresAge(cluster))?.name;
-  const target = `--hub ${HUB_URL} --cluster ${waiting ?? 'prod-1'}`;
+  const name = waiting ?? unusedName(clusters);
+  const joined = clusters.filter(figuresAge).length;
+  const target = `--hub ${HUB_URL} --cluster ${name}`;
   return (
     <section class="panel guide">
       <h1>Join a cluster</h1>
-      <p class="muted">Its figures appear as soon as it reports.</p>
+      <p class="muted">
+        Its figures appear as soon as it reports.{' '}
+        {joined > 0 && <a href="#/">Reporting so far: {counted(joined, 'cluster')}</a>}
+      </p>
       <ol>
         <li>
           <h2>Install the command</h2>
@@ -24,7 +38,7 @@ export function JoinGuide({ clusters = [] }: { clusters?: Cluster[] }): JSX.Elem
             This prints a token for the cluster. Away from the hub’s machine, put an admin token in{' '}
             <code>FLEETGAUGE_TOKEN</code> first.
           </p>
-          <pre>{`fleetgauge join ${waiting ?? 'prod-1'} --hub ${HUB_URL}`}</pre>
+          <pre>{`fleetgauge join ${name} --hub ${HUB_URL}`}</pre>
         </li>
         <li>
           <h2>Send its nodes and pods</h2>

@@ -38,7 +38,7 @@ export function HistoryPanel<T extends { warnings?: string[] }>(props: HistoryPa
       note={
         <span class="legend">
           <span class="key requested">Requested</span>
-          <span class="key schedulable">Schedulable</span>
+          <span class="key schedulable">Schedulable, before reservations</span>
           <span class="key allocatable">Allocatable</span>
           <span class="key stale">Stale</span>
         </span>

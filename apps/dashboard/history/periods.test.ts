@@ -48,7 +48,7 @@ test('the worst figures stand for their own period, and never for now', () => {
   const sample = {
     time: new Date(0).toISOString(),
     resources: { pods: figures },
-    worst: { resources: { pods: { requested: '4' } } },
+    worst: { resources: { pods: { requested: '4', fullest: { requested: '4', allocatable: '4' } } } },
     stale: false,
     wasStale: false,
   };

@@ -11,6 +11,8 @@ export interface Period {
   stale: boolean;
   /** Its figures are the worst that it had, which may have lasted only a moment. */
   isWorst?: boolean;
+  /** Its figures are those of its last moment, and a peak before that is not known. */
+  isSampled?: boolean;
   note?: string;
 }
 
@@ -44,6 +46,7 @@ export function fleetPeriodsOf({ items, stepSeconds }: FleetHistory, since: numb
       start,
       end: Math.min(now, start + stepSeconds * 1000),
       resources,
+      isSampled: true,
       stale: staleClusterCount > clusterCount / 2,
       note:
         staleClusterCount > 0 ? `${grouped(staleClusterCount)} of ${clusters} stale in this step` : clusters,
@@ -61,9 +64,11 @@ function within(periods: Period[], since: number): Period[] {
 /** With the nodes as one more resource, so that one chart draws them all. */
 function resourcesOf({ resources, nodeCount, readyNodeCount }: Sample, worst?: Sample['worst']): Resources {
   const all: Resources = { ...resources };
-  for (const [name, figures] of Object.entries(worst?.resources ?? {}))
-    all[name] = { ...all[name], ...figures };
-  const ready = worst?.readyNodeCount ?? readyNodeCount;
-  if (ready !== undefined) all.nodes = { allocatable: String(nodeCount), requested: String(ready) };
+  // The amounts that are compared with each other must be of one moment.
+  for (const [name, { fullest, schedulable }] of Object.entries(worst?.resources ?? {}))
+    all[name] = { ...all[name], ...fullest, ...(schedulable && { schedulable }) };
+  const nodes = worst?.mostDown ?? { nodeCount, readyNodeCount };
+  if (nodes.readyNodeCount !== undefined)
+    all.nodes = { allocatable: String(nodes.nodeCount), requested: String(nodes.readyNodeCount) };
   return all;
 }

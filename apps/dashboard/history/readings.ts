@@ -33,5 +33,7 @@ export function peakOf(steps: Step[]): string | undefined {
     return down > 0 ? `at worst ${down} not ready` : undefined;
   }
   const percents = usages.flatMap(({ percent }) => percent ?? []);
-  return percents.length > 0 ? `peak ${Math.max(...percents)}%` : undefined;
+  return percents.length > 0
+    ? `${steps[0]!.isSampled ? 'highest sample' : 'peak'} ${Math.max(...percents)}%`
+    : undefined;
 }

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
-import { useAnswer } from '../data/answer.js';
-import { hub } from '../data/hub-client.js';
+import { useCaller } from '../data/caller.js';
 
 /** Who is signed in. A scope is said on every page, or a team's totals would pass for the fleet's. */
 export function CallerLine(): JSX.Element | null {
-  const { value: caller } = useAnswer({ key: ['whoami'], version: 0, ask: () => hub.whoami() });
+  const caller = useCaller();
   if (!caller) return null;
   const { id, description, role, team, clusterSelector, namespaces } = caller;
   if (!id.startsWith('oidc:') && !(team ?? clusterSelector ?? namespaces)) return null;

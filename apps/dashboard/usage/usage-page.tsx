@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Cluster } from '#contracts/cluster.js';
 import { useAnswer } from '../data/answer.js';
+import { useCaller } from '../data/caller.js';
 import { hub } from '../data/hub-client.js';
 import { option, param } from '../data/route.js';
 import { counted } from '../figures/words.js';
@@ -41,6 +42,7 @@ export function UsagePage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
     ask: async () => ({ ...(await hub.getUsage(query)), keyTitle: label ?? title }),
   });
   const { value } = answer;
+  const isConfined = useCaller()?.namespaces !== undefined;
   return (
     <>
       <div class="page-head">
@@ -96,11 +98,15 @@ export function UsagePage({ clusters }: { clusters?: Cluster[] }): JSX.Element {
         }
       >
         <Awaited answer={answer}>
-          {({ items, keyTitle }) =>
+          {({ items, keyTitle, clusterCount, unobservedClusterCount }) =>
             items.length > 0 ? (
-              <UsageTable items={items} keyTitle={keyTitle} />
+              <UsageTable items={items} keyTitle={keyTitle} whole={isConfined ? 'yours' : 'all'} />
             ) : (
-              <Empty>Nothing is requested in these clusters.</Empty>
+              <Empty>
+                {clusterCount === unobservedClusterCount
+                  ? 'No selected cluster has figures.'
+                  : `Nothing is requested in ${isConfined ? 'your namespaces of ' : ''}the clusters that have figures.`}
+              </Empty>
             )
           }
         </Awaited>

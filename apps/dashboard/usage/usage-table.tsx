@@ -20,7 +20,7 @@ function quotaText({ resources }: Item, resource: string): string | undefined {
   return `${text('requestedUnderQuota')} of a quota of ${text('quota')}`;
 }
 
-function resourceColumn(resource: string, items: Item[]): Column<Item> {
+function resourceColumn(resource: string, items: Item[], whole: string): Column<Item> {
   const requestedOf = ({ resources }: Pick<Item, 'resources'>): bigint | undefined =>
     usageOf(resources, resource)?.requested;
   const amounts = items.map((item) => requestedOf(item) ?? 0n);
@@ -44,7 +44,10 @@ function resourceColumn(resource: string, items: Item[]): Column<Item> {
           <Meter usage={usage} />
         ) : (
           <div class="meter">
-            <b>{text(requested)}</b> <span class="muted">{percentage(requested, total) ?? 0}% of all</span>
+            <b>{text(requested)}</b>{' '}
+            <span class="muted">
+              {percentage(requested, total) ?? 0}% of {whole}
+            </span>
             <Bar percent={percentage(requested, most) ?? 0} tone={stale === requested ? 'stale' : 'accent'} />
           </div>
         )}
@@ -73,11 +76,20 @@ const NODES_COLUMN: Column<Item> = {
   largestFirst: true,
 };
 
-export function UsageTable({ items, keyTitle }: { items: Item[]; keyTitle: string }): JSX.Element {
+/** `whole` names what the items add up to. */
+export function UsageTable({
+  items,
+  keyTitle,
+  whole,
+}: {
+  items: Item[];
+  keyTitle: string;
+  whole: string;
+}): JSX.Element {
   const columns: Column<Item>[] = [
     { title: keyTitle, class: 'subject', cell: ({ key }) => <b>{key}</b>, sortKey: ({ key }) => key },
     ...(items.some(({ nodes }) => nodes !== undefined) ? [NODES_COLUMN] : []),
-    ...[...gaugesOf(items), 'pods'].map((resource) => resourceColumn(resource, items)),
+    ...[...gaugesOf(items), 'pods'].map((resource) => resourceColumn(resource, items, whole)),
   ];
   return (
     <Table

@@ -29,13 +29,20 @@ function summary(requested: number, ready = 2, resource = 'pods'): Summary {
 }
 
 const worstBetween = (before: Summary, after: Summary, end = after) =>
-  worstOf(peaksLeft(before, after), { readyNodeCount: end.nodeCounts!.ready, resources: end.resources! });
+  worstOf(peaksLeft(before, after), {
+    nodeCount: end.nodeCounts!.all,
+    readyNodeCount: end.nodeCounts!.ready,
+    resources: end.resources!,
+  });
 
 describe('peaks', () => {
   it('are left by figures that get better, and shown only if the period ends better', () => {
     expect(worstBetween(summary(8, 0), summary(1))).toEqual({
       readyNodeCount: 0,
-      resources: { pods: { requested: '8', schedulable: '0' } },
+      mostDown: { nodeCount: 2, readyNodeCount: 0 },
+      resources: {
+        pods: { requested: '8', schedulable: '0', fullest: { requested: '8', allocatable: '8' } },
+      },
     });
     expect(peaksLeft(summary(1), summary(8, 0))).toBeNull();
     expect(worstBetween(summary(5), summary(1), summary(6))).toBeUndefined();
@@ -43,7 +50,7 @@ describe('peaks', () => {
 
   it('take a resource that comes or goes for none, and first figures for nothing', () => {
     expect(worstBetween(summary(3, 2, 'a.io/gpu'), summary(0, 2, 'b.io/gpu'))!.resources).toEqual({
-      'a.io/gpu': { requested: '3' },
+      'a.io/gpu': { requested: '3', fullest: { requested: '3', allocatable: '8' } },
       'b.io/gpu': { allocatable: '0', schedulable: '0' },
     });
     expect(peaksLeft({}, summary(1))).toBeNull();
