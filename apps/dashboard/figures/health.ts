@@ -128,9 +128,11 @@ function* ofRoom({ notReady, cordoned }: Cluster, usages: Usage[]): Found {
   // Nodes with GPUs are tainted as a rule.
   const tainted = roomy.filter(({ resource, untainted }) => resource !== 'gpu' && untainted === 0n);
   if (tainted.length > 0) yield ['tainted', `Only tainted nodes have room of: ${titles(tainted)}`];
+  // In a cluster with GPUs, most of the room is on tainted nodes by design.
+  const hasGpus = usages.some(({ resource }) => resource === 'gpu');
   const walled = roomy.filter(
-    ({ resource, allocatable, schedulable, untainted = schedulable }) =>
-      resource !== 'gpu' &&
+    ({ allocatable, schedulable, untainted = schedulable }) =>
+      !hasGpus &&
       untainted > 0n &&
       isLittle(untainted * 10n, allocatable) &&
       !isLittle(schedulable, allocatable),

@@ -49,7 +49,9 @@ export function fleetPeriodsOf({ items, stepSeconds }: FleetHistory, since: numb
       isSampled: true,
       stale: staleClusterCount > clusterCount / 2,
       note:
-        staleClusterCount > 0 ? `${grouped(staleClusterCount)} of ${clusters} stale in this step` : clusters,
+        staleClusterCount > 0
+          ? `${grouped(staleClusterCount)} of ${grouped(clusterCount)} were stale`
+          : clusters,
     };
   });
   return within(periods, since);

@@ -14,6 +14,12 @@ export async function totalsOf(
   clusters: CachedCluster[],
   now: number,
 ): Promise<Omit<FleetTotals, 'revision'>> {
+  // The first look at a cluster's figures works them out, which is too slow to do for all in one turn.
+  const slice = new TimeSlice();
+  for (const cluster of clusters) {
+    cluster.resources(now);
+    if (slice.isOver) await slice.next();
+  }
   // Read in one turn, so that the counts, the figures and their ages belong together.
   const all = clusters.map((cluster) => ({
     candidate: cluster.candidate(now),
