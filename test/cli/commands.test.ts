@@ -195,7 +195,15 @@ describe('managing', () => {
     const env = { FLEETGAUGE_TOKEN: token };
     expect((await cli('get clusters', { env })).code).toBe(0);
     expect((await cli('delete cluster small', { env })).code).toBe(4);
-    expect(await rows('token list')).toContainEqual([id, 'reader', '<none>', AGE, '29d', '<none>']);
+    expect(await rows('token list')).toContainEqual([
+      id,
+      'reader',
+      '<none>',
+      AGE,
+      '29d',
+      '<none>',
+      expect.stringMatching(/^\d+s$/),
+    ]);
     await cli(`token revoke ${id}`);
     expect((await cli('get clusters', { env })).code).toBe(4);
   });

@@ -54,9 +54,10 @@ describe('the store', () => {
   }
 
   async function writeOf(name: string, size: number, clusterUid?: string) {
-    await store.registry.edit({ id: 'test' }, (edit) =>
-      edit.createClusters([{ name, ...BLANK }], new Date()),
-    );
+    await store.registry.edit({ id: 'test' }, async (edit) => {
+      if ((await edit.clusters([name])).length === 0)
+        await edit.createClusters([{ name, ...BLANK }], new Date());
+    });
     const { clusterId, inbox: before } = (await store.inboxes.read([name]))[0]!;
     const { arrival, deltas } = prepareSnapshot(snapshotSchema.parse(sizedCluster(size)));
     const verdict = receive(before ?? undefined, arrival, Date.now(), {

@@ -18,6 +18,7 @@ export function parameters(box: BlackBox) {
     };
     const group = { tier: 1, members: [] };
     await box.admin.putNodeGroup(name, group);
+    await box.admin.generate({ applicationSetName: name, input: { parameters: {} } });
     const bodies: Record<string, object> = {
       '/v1/clusters/{name}/snapshots': sizedCluster(1),
       '/v1/fit': { workload },
