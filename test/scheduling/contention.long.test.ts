@@ -42,7 +42,7 @@ describeHub(
         statusOf(callers[index % 2]!.reserve({ cluster: clusters[index % 5]!, workload, replicas: 1 })),
       );
       const held = (await Promise.all(clusters.map(stored))).reduce((sum, each) => sum + each);
-      const { items } = await box.admin.listAudit({ team: 'capped', limit: 1000 });
+      const { items } = await box.admin.listAudit({ team: 'capped', action: 'reservation', limit: 1000 });
       expect([count(statuses, 201), count(statuses, 409), held, items.length]).toEqual([37, 163, 37, 37]);
     });
 
