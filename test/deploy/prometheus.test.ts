@@ -33,13 +33,14 @@ let hub: TestHub;
 let served: string;
 
 beforeAll(async () => {
-  // The export's metrics exist only while it is on. No round is due before this suite ends.
+  // The export's and the estimator's metrics exist only while they are on. No round of export is due before this suite ends.
   const kubeconfig = save({
     'current-context': 'a',
     contexts: [{ name: 'a', context: { cluster: 'a' } }],
     clusters: [{ name: 'a', cluster: { server: `http://127.0.0.1:${await freePort()}` } }],
   });
-  const flags = '--stale-after 10m --cluster-profile-namespace a --cluster-profile-interval 1h';
+  const flags =
+    '--stale-after 10m --cluster-profile-namespace a --cluster-profile-interval 1h --karmada-estimator-port 0';
   hub = await startEmbeddedHub([...flags.split(' '), '--cluster-profile-kubeconfig', kubeconfig]);
   await hub.admin.putCluster('unheard');
   await hub.admin.putCluster('prod', { labels: { env: 'prod' } });

@@ -67,6 +67,7 @@ export class EstimatorCalls {
   private register(method: Method): void {
     for (const result of RESULTS) this.calls.inc({ method, result }, 0);
     this.incomplete.inc({ method }, 0);
+    this.seconds.zero({ method });
     // The handler decodes, since the library would call a malformed message an internal error.
     this.server.register<Buffer, number>(
       `/${SERVICE}/${method}`,
