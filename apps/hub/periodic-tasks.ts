@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { Log } from './log.js';
@@ -7,7 +8,10 @@ import { Log } from './log.js';
 export class PeriodicTasks implements BeforeApplicationShutdown {
   private readonly stopping = new AbortController();
 
-  constructor(private readonly log: Log) {}
+  constructor(private readonly log: Log) {
+    // Each task listens, and past ten Node would warn of a leak.
+    setMaxListeners(0, this.stopping.signal);
+  }
 
   every(intervalMs: number, activity: string, work: () => unknown): void {
     const { signal } = this.stopping;
