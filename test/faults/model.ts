@@ -56,7 +56,8 @@ export class Model {
     this.lastSeen.set(`${source}/${name}`, step);
     this.counts.figuresChecked++;
     const truth = this.truths.get(name)?.get(step);
-    if (!isDeepStrictEqual(resources?.cpu, truth?.cpu)) {
+    // A stored summary has no figure for what is reserved.
+    if (!isDeepStrictEqual({ reserved: '0m', ...resources?.cpu }, truth?.cpu)) {
       this.violate(
         'only figures that were true',
         `${source} has ${JSON.stringify(resources?.cpu)} for ${name}`,

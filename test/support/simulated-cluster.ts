@@ -91,12 +91,15 @@ export class SimulatedCluster {
     const sum = (amountOf: (requested: number) => number, only: (node: Node) => boolean = () => true) =>
       `${this.nodes.filter(only).reduce((total, { metadata }) => total + amountOf(requested.get(metadata.name) ?? 0), 0)}m`;
     const free = (taken: number) => Math.max(0, NODE_MILLICORES - taken);
+    const schedulable = sum(free, ({ spec }) => !spec?.unschedulable);
     return {
       total: sum(() => NODE_MILLICORES),
       allocatable: sum(() => NODE_MILLICORES),
       requested: sum((taken) => taken),
       available: sum(free),
-      schedulable: sum(free, ({ spec }) => !spec?.unschedulable),
+      schedulable,
+      untainted: schedulable,
+      reserved: '0m',
       pending: `${this.step}m`,
     };
   }
