@@ -317,6 +317,12 @@ describe("a namespace's rules for claims", () => {
     expect(fit(contents, podSetOf(own(claimSpec('standard'))), { reserved }).replicas).toBe(3);
   });
 
+  it("charge a reserved pod's claims once while it is pending", async () => {
+    const reserved = [{ podSet: podSetOf(own(claimSpec('standard', '20Gi'))), count: 2, pending: 1 }];
+    const contents = await cluster(quota('requests.storage', '70Gi', '20Gi'));
+    expect(fit(contents, podSetOf(own(claimSpec('standard'))), { reserved }).replicas).toBe(3);
+  });
+
   it('refuse a size outside a LimitRange', async () => {
     const limits = [{ type: 'PersistentVolumeClaim', max: { storage: '12Gi' } }];
     const range = { kind: 'LimitRange', metadata: { name: 'sizes', namespace: NS }, spec: { limits } };

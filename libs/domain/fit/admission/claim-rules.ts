@@ -5,7 +5,7 @@ import { own } from '../../lookup.js';
 import { bytesOf } from '../../storage/free-volumes.js';
 import { claimKey, isShared, type PodClaim } from '../../storage/pod-volumes.js';
 import type { Admitted } from './admitted.js';
-import { admittedBy, type QuotaCap } from './quota-charge.js';
+import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 const STORAGE_KEY =
   /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/;
@@ -32,7 +32,7 @@ export function claimFault({ spec, size }: PodClaim, ranges: readonly LimitRange
 export function storageQuotaCaps(
   { metadata: { name, namespace = 'default' }, spec, status }: ResourceQuota,
   asked: Admitted,
-  reserved: readonly { request: Admitted; count: number }[],
+  reserved: readonly { request: Admitted; count: number; pending?: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
   const newClaimsOf = ({ volumes }: Admitted): PodClaim[] =>
@@ -58,14 +58,14 @@ export function storageQuotaCaps(
     const used = own(status?.used, key);
     if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
 
-    let left = parseAmount(key, hard) - parseAmount(key, used ?? '0');
+    const spent = parseAmount(key, used ?? '0');
     const promised = new Map<string, PodClaim>();
-    for (const { request, count } of reserved) {
+    const charges = reserved.map(({ request, count, pending }) => {
       const claims = newClaimsOf(request);
-      left -= chargeOf(claims.filter((claim) => !isShared(claim))) * BigInt(count);
       for (const claim of claims.filter(isShared)) promised.set(claimKey(claim), claim);
-    }
-    left -= chargeOf(promised.values());
+      return { each: chargeOf(claims.filter((claim) => !isShared(claim))), count, pending };
+    });
+    const left = parseAmount(key, hard) - spent - stillToCharge(spent, charges) - chargeOf(promised.values());
     const shared = wanted.filter((claim) => isShared(claim) && !promised.has(claimKey(claim)));
     const charge = {
       title: `ResourceQuota ${name}: ${key}`,

@@ -18,6 +18,25 @@ export interface QuotaCap {
   charge?: QuotaCharge;
 }
 
+/** So many reserved pods, of which `pending` exist already, and what a quota key charges each. */
+export interface ReservedCharge {
+  each: bigint;
+  count: number;
+  pending?: number;
+}
+
+/** What the reserved pods will add to `used`. That has those that exist, unless it is too low for them, and so older. */
+export function stillToCharge(used: bigint, reserved: readonly ReservedCharge[]): bigint {
+  let [uncredited, sum] = [used, 0n];
+  for (const { each, count, pending = 0 } of reserved) {
+    const existing = each * BigInt(pending);
+    const credit = existing <= uncredited ? existing : 0n;
+    uncredited -= credit;
+    sum += each * BigInt(count) - credit;
+  }
+  return sum;
+}
+
 /** How many times `each` the key admits. `takes` introduces that amount in the reason. */
 export function admittedBy(
   { title, resource, left, each, once }: QuotaCharge,

@@ -5,7 +5,7 @@ import { parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
 import { storageQuotaCaps } from './claim-rules.js';
-import { admittedBy, type QuotaCap } from './quota-charge.js';
+import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 /** For each quota key that the pods are charged under, how many more replicas it admits. */
 export function quotaCaps(
@@ -33,16 +33,13 @@ export function quotaCaps(
       if (!each) return [];
       const used = own(quota.status?.used, key);
       if (used === undefined) notEvaluated.add(`ResourceQuota ${name}: its use of ${key} is not yet known`);
-      let uncredited = parseAmount(resource, used ?? '0');
-      let left = parseAmount(resource, hard) - uncredited;
-      for (const { request, count, pending = 0 } of sharing) {
-        const amount = chargeOf(request) ?? 0n;
-        // `used` has the reserved pods that exist, unless it is too low for that, and so older than they are.
-        const existing = amount * BigInt(pending);
-        const credit = existing <= uncredited ? existing : 0n;
-        uncredited -= credit;
-        left -= amount * BigInt(count) - credit;
-      }
+      const spent = parseAmount(resource, used ?? '0');
+      const charges = sharing.map(({ request, count, pending }) => ({
+        each: chargeOf(request) ?? 0n,
+        count,
+        pending,
+      }));
+      let left = parseAmount(resource, hard) - spent - stillToCharge(spent, charges);
       if (left < 0n) left = 0n;
       const charge = { title: `ResourceQuota ${name}: ${key}`, resource, left, each };
       const { count, reason } = admittedBy(charge, 'a replica takes');
