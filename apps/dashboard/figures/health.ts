@@ -113,23 +113,32 @@ function* ofRoom({ notReady, cordoned }: Cluster, usages: Usage[]): Found {
     ({ resource, allocatable }) =>
       allocatable > amountIn(notReady?.allocatable, resource) + amountIn(cordoned?.allocatable, resource),
   );
-  const full = open.filter(({ schedulable }) => schedulable === 0n);
+  const roomy = open.filter(({ schedulable }) => schedulable > 0n);
+  const reserved = roomy.filter(({ schedulable, reserved }) => reserved >= schedulable);
+  yield* ofNoRoom(open.filter((usage) => !roomy.includes(usage)));
+  if (reserved.length > 0)
+    yield ['reserved', `Reservations hold all that is schedulable of: ${titles(reserved)}`];
+  yield* ofTaints(
+    roomy,
+    usages.some(({ resource }) => resource === 'gpu'),
+  );
+  yield* ofLittleRoom(roomy.filter((usage) => !reserved.includes(usage)));
+}
+
+function* ofNoRoom(full: Usage[]): Found {
   // Without a free pod slot nothing else is schedulable either, so that is the one cause.
   const causes = full.some(({ resource }) => resource === 'pods')
     ? full.filter(({ resource, percent = 0 }) => resource === 'pods' || percent >= 100)
     : full;
   if (full.length > 0)
     yield ['full', causes.map((usage) => `${takenText(usage)}, none schedulable`).join(' · ')];
+}
 
-  const roomy = open.filter(({ schedulable }) => schedulable > 0n);
-  const reserved = roomy.filter(({ schedulable, reserved }) => reserved >= schedulable);
-  if (reserved.length > 0)
-    yield ['reserved', `Reservations hold all that is schedulable of: ${titles(reserved)}`];
+function* ofTaints(roomy: Usage[], hasGpus: boolean): Found {
   // Nodes with GPUs are tainted as a rule.
   const tainted = roomy.filter(({ resource, untainted }) => resource !== 'gpu' && untainted === 0n);
   if (tainted.length > 0) yield ['tainted', `Only tainted nodes have room of: ${titles(tainted)}`];
   // In a cluster with GPUs, most of the room is on tainted nodes by design.
-  const hasGpus = usages.some(({ resource }) => resource === 'gpu');
   const walled = roomy.filter(
     ({ allocatable, schedulable, untainted = schedulable }) =>
       !hasGpus &&
@@ -138,15 +147,15 @@ function* ofRoom({ notReady, cordoned }: Cluster, usages: Usage[]): Found {
       !isLittle(schedulable, allocatable),
   );
   if (walled.length > 0) yield ['tainted', `Nearly all the room is on tainted nodes, of: ${titles(walled)}`];
+}
+
+function* ofLittleRoom(roomy: Usage[]): Found {
   const tight = roomy.filter(
-    (usage) =>
-      !reserved.includes(usage) &&
-      percentage(usage.requested + usage.reserved, usage.allocatable)! >= NEARLY_FULL_PERCENT,
+    (usage) => percentage(usage.requested + usage.reserved, usage.allocatable)! >= NEARLY_FULL_PERCENT,
   );
   // Cordoned and unready nodes count as allocatable, and so make a cluster look emptier than it is.
   const cramped = roomy.filter(
-    (usage) =>
-      !reserved.includes(usage) && !tight.includes(usage) && isLittle(usage.schedulable, usage.allocatable),
+    (usage) => !tight.includes(usage) && isLittle(usage.schedulable, usage.allocatable),
   );
   const details = [
     ...tight.map(takenText),

@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Store } from '#store/store.js';
+import { ifPrompt } from '../patience.js';
 import { PeriodicTasks } from '../periodic-tasks.js';
 
 const WRITE_EVERY_MS = 2000;
 /** A process records one use of a token in this time, so that a request never waits for a write. */
 const PRECISION_MS = 60_000;
-const PATIENCE_MS = 1000;
 
 /** When each token was last used. */
 @Injectable()
@@ -25,7 +24,7 @@ export class TokenUses implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    await withoutWaiting(this.write());
+    await ifPrompt(this.write());
   }
 
   note(id: string): void {
@@ -37,7 +36,7 @@ export class TokenUses implements OnModuleInit, BeforeApplicationShutdown {
   /** By id. Undefined while the database is away. */
   async all(): Promise<Map<string, Date> | undefined> {
     const recent = [...this.unwritten];
-    const stored = await withoutWaiting(this.store.tokens.lastUses());
+    const stored = await ifPrompt(this.store.tokens.lastUses());
     return stored && new Map([...stored, ...recent]);
   }
 
@@ -46,8 +45,4 @@ export class TokenUses implements OnModuleInit, BeforeApplicationShutdown {
     if (batch.size > 0) await this.store.tokens.recordUses(batch);
     for (const [id, time] of batch) if (this.unwritten.get(id) === time) this.unwritten.delete(id);
   }
-}
-
-function withoutWaiting<T>(work: Promise<T>): Promise<T | undefined> {
-  return Promise.race([work.catch(() => undefined), sleep(PATIENCE_MS, undefined, { ref: false })]);
 }

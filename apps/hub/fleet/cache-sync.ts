@@ -7,6 +7,7 @@ import type { FetchedDeltas } from '#store/repositories/deltas.js';
 import { Store } from '#store/store.js';
 import { Log } from '../log.js';
 import { TimeSlice } from '../time-slice.js';
+import { ifPrompt } from '../patience.js';
 import { PeriodicTasks } from '../periodic-tasks.js';
 import { HubSettings } from '../settings.js';
 import { FleetCache, type ReplicaUpdate } from './fleet-cache.js';
@@ -15,7 +16,6 @@ import { splitChanges } from './split-changes.js';
 const POLL_MS = 1000;
 /** Under a stream of commits, notifications are answered in batches this far apart. */
 const BATCH_MS = 100;
-const PATIENCE_MS = 1000;
 /** A cluster's deltas are applied without a pause, at about 10 ms for each MiB. Past this, it is built anew instead. */
 const MAX_BYTES_IN_PLACE = 2 * 2 ** 20;
 const ACTIVITY = 'following the database';
@@ -65,9 +65,8 @@ export class CacheSync implements OnModuleInit {
     return this.next;
   }
 
-  /** For callers that can do without, and must not wait out a database outage. */
-  async tryCatchUp(): Promise<void> {
-    await Promise.race([this.catchUp().catch(() => {}), sleep(PATIENCE_MS, undefined, { ref: false })]);
+  tryCatchUp(): Promise<void> {
+    return ifPrompt(this.catchUp());
   }
 
   private async wake(): Promise<void> {
