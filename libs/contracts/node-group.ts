@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
-import { NODE_FIGURES } from '#domain/summary/resource-figures.js';
+import { REPORTED_FIGURES } from '#domain/summary/resource-figures.js';
 import { age } from './cluster.js';
 import { objectName } from './kubernetes.js';
 import { clusterName, integer, labelKey, maybe } from './scalars.js';
@@ -55,7 +55,18 @@ export const countedGroupSchema = z.object({
     .describe("Defined in the hub, or the cluster's own HyperNode."),
   nodeCount: z.int().optional(),
   readyNodeCount: z.int().optional(),
-  resources: z.record(z.string(), z.record(z.enum(NODE_FIGURES), z.string())).optional(),
+  resources: z
+    .record(
+      z.string(),
+      z.object({
+        ...(Object.fromEntries(REPORTED_FIGURES.map((name) => [name, z.string()])) as Record<
+          (typeof REPORTED_FIGURES)[number],
+          z.ZodString
+        >),
+        reserved: z.string().optional().describe('What reservations hold on these nodes.'),
+      }),
+    )
+    .optional(),
   error: z.string().optional().describe('Why the group cannot be counted.'),
 });
 

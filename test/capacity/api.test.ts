@@ -237,6 +237,19 @@ describeHub(
       expect((await box.admin.getCluster(cluster)).resources.cpu!.reserved).toBe('0m');
     });
 
+    it("shows what is reserved in node groups, and in usage by a node's label", async () => {
+      const cluster = await clusterOf([member('a1'), member('b1')]);
+      const workload = template('1', { nodeSelector: { [ZONE]: 'b' } });
+      await box.admin.reserve({ cluster, workload, replicas: 3 });
+      const zones = [
+        { resources: { cpu: { schedulable: '4000m', reserved: '0m' } } },
+        { resources: { cpu: { schedulable: '4000m', reserved: '3000m' }, pods: { reserved: '3' } } },
+      ];
+      expect((await box.admin.countNodeGroups(cluster, { groupBy: ZONE })).items).toMatchObject(zones);
+      const usage = await box.admin.getUsage({ by: `node-label:${ZONE}`, clusters: cluster });
+      expect(usage).toMatchObject({ items: zones, warnings: [] });
+    });
+
     it('sums usage over the selected clusters, and says what is stale, unknown or missing', async () => {
       const registration = { labels: { set: 'usage' } };
       const pods = [

@@ -35,6 +35,7 @@ export const nodeGroups: Kind<InCluster<CountedGroup>> = {
     ...usageColumns(items, ({ resources = {} }) => ({
       requested: figureOf(resources, 'requested'),
       allocatable: figureOf(resources, 'allocatable'),
+      reserved: figureOf(resources, 'reserved'),
     })),
     { header: 'OBSERVED', cell: observedCell },
     { header: 'SOURCE', wide: true, cell: ({ source }) => source ?? NONE },

@@ -15,6 +15,7 @@ const SORTED_FIGURES = [
   'available',
   'schedulable',
   'untainted',
+  'reserved',
 ] as const;
 
 const amountIn = (
@@ -50,6 +51,7 @@ function columns(items: Item[], by: string): Column<Item>[] {
   const resources = shownResources(
     items.map((item) => figureOf(item.resources, isOfNodes ? 'allocatable' : 'requested')),
   );
+  const isAnyReserved = items.some((item) => amountIn(item, 'pods', 'reserved'));
   const column = (figure: UsageFigure, resource: string, wide = false): Column<Item> => ({
     ...amountColumn(figure, resource, (item: Item) => figureOf(item.resources, figure)),
     wide,
@@ -70,6 +72,7 @@ function columns(items: Item[], by: string): Column<Item>[] {
     })),
     ...(isOfNodes ? resources.map((resource) => column('schedulable', resource)) : []),
     ...(isOfNodes ? resources.map((resource) => column('untainted', resource, true)) : []),
+    ...(isOfNodes ? resources.map((resource) => column('reserved', resource, !isAnyReserved)) : []),
     column('pending', 'pods', isOfNodes),
     ...resources.map((resource) => column('pending', resource, true)),
     { header: 'STALE', cell: staleCell, wide: !items.some(({ stale }) => stale) },

@@ -67,7 +67,6 @@ export function NodeGroups({ cluster }: { cluster: Cluster }): JSX.Element {
       note={
         <>
           {groupBy && `by ${groupBy} `}
-          {!!usageOf(cluster.resources, 'pods')?.reserved && '· reservations are not counted here '}
           {stale && <Observed age={answer.value} />}
         </>
       }

@@ -16,7 +16,7 @@ import { type Amounts, formatAmounts } from '#domain/kubernetes/pod-requests.js'
 import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { sortedEntries } from '#domain/ordering.js';
 import type { Steps } from '#domain/steps.js';
-import { Fitter } from '../fit/fitter.js';
+import { Fitter, RESERVED_UNKNOWN } from '../fit/fitter.js';
 import type { FleetView } from '../scope/fleet-view.js';
 import { emptyList, listAnswer, type LongAnswer } from '../http/answers.js';
 import { decodeContinue, encodeContinue } from '../http/paging.js';
@@ -24,8 +24,6 @@ import { HttpProblem } from '../http/problem.js';
 import { TimeSlice } from '../time-slice.js';
 
 const NO_FIGURES = 'No snapshot with both nodes and pods has arrived yet.';
-const RESERVED_UNKNOWN =
-  'What is reserved on each node is left out: too many reserved pods have lost their nodes.';
 
 export type NodeListQuery = z.output<typeof pageQuery>;
 

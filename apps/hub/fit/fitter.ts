@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { WorkloadFit } from '#domain/fit/copies.js';
 import type { HeldNodes } from '#domain/fit/gangs/hold-gang.js';
-import type { Amounts } from '#domain/kubernetes/pod-requests.js';
 import { getOrCreate } from '#domain/lookup.js';
 import { countPodsAhead } from '#domain/fit/filters/pod-queries.js';
 import type { ReservedPods } from '#domain/reservations/reserved-pods.js';
 import type { Steps } from '#domain/steps.js';
+import type { ReservedByNode } from '#domain/summary/resource-figures.js';
 import type { TierLevel } from '#domain/workload/topology.js';
 import { tiersOf, type Workload } from '#domain/workload/workload.js';
 import { Scratch } from '#domain/fit/feasible-nodes.js';
@@ -16,6 +16,9 @@ import type { CachedCluster } from '../fleet/cached-cluster.js';
 import { GroupDefinitions, PATTERN_BUDGET_MS } from '../node-groups/group-definitions.js';
 import { ReservedRoom } from '../reservations/reserved-room.js';
 import { until } from '../time-slice.js';
+
+export const RESERVED_UNKNOWN =
+  'What is reserved on each node is left out: too many reserved pods have lost their nodes.';
 
 /** Fits in the cluster that it is given, with the reservations and node groups that the hub knows. */
 @Injectable()
@@ -71,7 +74,7 @@ export class Fitter {
   }
 
   /** By slot, as the cluster is in the last step. Undefined if too many reserved pods have lost their nodes. */
-  *reservedByNode(cluster: CachedCluster, now: number): Steps<Map<number, Amounts> | undefined> {
+  *reservedByNode(cluster: CachedCluster, now: number): Steps<ReservedByNode> {
     if (!this.reserved.hasAny(cluster.name)) return new Map();
     return yield* this.whenReady(cluster, { podSets: [] }, now, (fitter, surroundings) =>
       fitter.reservedByNode(surroundings),

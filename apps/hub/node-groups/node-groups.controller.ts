@@ -66,7 +66,7 @@ export class NodeGroupsController {
     @Req() { fleet }: FastifyRequest,
     @Param({ schema: clusterParams }) { name }: Named,
     @Query({ schema: nodeGroupQuery }) { groupBy }: { groupBy?: string },
-  ): LongAnswer {
+  ): Promise<LongAnswer> {
     return this.groups.count(fleet, name, groupBy);
   }
 }

@@ -4,10 +4,12 @@ import { oldestAge } from '#domain/cluster/cluster-contents.js';
 import { listByLabel, type ListedGroup, listGroups } from '#domain/node-groups/group-figures.js';
 import { checkMembers } from '#domain/node-groups/members.js';
 import { sortedBy } from '#domain/ordering.js';
+import type { Steps } from '#domain/steps.js';
 import type { NodeGroupRecord } from '#store/repositories/registry.js';
 import { Store } from '#store/store.js';
 import type { FleetView } from '../scope/fleet-view.js';
 import type { Caller } from '../auth/caller.js';
+import { Fitter, RESERVED_UNKNOWN } from '../fit/fitter.js';
 import { CacheSync } from '../fleet/cache-sync.js';
 import { JsonAnswer, listAnswer, type LongAnswer } from '../http/answers.js';
 import { putNodeGroups, removeNodeGroup } from '../registry/node-group-edits.js';
@@ -21,6 +23,7 @@ export class NodeGroupsService {
     private readonly store: Store,
     private readonly sync: CacheSync,
     private readonly definitions: GroupDefinitions,
+    private readonly fitter: Fitter,
   ) {}
 
   list(fleet: FleetView): LongAnswer {
@@ -49,14 +52,20 @@ export class NodeGroupsService {
     await this.sync.catchUp();
   }
 
-  count(fleet: FleetView, cluster: string, groupBy: string | undefined): LongAnswer {
-    const contents = fleet.get(cluster).contents(Date.now());
+  count(fleet: FleetView, cluster: string, groupBy: string | undefined): Promise<LongAnswer> {
+    return new TimeSlice().run(this.listCounted(fleet, cluster, groupBy));
+  }
+
+  private *listCounted(fleet: FleetView, cluster: string, groupBy: string | undefined): Steps<LongAnswer> {
+    const reserved = yield* this.fitter.reservedByNode(fleet.get(cluster), Date.now());
+    const contents = { ...fleet.get(cluster).contents(Date.now()), reserved };
     const { nodes, state } = contents;
     const { items, warnings } = groupBy
       ? listByLabel(contents, groupBy)
       : listGroups(contents, this.definitions.all, this.definitions.cache);
     const reported = items.some(({ source }) => source === 'cluster') ? contents.hyperNodes : undefined;
     if (!nodes) warnings.push('No list of nodes has arrived yet.');
+    if (state && !reserved) warnings.push(RESERVED_UNKNOWN);
     const ages = nodes && { ...oldestAge(nodes, state, reported), nodeCounts: oldestAge(nodes, reported) };
     return listAnswer({
       items: prepared(items, warnings),

@@ -7,6 +7,7 @@ import { clusterUsage } from '#domain/usage/cluster-usage.js';
 import { FleetUsage } from '#domain/usage/fleet-usage.js';
 import { type Grouping, NO_KEY, OTHER_KEYS, UNKNOWN_KEY } from '#domain/usage/usage-key.js';
 import { ClusterListService } from '../clusters/cluster-list.service.js';
+import { Fitter } from '../fit/fitter.js';
 import type { CachedCluster } from '../fleet/cached-cluster.js';
 import type { FleetView } from '../scope/fleet-view.js';
 import { listAnswer, type LongAnswer } from '../http/answers.js';
@@ -18,11 +19,17 @@ const NAMED_CLUSTERS = 5;
 const WHOLE_NODES = "The nodes' figures count all their pods. Only the caller's namespaces count as pending.";
 
 /** The names of the clusters that an answer has to say something about. */
-type Gaps = Record<'unobserved' | 'stale' | 'withoutPriorities' | 'withoutQuotas', string[]>;
+type Gaps = Record<
+  'unobserved' | 'stale' | 'withoutPriorities' | 'withoutQuotas' | 'withoutReserved',
+  string[]
+>;
 
 @Injectable()
 export class UsageService {
-  constructor(private readonly clusters: ClusterListService) {}
+  constructor(
+    private readonly clusters: ClusterListService,
+    private readonly fitter: Fitter,
+  ) {}
 
   async sum(fleet: FleetView, { by, clusters: names, limit, ...filter }: UsageQuery): Promise<LongAnswer> {
     const named = names && new Set(names.map((name) => fleet.get(name).name));
@@ -54,20 +61,29 @@ export class UsageService {
     by: Grouping,
   ): Steps<{ sums: FleetUsage; gaps: Gaps; observationTime?: string }> {
     const sums = new FleetUsage();
-    const gaps: Gaps = { unobserved: [], stale: [], withoutPriorities: [], withoutQuotas: [] };
+    const gaps: Gaps = {
+      unobserved: [],
+      stale: [],
+      withoutPriorities: [],
+      withoutQuotas: [],
+      withoutReserved: [],
+    };
     let observationTime: string | undefined;
     for (const cluster of clusters) {
+      const reserved =
+        by.of === 'node-label' ? yield* this.fitter.reservedByNode(cluster, Date.now()) : undefined;
       const contents = fleet.latest(cluster).contents(Date.now());
       const { state, errors } = contents;
       if (!state) {
         gaps.unobserved.push(cluster.name);
         continue;
       }
-      const usage = yield* clusterUsage(contents, by, fleet.namespaces);
+      const usage = yield* clusterUsage(contents, by, { namespaces: fleet.namespaces, reserved });
       yield* sums.add(usage, state.stale);
       if (state.stale) gaps.stale.push(cluster.name);
       if (usage.has(UNKNOWN_KEY)) gaps.withoutPriorities.push(cluster.name);
       if (by.of === 'namespace' && errors.resourceQuotas) gaps.withoutQuotas.push(cluster.name);
+      if (by.of === 'node-label' && !reserved) gaps.withoutReserved.push(cluster.name);
       if (!observationTime || state.observationTime < observationTime)
         observationTime = state.observationTime;
       yield;
@@ -77,7 +93,7 @@ export class UsageService {
 }
 
 function warningsOn(
-  { unobserved, stale, withoutPriorities, withoutQuotas }: Gaps,
+  { unobserved, stale, withoutPriorities, withoutQuotas, withoutReserved }: Gaps,
   sums: FleetUsage,
   by: Grouping,
 ): string[] {
@@ -94,6 +110,10 @@ function warningsOn(
       `The agents of these do not report priorities, so their pods are under ${UNKNOWN_KEY}`,
     ),
     ...about(withoutQuotas, 'The quotas of these are not known, or are old'),
+    ...about(
+      withoutReserved,
+      'What is reserved in these is left out, since too many reserved pods have lost their nodes',
+    ),
     ...(isUnused ? [`No ${by.of === 'label' ? 'pod' : 'node'} has the label ${quoted(by.label)}.`] : []),
     ...(sums.has(OTHER_KEYS)
       ? [`There are more keys than are listed, and the rest are added up as ${OTHER_KEYS}.`]

@@ -1,4 +1,5 @@
 import type { Amounts } from '../kubernetes/pod-requests.js';
+import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
 import { ExistingPods } from './existing-pods.js';
 import type { NodeInfo } from './node-info.js';
@@ -119,6 +120,22 @@ export class ClusterState {
       }
     }
     return amounts;
+  }
+
+  /** As `requestsOn` for many nodes, and quicker: by resource, the amount on each node that has any. */
+  requestsAcross(nodes: readonly number[]): Map<string, bigint[]> {
+    const byResource = new Map<string, bigint[]>();
+    const common = new Set(this.requested.flatMap(({ dense }) => [...dense.keys()]));
+    for (const resource of common) {
+      const amounts = nodes.map((node) => this.requestedOn(node, resource)).filter((amount) => amount > 0n);
+      if (amounts.length > 0) byResource.set(resource, amounts);
+    }
+    if (this.requested.every(({ sparse }) => sparse.size === 0)) return byResource;
+    for (const node of nodes) {
+      for (const [resource, amount] of this.requestsOn(node))
+        if (!common.has(resource)) getOrCreate(byResource, resource, () => []).push(amount);
+    }
+    return byResource;
   }
 
   /** Allocatable less requested, and never below zero. */

@@ -5,7 +5,7 @@ import { getOrCreate } from '../lookup.js';
 import { READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { sortedBy } from '../ordering.js';
-import { nodeFigures, type NodeFigures } from '../summary/resource-figures.js';
+import { nodeFigures, type NodeFigures, type ReservedByNode } from '../summary/resource-figures.js';
 import type { Steps } from '../steps.js';
 import { ClusterGroups } from './cluster-groups.js';
 import { isIgnoredByVolcano } from './members.js';
@@ -34,6 +34,11 @@ export interface ListedGroup {
   count(): GroupFigures;
 }
 
+/** A cluster as its groups are counted. */
+export interface CountedCluster extends ClusterContents {
+  reserved?: ReservedByNode;
+}
+
 export interface GroupListing {
   items: ListedGroup[];
   /** Counting the items adds to these. */
@@ -42,7 +47,7 @@ export interface GroupListing {
 
 /** The hub's groups and the cluster's own, counted in that cluster. */
 export function listGroups(
-  contents: ClusterContents,
+  contents: CountedCluster,
   defined: readonly HyperNode[],
   cache?: NodeGroupCache,
 ): GroupListing {
@@ -92,7 +97,7 @@ export function listGroups(
 }
 
 /** One group for each value of a node label. */
-export function listByLabel(contents: ClusterContents, key: string): GroupListing {
+export function listByLabel(contents: CountedCluster, key: string): GroupListing {
   const partitions = new Map<NodeSet, Map<string, number[]>>();
   const partition = (nodes: NodeSet): Map<string, number[]> =>
     getOrCreate(partitions, nodes, () => {
@@ -118,7 +123,7 @@ export function listByLabel(contents: ClusterContents, key: string): GroupListin
 }
 
 function figuresOf(
-  { nodes, state }: ClusterContents,
+  { nodes, state, reserved }: CountedCluster,
   membersIn: (nodes: NodeSet) => number[],
 ): Partial<GroupFigures> {
   if (!nodes) return {};
@@ -129,6 +134,6 @@ function figuresOf(
   return {
     nodeCount: members.length,
     readyNodeCount: members.filter((node) => nodes.value.flags[node]! & READY).length,
-    ...(isKnown && { resources: nodeFigures(state.value, inState) }),
+    ...(isKnown && { resources: nodeFigures(state.value, inState, reserved) }),
   };
 }

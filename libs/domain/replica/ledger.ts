@@ -57,7 +57,7 @@ export class Ledger {
 
   /** Puts the changed nodes back into the sums, and gives those. */
   settle(): FigureSums {
-    for (const node of this.changedNodes) this.sums.addNode(this.state, node, 1);
+    this.sums.addNodes(this.state, this.changedNodes, 1);
     this.changedNodes.clear();
     return this.sums;
   }
@@ -70,7 +70,7 @@ export class Ledger {
   private takeOut(slot: number): void {
     if (this.changedNodes.has(slot)) return;
     this.changedNodes.add(slot);
-    this.sums.addNode(this.state, slot, -1);
+    this.sums.addNodes(this.state, [slot], -1);
   }
 }
 

@@ -1,20 +1,23 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
-import { CORDONED, READY, VIRTUAL } from '../cluster/node-info.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
 import { formatAmount, type Quantity } from '../kubernetes/quantity.js';
-import { doesNotTolerate } from '../kubernetes/taints.js';
 import { getOrCreate } from '../lookup.js';
 import { compareText } from '../ordering.js';
+import { type AlikeNodes, groupAlike } from './alike-nodes.js';
 
 const FIRST_FIGURES = ['total', 'allocatable', 'requested', 'available', 'schedulable'] as const;
-export const NODE_FIGURES = [...FIRST_FIGURES, 'untainted'] as const;
+/** Those that snapshots give of any set of nodes. */
+export const REPORTED_FIGURES = [...FIRST_FIGURES, 'untainted'] as const;
+export const NODE_FIGURES = [...REPORTED_FIGURES, 'reserved'] as const;
 /** Those that a worker stores. History keeps them by position, so a new one goes at the end. */
 export const STORED_FIGURES = [...FIRST_FIGURES, 'pending', 'untainted'] as const;
 /** `reserved` does not come from snapshots. An api process adds it. */
 export const CLUSTER_FIGURES = [...STORED_FIGURES, 'reserved'] as const;
 
 /** One resource, summed over some nodes. */
-export type NodeFigures = Record<(typeof NODE_FIGURES)[number], Quantity>;
+export type NodeFigures = Record<(typeof REPORTED_FIGURES)[number], Quantity> & { reserved?: Quantity };
+/** By slot. Undefined where it cannot be worked out. */
+export type ReservedByNode = ReadonlyMap<number, Amounts> | undefined;
 /** What an earlier release stored has no `untainted`, and history has no `reserved`. */
 export type ClusterFigures = Record<(typeof FIRST_FIGURES)[number] | 'pending', Quantity> & {
   untainted?: Quantity;
@@ -26,7 +29,10 @@ const ALWAYS_LISTED = ['cpu', 'memory', 'pods'];
 /** Each one is in every answer about the cluster, in its history and in eight metric series. */
 export const MAX_LISTED_RESOURCES = 256;
 
-type Sums = Record<(typeof STORED_FIGURES)[number], bigint> & {
+type Slots = readonly number[] | Int32Array;
+type Figure = (typeof CLUSTER_FIGURES)[number];
+
+type Sums = Record<Figure, bigint> & {
   /** How often it is in a node's capacity or allocatable. */
   offers: number;
 };
@@ -40,6 +46,7 @@ function noSums(): Sums {
     schedulable: 0n,
     pending: 0n,
     untainted: 0n,
+    reserved: 0n,
     offers: 0,
   };
 }
@@ -50,44 +57,33 @@ export class FigureSums {
   /** The resources that some node offers. */
   private readonly offered = new Set<string>();
 
-  /** Virtual nodes advertise made-up capacity, so they are left out. */
-  addNode(state: ClusterState, slot: number, sign: 1 | -1): void {
-    const node = state.nodes.at(slot);
-    if (!node || node.flags & VIRTUAL) return;
-    const signed = (amount: bigint): bigint => (sign > 0 ? amount : -amount);
-    const requested = state.requestsOn(slot);
-    const isSchedulable = (node.flags & (READY | CORDONED)) === READY && state.availableOn(slot, 'pods') > 0n;
-    const isUntainted = isSchedulable && !node.taints?.some((taint) => doesNotTolerate(taint, []));
-
-    for (const [resource, amount] of node.capacity) this.offer(resource, sign).total += signed(amount);
-    for (const [resource, amount] of requested) this.sumsOf(resource).requested += signed(amount);
-    for (const [resource, amount] of node.allocatable) {
-      const sums = this.offer(resource, sign);
-      const available = amount - (requested.get(resource) ?? 0n);
-      sums.allocatable += signed(amount);
-      if (available <= 0n) continue;
-      sums.available += signed(available);
-      if (isSchedulable) sums.schedulable += signed(available);
-      if (isUntainted) sums.untainted += signed(available);
-    }
+  addNodes(state: ClusterState, slots: Iterable<number>, sign: 1 | -1): void {
+    for (const alike of groupAlike(state, slots)) this.addAlike(state, alike, sign);
   }
 
   addPending(requests: Amounts, count: number): void {
     for (const [resource, each] of requests) this.sumsOf(resource).pending += each * BigInt(count);
   }
 
-  /** Of the resources that are listed, in order of name. `all` adds those that are requested and not offered. */
-  figures<Figure extends (typeof STORED_FIGURES)[number]>(
-    names: readonly Figure[],
-    which: 'listed' | 'all' = 'listed',
-  ): Record<string, Record<Figure, Quantity>> {
+  addReserved(amounts: Amounts): void {
+    for (const [resource, amount] of amounts) this.sumsOf(resource).reserved += amount;
+  }
+
+  /** Also of the resources that are not listed. */
+  get byResource(): ReadonlyMap<string, Readonly<Record<Figure, bigint>>> {
+    return this.sums;
+  }
+
+  /** Of the resources that are listed, in order of name. */
+  figures<Name extends Figure>(names: readonly Name[]): Record<string, Record<Name, Quantity>> {
     return Object.fromEntries(
-      (which === 'all' ? [...this.sums.keys()] : this.byRank().slice(0, MAX_LISTED_RESOURCES))
+      this.byRank()
+        .slice(0, MAX_LISTED_RESOURCES)
         .sort()
         .map((resource) => {
           const sums = this.sumsOf(resource);
           const figures = names.map((name) => [name, formatAmount(resource, sums[name])]);
-          return [resource, Object.fromEntries(figures) as Record<Figure, Quantity>];
+          return [resource, Object.fromEntries(figures) as Record<Name, Quantity>];
         }),
     );
   }
@@ -97,16 +93,44 @@ export class FigureSums {
     return this.byRank().slice(MAX_LISTED_RESOURCES);
   }
 
+  private addAlike(state: ClusterState, { node, openness, slots }: AlikeNodes, sign: number): void {
+    const offers = sign * slots.length;
+    const [times, signed] = [BigInt(offers), BigInt(sign)];
+    const addAvailable = (sums: Sums, amount: bigint): void => {
+      sums.available += amount;
+      if (openness !== 'closed') sums.schedulable += amount;
+      if (openness === 'open') sums.untainted += amount;
+    };
+    for (const [resource, amount] of node.capacity) this.offer(resource, offers).total += amount * times;
+    for (const [resource, amount] of node.allocatable) {
+      const sums = this.offer(resource, offers);
+      sums.allocatable += amount * times;
+      if (amount > 0n) addAvailable(sums, amount * times);
+    }
+    for (const [resource, amounts] of state.requestsAcross(slots)) {
+      const allocatable = node.allocatable.get(resource) ?? 0n;
+      let [requested, excess] = [0n, 0n];
+      for (const amount of amounts) {
+        requested += amount;
+        if (amount > allocatable) excess += amount - allocatable;
+      }
+      const sums = this.sumsOf(resource);
+      sums.requested += requested * signed;
+      // What a node is overcommitted by takes nothing from the others.
+      if (allocatable > 0n) addAvailable(sums, (excess - requested) * signed);
+    }
+  }
+
   private byRank(): string[] {
     const others = [...this.offered].filter((resource) => !ALWAYS_LISTED.includes(resource));
     others.sort((a, b) => this.sumsOf(b).offers - this.sumsOf(a).offers || compareText(a, b));
     return [...ALWAYS_LISTED, ...others];
   }
 
-  private offer(resource: string, sign: number): Sums {
+  private offer(resource: string, offers: number): Sums {
     const sums = this.sumsOf(resource);
     if (sums.offers === 0) this.offered.add(resource);
-    if ((sums.offers += sign) === 0) this.offered.delete(resource);
+    if ((sums.offers += offers) === 0) this.offered.delete(resource);
     return sums;
   }
 
@@ -115,15 +139,27 @@ export class FigureSums {
   }
 }
 
-/** Sums the nodes in these slots. */
+export function sumNodes(state: ClusterState, slots: Slots, reserved: ReservedByNode): FigureSums {
+  const sums = new FigureSums();
+  sums.addNodes(state, slots, 1);
+  for (const slot of slots) {
+    const held = reserved?.get(slot);
+    if (held) sums.addReserved(held);
+  }
+  return sums;
+}
+
+/** Those of the sums that mean something. */
+export function knownFigures(reserved: ReservedByNode): readonly (typeof NODE_FIGURES)[number][] {
+  return reserved ? NODE_FIGURES : REPORTED_FIGURES;
+}
+
 export function nodeFigures(
   state: ClusterState,
-  slots: Iterable<number>,
-  which?: 'all',
+  slots: Slots,
+  reserved?: ReservedByNode,
 ): Record<string, NodeFigures> {
-  const sums = new FigureSums();
-  for (const slot of slots) sums.addNode(state, slot, 1);
-  return sums.figures(NODE_FIGURES, which);
+  return sumNodes(state, slots, reserved).figures(knownFigures(reserved));
 }
 
 /** A cluster's stored figures, with what its reservations hold. */

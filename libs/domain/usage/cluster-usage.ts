@@ -5,10 +5,10 @@ import { VIRTUAL } from '../cluster/node-info.js';
 import { NO_NODE, type ReadonlyPodCounts } from '../cluster/pod-counts.js';
 import type { ResourceQuota } from '../kubernetes/objects.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
-import { parseAmount, parseFormatted } from '../kubernetes/quantity.js';
+import { parseAmount } from '../kubernetes/quantity.js';
 import { getOrCreate } from '../lookup.js';
 import type { Steps } from '../steps.js';
-import { NODE_FIGURES, nodeFigures } from '../summary/resource-figures.js';
+import { knownFigures, NODE_FIGURES, type ReservedByNode, sumNodes } from '../summary/resource-figures.js';
 import { type Grouping, keyOfPod, NO_KEY } from './usage-key.js';
 
 export const USAGE_FIGURES = [...NODE_FIGURES, 'pending', 'quota', 'requestedUnderQuota'] as const;
@@ -46,13 +46,13 @@ export class Usage {
 export function* clusterUsage(
   contents: ClusterContents,
   grouping: Grouping,
-  namespaces?: ReadonlySet<string>,
+  { namespaces, reserved }: { namespaces?: ReadonlySet<string>; reserved?: ReservedByNode } = {},
 ): Steps<Map<string, Usage>> {
   const state = contents.state!.value;
   const byKey = new Map<string, Usage>();
   const under = (key: string): Usage => getOrCreate(byKey, key, () => new Usage());
   const quotas = grouping.of === 'namespace' ? (contents.resourceQuotas?.value.items ?? []) : [];
-  if (grouping.of === 'node-label') addNodes(state, grouping.label, under);
+  if (grouping.of === 'node-label') addNodes(state, grouping.label, reserved, under);
 
   const all = state.pods.all();
   const uncounted = uncountedSlots(state);
@@ -94,7 +94,12 @@ function podsOn(counts: ReadonlyPodCounts, slots: ReadonlySet<number>): number {
   return pods;
 }
 
-function addNodes(state: ClusterState, label: string, under: (key: string) => Usage): void {
+function addNodes(
+  state: ClusterState,
+  label: string,
+  reserved: ReservedByNode,
+  under: (key: string) => Usage,
+): void {
   const { values, codes } = state.nodes.label(label);
   const byValue = new Map<string, number[]>();
   for (const slot of state.nodes.order) {
@@ -104,8 +109,8 @@ function addNodes(state: ClusterState, label: string, under: (key: string) => Us
   for (const [value, slots] of byValue) {
     const usage = under(value);
     usage.nodes = slots.length;
-    for (const [resource, figures] of Object.entries(nodeFigures(state, slots, 'all')))
-      for (const figure of NODE_FIGURES) usage.add(resource, figure, parseFormatted(figures[figure]));
+    for (const [resource, sums] of sumNodes(state, slots, reserved).byResource)
+      for (const figure of knownFigures(reserved)) usage.add(resource, figure, sums[figure]);
   }
 }
 
