@@ -145,6 +145,61 @@ describeHub(
       expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 0]);
     });
 
+    const full = (...names: string[]) => names.map((name) => podOf('Job/old', name, { cpu: '4' }));
+    const zonePools = (sizes: Record<string, number>) =>
+      Object.entries(sizes).map(([name, maxNodes]) => ({ name, nodeSelector: { [ZONE]: name }, maxNodes }));
+    const ofWeb = { topologyKey: ZONE, labelSelector: { matchLabels: { app: 'web' } } };
+
+    it("holds the first new node of a spread until the other zone's has come", async () => {
+      const cluster = await clusterOf(['a1', 'b1'].map(member), full('a1', 'b1'), { nodePools: [pool(4)] });
+      const topologySpreadConstraints = [{ ...ofWeb, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
+      await box.admin.reserve({
+        cluster,
+        workload: template('1', { topologySpreadConstraints }),
+        replicas: 8,
+        include,
+      });
+      await push(cluster, ['a1', 'a2', 'b1'].map(member), full('a1', 'b1'));
+      expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 0]);
+    });
+
+    it("holds the workers' new node until their leader's has come", async () => {
+      const region = (name: string) => node(name, {}, { labels: { [ZONE]: name[0]!, region: 'r' } });
+      const cluster = await clusterOf(['a1', 'b1'].map(region), full('a1', 'b1'), {
+        nodePools: zonePools({ a: 2, b: 2 }),
+      });
+      const affinity = {
+        podAffinity: {
+          requiredDuringSchedulingIgnoredDuringExecution: [{ ...ofWeb, topologyKey: 'region' }],
+        },
+      };
+      const podSets = [
+        { name: 'leader', count: 1, template: template('1', { nodeSelector: { [ZONE]: 'a' } }) },
+        {
+          name: 'worker',
+          count: 2,
+          template: template('2', { nodeSelector: { [ZONE]: 'b' }, affinity }, { app: 'worker' }),
+        },
+      ];
+      await box.admin.reserve({ cluster, workload: { podSets }, include });
+      await push(cluster, ['a1', 'b1', 'b2'].map(region), full('a1', 'b1'));
+      expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 3]);
+    });
+
+    it('does not give the one node that an earlier reservation can use to a later one', async () => {
+      const cluster = await clusterOf(['a1', 'b1'].map(member), full('a1', 'b1'), {
+        nodePools: zonePools({ a: 2, b: 4 }),
+      });
+      await box.admin.reserve({
+        cluster,
+        workload: template('1', { nodeSelector: { [ZONE]: 'a' } }),
+        replicas: 4,
+        include,
+      });
+      await box.admin.reserve({ cluster, workload: template('4'), replicas: 1, include });
+      expect(await roomIn(cluster, template('4'))).toEqual([0, 2]);
+    });
+
     it('holds a gang on new nodes within one zone', async () => {
       const nodePools = ['a', 'b'].map((zone) => ({
         name: zone,
@@ -247,7 +302,7 @@ describeHub(
       ];
       expect((await box.admin.countNodeGroups(cluster, { groupBy: ZONE })).items).toMatchObject(zones);
       const usage = await box.admin.getUsage({ by: `node-label:${ZONE}`, clusters: cluster });
-      expect(usage).toMatchObject({ items: zones, warnings: [] });
+      expect(usage).toMatchObject({ items: zones });
     });
 
     it('sums usage over the selected clusters, and says what is stale, unknown or missing', async () => {

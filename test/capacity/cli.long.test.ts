@@ -89,8 +89,10 @@ describeHub(
         losing(roomy),
         losing(await box.register()),
         cli('simulate'),
+        losing(roomy, ' --max-age 1h'),
+        losing(roomy, ' --max-age 1ms'),
       ];
-      expect([failed, ...(await Promise.all(others))].map(({ code }) => code)).toEqual([6, 0, 0, 7, 2]);
+      expect([failed, ...(await Promise.all(others))].map(({ code }) => code)).toEqual([6, 0, 0, 7, 2, 0, 7]);
     });
 
     it('marks a tainted cluster in a fit, and says when fewer fit than are asked for', async () => {

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Scenario, Simulation } from '#contracts/simulation.js';
+import { formatDuration } from '#domain/kubernetes/duration.js';
 import { Stranded, Unanswered, UsageError } from '../exit-codes.js';
-import { examples, includeOption, repeated } from '../flags.js';
+import { durationFlag, examples, includeOption, repeated } from '../flags.js';
 import { addConnectionFlags, connect, type ConnectionFlags } from '../hub-connection.js';
 import { warnNotEvaluated } from '../output/fit-notes.js';
 import { addOutputFlags, type OutputFlags, printView } from '../output/formats.js';
@@ -14,6 +15,7 @@ interface SimulateFlags extends ConnectionFlags, OutputFlags {
   cluster?: string[];
   selector?: string;
   include?: 'scaleUp'[];
+  maxAge?: number;
 }
 
 export function addSimulateCommand(program: Command): void {
@@ -29,6 +31,11 @@ export function addSimulateCommand(program: Command): void {
     .option('--lose-each <label>', "the nodes of each of this label's values in turn")
     .option('--cluster <name>', 'only this cluster; may be repeated', repeated)
     .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
+    .option(
+      '--max-age <duration>',
+      'exit with 7 if the figures of a cluster are older than this',
+      durationFlag,
+    )
     .addOption(
       includeOption(['scaleUp'], 'let node pools add nodes; the exit code is then for what is left'),
     );
@@ -39,7 +46,7 @@ export function addSimulateCommand(program: Command): void {
         'Does production survive the loss of any one zone':
           'fleetgauge simulate -l env=prod --lose-each topology.kubernetes.io/zone',
         'Check before a drain':
-          'fleetgauge simulate --cluster prod-1 --lose kubernetes.io/hostname=node-7 && kubectl drain node-7',
+          'fleetgauge simulate --cluster prod-1 --lose kubernetes.io/hostname=node-7 --max-age 1m && kubectl drain node-7',
       }),
     )
     .action(run);
@@ -78,15 +85,17 @@ async function run(flags: SimulateFlags): Promise<void> {
     );
   answer.warnings?.forEach(warn);
   for (const { name, stale } of answer.clusters) if (stale) warn(`the figures of ${name} are stale`);
-  check(answer, clusters !== undefined);
+  check(answer, clusters !== undefined, flags.maxAge);
 }
 
 /** A check must not pass for lack of an answer, nor because a cluster that was named has no such node. */
-function check({ clusters }: Simulation, areNamed: boolean): void {
+function check({ clusters }: Simulation, areNamed: boolean, maxAge = Infinity): void {
   const scenarios: Scenario[] = clusters.flatMap((cluster) => cluster.scenarios ?? []);
   const failed = scenarios.filter((scenario) => strandedIn(scenario) > 0).length;
   if (failed > 0) throw new Stranded(`pods are stranded in ${failed} of ${scenarios.length} scenarios`);
   const unknown = clusters.find(({ scenarios: some }) => !some || (areNamed && some.length === 0));
   if (unknown) throw new Unanswered(`there is no answer for ${unknown.name}: ${unknown.reasons?.join('; ')}`);
+  const old = clusters.find(({ observationTime = '' }) => Date.now() - Date.parse(observationTime) > maxAge);
+  if (old) throw new Unanswered(`the figures of ${old.name} are older than ${formatDuration(maxAge)}`);
   if (scenarios.length === 0) throw new Unanswered('no cluster is selected');
 }

@@ -1,6 +1,7 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { addAmounts, type Amounts } from '../kubernetes/pod-requests.js';
+import { withArrivedNodesHeld } from '../node-pools/promised-nodes.js';
 import { type Admission, AssumedPods } from '../reservations/assumed-pods.js';
 import type { Assumption } from '../reservations/displaced-pods.js';
 import { admissionInputs, admit } from './admission/admit.js';
@@ -21,7 +22,9 @@ export function withReserved(
   const assumed = options.assumed ?? new AssumedPods(real);
   assumed.update(reserved, admissionIn(contents, options), scratch);
   const assumptions = assumed.assumptionsOf(reserved);
-  return { state: assumed.stateWith(assumptions, except, scratch), assumptions };
+  const state = assumed.stateWith(assumptions, except, scratch);
+  const kept = assumptions.slice(0, assumptions.length - except);
+  return { state: state && withArrivedNodesHeld(contents, state, kept, scratch), assumptions };
 }
 
 /** By slot, what the reserved pods request on the nodes that they are assumed on. Undefined if that cannot be worked out. */

@@ -25,10 +25,17 @@ const QUANTITIES = {
     Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, String(amount)])),
 };
 
+const REQUIREMENT = object<k8s.KarpenterRequirement>({
+  key: { type: text, required: true },
+  operator: { type: text, required: true },
+  values: { type: list(text) },
+});
+
 const NODE_TEMPLATE = object<Template>({
   metadata: { type: object<NonNullable<Template['metadata']>>({ labels: { type: labels } }) },
   spec: {
     type: object<NonNullable<Template['spec']>>({
+      requirements: { type: list(REQUIREMENT) },
       taints: { type: set(TAINT) },
       startupTaints: { type: set(TAINT) },
     }),

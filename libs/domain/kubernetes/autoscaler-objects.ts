@@ -1,6 +1,13 @@
 // What autoscalers publish about the nodes that they may add.
 import type { Labels, ResourceList, Taint } from './objects.js';
 
+/** Its operators are those of a node selector, and `Gte` and `Lte`. */
+export interface KarpenterRequirement {
+  key: string;
+  operator: string;
+  values?: string[];
+}
+
 /** Karpenter's karpenter.sh/v1 NodePool. */
 export interface KarpenterPool {
   metadata: { name: string; deletionTimestamp?: string };
@@ -9,7 +16,10 @@ export interface KarpenterPool {
     limits?: ResourceList;
     /** Makes it a pool of this fixed size. */
     replicas?: number;
-    template?: { metadata?: { labels?: Labels }; spec?: { taints?: Taint[]; startupTaints?: Taint[] } };
+    template?: {
+      metadata?: { labels?: Labels };
+      spec?: { requirements?: KarpenterRequirement[]; taints?: Taint[]; startupTaints?: Taint[] };
+    };
   };
   status?: {
     /** The capacity of its nodes, those being launched included, and their number as `nodes`. */

@@ -2,14 +2,14 @@ import { labels, list, object, oneOf, text } from './field-types.js';
 import type { LabelSelector, NodeSelectorTerm, Requirement } from './objects.js';
 
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'] as const;
+export const NODE_OPERATORS = [...SET_OPERATORS, 'Gt', 'Lt'] as const;
 
-const [LABEL_REQUIREMENT, NODE_REQUIREMENT] = [SET_OPERATORS, [...SET_OPERATORS, 'Gt', 'Lt'] as const].map(
-  (operators) =>
-    object<Requirement>({
-      key: { number: 1, type: text, required: true },
-      operator: { number: 2, type: oneOf(...operators), required: true },
-      values: { number: 3, type: list(text) },
-    }),
+const [LABEL_REQUIREMENT, NODE_REQUIREMENT] = [SET_OPERATORS, NODE_OPERATORS].map((operators) =>
+  object<Requirement>({
+    key: { number: 1, type: text, required: true },
+    operator: { number: 2, type: oneOf(...operators), required: true },
+    values: { number: 3, type: list(text) },
+  }),
 );
 
 export const LABEL_SELECTOR = object<LabelSelector>(

@@ -31,3 +31,13 @@ it('keeps of a bound claim only its volume, class and access modes', () => {
   });
   expect(trimClaim(trimmed)).toEqual(trimmed);
 });
+
+it("keeps what a bound ephemeral claim asks for, since its pod's replacement asks for the same", () => {
+  const [, claim] = boundPair('shop', 'web-0-data', 'ReadWriteOnce');
+  const trimmed = trimClaim({
+    ...claim!,
+    metadata: { ...claim!.metadata, ownerReferences: [{ kind: 'Pod' }] },
+  });
+  expect(trimmed.spec?.resources?.requests?.storage).toBeDefined();
+  expect(trimClaim(trimmed)).toEqual(trimmed);
+});

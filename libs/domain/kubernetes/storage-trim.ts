@@ -44,15 +44,17 @@ function attachmentOf(spec: PersistentVolumeSpec): PersistentVolumeSpec['csi'] {
   return { driver, volumeHandle: `#${halves.join('')}` };
 }
 
-/** A bound claim is left with its `volumeName` and no phase. */
+/** A bound claim is left with its `volumeName` and no phase. One that a pod owns keeps its spec, which the next pod's claim gets. */
 export function trimClaim(claim: PersistentVolumeClaim, onCut?: OnCut): PersistentVolumeClaim {
   const { metadata, spec = {}, status } = claim;
   const { [BETA_CLASS_ANNOTATION]: storageClassName = spec.storageClassName, ...annotations } =
     metadata.annotations ?? {};
   const { volumeName, accessModes } = spec;
+  const isEphemeral = metadata.ownerReferences?.some(({ kind }) => kind === 'Pod');
+  const kept = isEphemeral ? spec : { accessModes, volumeName };
   return trimClaimFields(
     volumeName && status?.phase === 'Bound'
-      ? { metadata: { ...metadata, annotations: {} }, spec: { storageClassName, accessModes, volumeName } }
+      ? { metadata: { ...metadata, annotations: {} }, spec: { ...kept, storageClassName } }
       : { metadata: { ...metadata, annotations }, spec: { ...spec, storageClassName }, status },
     onCut,
   );

@@ -1,6 +1,5 @@
 // All of a cluster's node pools, from the three sources.
 import type { ClusterContents, Observed } from '../cluster/cluster-contents.js';
-import { READY } from '../cluster/node-info.js';
 import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { plural } from '../fit/reasons.js';
 import type { Requirement } from '../kubernetes/objects.js';
@@ -8,6 +7,7 @@ import { autoscalerPools } from './cluster-autoscaler.js';
 import { declaredPools } from './declared.js';
 import { karpenterPools } from './karpenter.js';
 import { type NodePool, type PoolNodes, survivors } from './node-pool.js';
+import { mayBeStarting } from './shapes.js';
 
 const MAX_DISCOVERED = 500;
 /** Its time is rounded down to 5 minutes, and it is written every 10 s. */
@@ -28,7 +28,7 @@ export function poolsOf(contents: ClusterContents, lost?: readonly Requirement[]
   return found.pools;
 }
 
-/** Why there may be pools besides those, and the sections that they were read from. */
+/** For a cluster that has figures: why there may be pools besides those, and the sections that they were read from. */
 export function gapsInPools(contents: ClusterContents): { gaps: string[]; used: Observed<unknown>[] } {
   const objects = new ClusterObjects(contents);
   const karpenter = objects.read('nodePools')?.items ?? [];
@@ -43,6 +43,11 @@ export function gapsInPools(contents: ClusterContents): { gaps: string[]; used: 
     );
   if (Math.max(karpenter.length, status?.nodeGroups?.length ?? 0) > MAX_DISCOVERED)
     gaps.push(`only the first ${MAX_DISCOVERED} pools of an autoscaler are read`);
+  for (const { name, replaces } of poolsOf(contents))
+    if (replaces)
+      gaps.push(
+        `declared node pool ${name} is counted in place of ${replaces.slice(0, 3).join(', ')}${replaces.length > 3 ? ' and others' : ''}`,
+      );
   return { gaps, used: objects.used };
 }
 
@@ -69,6 +74,7 @@ function resolve(contents: ClusterContents, among: PoolNodes): NodePool[] {
     const winner =
       declared.find((pool) => pool.name === name) ??
       owners.get(members.find((slot) => owners.has(slot)) ?? -1);
+    if (winner && winner.name !== name) (winner.replaces ??= []).push(name);
     if (paused)
       winner?.notes.push(`it is counted as declared, although ${name} adds no nodes now: ${paused}`);
     return !winner;
@@ -78,7 +84,7 @@ function resolve(contents: ClusterContents, among: PoolNodes): NodePool[] {
 
 function withSurvivors(pool: NodePool, among: PoolNodes): NodePool {
   const members = survivors(pool.members, among);
-  const { length } = members.filter((slot) => !(among.nodes.at(slot)!.flags & READY));
-  const note = `the room on ${plural(length, 'node')} that may yet become Ready is not counted`;
+  const { length } = members.filter((slot) => mayBeStarting(among.nodes.at(slot)!, pool.startupTaints));
+  const note = `the room on ${plural(length, 'node')} that may still be starting is not counted`;
   return { ...pool, members, notes: length > 0 ? [...pool.notes, note] : pool.notes };
 }

@@ -1,4 +1,5 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
+import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
 import type { FitOptions } from '../fit/fit-options.js';
 import { gangCaps, leastOf } from '../fit/gangs/gang-caps.js';
@@ -17,8 +18,12 @@ export function fitInContext(
   const today = fitWorkload(contents, workload, options);
   if (!contents.state || (today.replicas ?? today.copies) === undefined) return today;
   const state = contents.state.value;
-  const waiting = waitingPods(state, options.reserved);
   const wantsScaleUp = options.include?.includes('scaleUp');
+  const waiting = waitingPods(
+    state,
+    options.reserved,
+    wantsScaleUp ? new ClusterObjects(contents) : undefined,
+  );
   if (!wantsScaleUp && waiting.length === 0 && poolsOf(contents).length === 0) return today;
 
   const present = workload.podSets.filter(({ count }, _index, all) => count > 0 || all.length === 1);

@@ -1,18 +1,23 @@
 // A cluster with as few new nodes as a workload can use. docs/node-pools.md has the rules.
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
+import { labelOf } from '../cluster/node-info.js';
+import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
-import type { PodSetRequest } from '../fit/filters/filter.js';
 import type { FitOptions } from '../fit/fit-options.js';
-import { byUrgency, requestOf } from '../fit/pod-request.js';
+import { requestWithVolumes } from '../fit/pod-volumes-request.js';
 import type { Prepared } from '../fit/prepare.js';
 import { plural } from '../fit/reasons.js';
 import type { WaitingPods } from '../pending/waiting-pods.js';
-import type { Assumption } from '../reservations/displaced-pods.js';
-import { intersectTerms } from '../workload/merged-affinity.js';
+import { isShared, isUnbound } from '../storage/pod-volumes.js';
 import type { Workload } from '../workload/workload.js';
-import { Growth, MAX_NEW_NODES } from './growth.js';
+import { type Growth, MAX_NEW_NODES } from './growth.js';
 import type { NewNode, Offer, PoolSamples } from './offers.js';
+import { serveReservations } from './promised-nodes.js';
+import { ZONE } from './shapes.js';
+
+/** Each takes a fit. No cloud's region has more zones. */
+const MAX_FIRST_ZONES = 6;
 
 /** One workload in one cluster. */
 export interface Question {
@@ -42,52 +47,86 @@ export function grow(
   wanted = Infinity,
 ): GrownCluster | undefined {
   const { contents, workload, options, prepared } = question;
-  const growth = new Growth(prepared.state, samples, prepared.scratch);
-  if (!serveEarlierClaims(growth, question, notes)) return undefined;
-  const possible = growth.take(offers);
-  if (growth.isCut) notes.push(`the count stopped at ${MAX_NEW_NODES} new nodes; more may fit`);
+  const growth = afterEarlierClaims(question, samples, notes);
+  if (!growth) return undefined;
+  const fitIn = (state: ClusterState): WorkloadFit =>
+    fitWorkload(contents, workload, { ...options, include: [], state });
 
-  const stateWith = growth.trying(possible);
-  const fitWith = (nodes: number): WorkloadFit =>
-    fitWorkload(contents, workload, { ...options, include: [], state: stateWith(nodes) });
-  let [fit, enough, tooFew] = [fitWith(possible.length), possible.length, -1];
-  const goal = Math.min(wanted, countIn(fit));
+  const tries = divisionsOf(offers, question).map((turns) => {
+    const possible = growth.possible(turns);
+    return { possible, fit: fitIn(growth.tryOut(possible, possible.length)) };
+  });
+  const reached = (fit: WorkloadFit): number => Math.min(wanted, countIn(fit));
+  const best = tries.reduce((a, b) => (reached(b.fit) > reached(a.fit) ? b : a));
+  if (growth.isCut) notes.push(`the count stopped at ${MAX_NEW_NODES} new nodes; more may fit`);
+  if (tries.length > 1) notes.push('another division of the new nodes among the zones may hold more');
+
+  const { possible } = best;
+  let [fit, enough, tooFew] = [best.fit, possible.length, -1];
+  const goal = reached(fit);
   // A quota or a spread can leave nodes unused. Most often none is, which the first try shows.
   for (let nodes = enough - 1; nodes > tooFew; nodes = Math.floor((tooFew + enough) / 2)) {
-    const fewer = fitWith(nodes);
+    const fewer = fitIn(growth.tryOut(possible, nodes));
     if (countIn(fewer) >= goal) [fit, enough] = [fewer, nodes];
     else tooFew = nodes;
   }
-  return { state: stateWith(enough), fit, nodes: [...growth.added, ...possible.slice(0, enough)] };
+  return {
+    state: growth.tryOut(possible, enough),
+    fit,
+    nodes: [...growth.added, ...possible.slice(0, enough)],
+  };
 }
 
 /** Gives how many of them found a node. */
-export function bindWaiting(growth: Growth, waiting: readonly WaitingPods[]): number {
-  return waiting.reduce((bound, { pod, count }) => bound + count - growth.bind(requestOf(pod), count), 0);
+export function bindWaiting(
+  growth: Growth,
+  { pod, count, claims }: WaitingPods,
+  objects: ClusterObjects,
+): number {
+  const volumes = claims.map((name) => ({ name, sources: [], claimName: name }));
+  return count - growth.bind(requestWithVolumes(pod, volumes, objects), count);
 }
 
-/** Reserved pods that have no node yet go first, and then pending pods. False if a promise of new nodes cannot be kept. */
-function serveEarlierClaims(growth: Growth, { prepared, waiting }: Question, notes: string[]): boolean {
-  const { state, assumptions } = prepared;
-  for (const each of assumptions.toSorted((a, b) => byUrgency(a.pod, b.pod))) {
-    const unplaced = each.count - (state.pods.countsOf(each.pod)?.total ?? 0);
-    if (unplaced === 0 || each.request.scope || growth.bind(withinDomain(each), unplaced) === 0) continue;
-    if (!each.awaitsNodes) continue;
-    notes.push('reservations hold more room on new nodes than the pools can add');
-    return false;
-  }
+/** Reserved pods that have no node yet go first, and then pending pods. Undefined if a promise of new nodes cannot be kept. */
+function afterEarlierClaims(
+  { contents, prepared, waiting }: Question,
+  samples: PoolSamples,
+  notes: string[],
+): Growth | undefined {
+  const { growth, isKept } = serveReservations(
+    prepared.state,
+    prepared.assumptions,
+    samples,
+    prepared.scratch,
+  );
+  if (!isKept) return void notes.push('reservations hold more room on new nodes than the pools can add');
   if (growth.added.length > 0)
     notes.push(`reservations take ${plural(growth.added.length, 'new node')} first`);
-  const bound = bindWaiting(growth, waiting);
+  const objects = new ClusterObjects(contents);
+  const bound = waiting.reduce((sum, each) => sum + bindWaiting(growth, each, objects), 0);
   if (bound > 0)
     notes.push(
       `${plural(bound, 'pending pod')} would take room first, and where they are bound may change the count`,
     );
-  return true;
+  return growth;
 }
 
-function withinDomain({ request, domain = [] }: Assumption): PodSetRequest {
-  if (domain.length === 0) return request;
-  const nodeTerms = intersectTerms(request.podSet.nodeTerms, [{ matchExpressions: domain }]);
-  return { ...request, podSet: { ...request.podSet, nodeTerms } };
+/**
+ * The ways to divide the pools' limits, for `Growth.possible`. As a rule the zones take turns. But pods that have to stay
+ * together may have no use for a third of a pool in each zone, so for those each zone also goes first.
+ */
+function divisionsOf(offers: readonly Offer[], { workload, prepared }: Question): Offer[][][] {
+  const staysTogether =
+    Boolean(workload.together?.length) ||
+    prepared.podSets.some(
+      ({ admitted: { podSet, volumes } }) =>
+        podSet.affinity.length > 0 || volumes?.claims.some((claim) => isShared(claim) && isUnbound(claim)),
+    );
+  const zoneOf = ({ shape }: Offer): string | undefined => labelOf(shape, ZONE);
+  const spanning = offers.filter((a) => offers.some((b) => a.pool === b.pool && zoneOf(a) !== zoneOf(b)));
+  const zones = staysTogether ? [...new Set(spanning.map(zoneOf))].slice(0, MAX_FIRST_ZONES) : [];
+  return [
+    ...zones.map((zone) => [offers.filter((offer) => zoneOf(offer) === zone), [...offers]]),
+    [[...offers]],
+  ];
 }

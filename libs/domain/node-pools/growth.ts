@@ -1,4 +1,5 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
+import type { PodInfo } from '../cluster/pod-info.js';
 import { assumeOn, chooseNodes, type NodeCounts, podInfoOf, sumOf } from '../fit/assume.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
@@ -30,6 +31,7 @@ export class Growth {
   /** Whether it stopped at MAX_NEW_NODES with a pool's limit not reached. */
   isCut = false;
   private readonly left = new Map<NodePool, Amounts[]>();
+  private readonly tried: { nodes?: readonly NewNode[]; names: string[] } = { names: [] };
   private taken = 0;
   private named = 0;
 
@@ -42,8 +44,8 @@ export class Growth {
   }
 
   /** As an autoscaler does: the pods take the room there is, and the rest get as few nodes as hold them. Gives how many found none. */
-  bind(request: PodSetRequest, count: number): number {
-    let missing = count - sumOf(this.fill(request, count));
+  bind(request: PodSetRequest, count: number, pod = podInfoOf(request)): number {
+    let missing = count - sumOf(this.fill(request, pod, count));
     const all = missing > 0 ? this.samples.offersFor([request]).offers : [];
     // A shape can be of no use until another has been added, as under a spread over zones.
     for (let offers = all; missing > 0;) {
@@ -51,7 +53,7 @@ export class Growth {
       if (batch.length === 0) break;
       const names = batch.map(() => this.nextName());
       const slots = batch.map((node, at) => addNewNode(this.state, node, names[at]!));
-      const counts = this.fill(request, missing);
+      const counts = this.fill(request, pod, missing);
       batch.forEach((node, at) => {
         if (counts.has(slots[at]!)) return void this.added.push(node);
         this.state.removeNode(names[at]!);
@@ -64,11 +66,34 @@ export class Growth {
     return missing;
   }
 
+  /** All the nodes that the pools allow, if each list of offers gets what the ones before it leave. None is added. */
+  possible(turns: readonly (readonly Offer[])[]): NewNode[] {
+    const nodes = turns.flatMap((offers) => this.take(offers, Infinity));
+    for (const node of nodes) this.charge(node, -1n);
+    return nodes;
+  }
+
+  /** Those that the pools' limits still allow a node of. */
+  openAmong(offers: readonly Offer[]): Offer[] {
+    return offers.filter((offer) => this.allowanceFor(offer));
+  }
+
+  /** Makes the state have just so many of these nodes, from the first on, in place of those that were tried before. */
+  tryOut(nodes: readonly NewNode[], count: number): ClusterState {
+    const { tried, state } = this;
+    const kept = nodes === tried.nodes ? count : 0;
+    while (tried.names.length > kept) state.removeNode(tried.names.pop()!);
+    tried.nodes = nodes;
+    for (const node of nodes.slice(tried.names.length, count))
+      addNewNode(state, node, tried.names[tried.names.push(this.nextName()) - 1]!);
+    return state;
+  }
+
   /**
-   * Charges the pools for nodes that hold so many replicas, or for all that they allow, and gives them without adding
-   * them. The offers take turns, so that any first part of the list is spread over the pools and zones.
+   * Charges the pools for nodes that hold so many replicas, and gives them without adding them. The offers take turns,
+   * so that any first part of the list is spread over the pools and zones.
    */
-  take(offers: readonly Offer[], replicas = Infinity): Charged[] {
+  private take(offers: readonly Offer[], replicas: number): Charged[] {
     const nodes: Charged[] = [];
     for (let [open, missing] = [offers, replicas]; open.length > 0 && missing > 0;) {
       open = open.filter((offer) => {
@@ -82,25 +107,9 @@ export class Growth {
     return nodes;
   }
 
-  /** Those that the pools' limits still allow a node of. */
-  openAmong(offers: readonly Offer[]): Offer[] {
-    return offers.filter((offer) => this.allowanceFor(offer));
-  }
-
-  /** Gives a function that makes the state have just so many of these nodes, from the first on. */
-  trying(nodes: readonly NewNode[]): (count: number) => ClusterState {
-    const names: string[] = [];
-    return (count) => {
-      while (names.length > count) this.state.removeNode(names.pop()!);
-      for (const node of nodes.slice(names.length, count))
-        addNewNode(this.state, node, names[names.push(this.nextName()) - 1]!);
-      return this.state;
-    };
-  }
-
-  private fill(request: PodSetRequest, count: number): NodeCounts {
+  private fill(request: PodSetRequest, pod: PodInfo, count: number): NodeCounts {
     const counts = chooseNodes(runFilters(this.state, request, this.scratch), count);
-    assumeOn(this.state, podInfoOf(request), counts);
+    assumeOn(this.state, pod, counts);
     return counts;
   }
 

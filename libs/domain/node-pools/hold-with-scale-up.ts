@@ -1,4 +1,5 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
+import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { nodesForCopies } from '../fit/copies.js';
 import type { FitOptions } from '../fit/fit-options.js';
 import type { HeldNodes } from '../fit/gangs/hold-gang.js';
@@ -30,7 +31,8 @@ export function holdWithScaleUp(
   if ('reasons' in prepared) return prepared.reasons.join('; ');
   const samples = new PoolSamples(poolsOf(contents), real, prepared.scratch);
   const { offers } = samples.offersFor(prepared.podSets.map(({ admitted }) => admitted));
-  const question = { contents, workload, options, prepared, waiting: waitingPods(real, options.reserved) };
+  const waiting = waitingPods(real, options.reserved, new ClusterObjects(contents));
+  const question = { contents, workload, options, prepared, waiting };
   const byPods = workload.podSets.length === 1 && !workload.together?.length;
   const grown = grow(
     question,

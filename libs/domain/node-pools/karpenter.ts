@@ -1,8 +1,10 @@
-import type { KarpenterPool } from '../kubernetes/autoscaler-objects.js';
+import type { KarpenterPool, KarpenterRequirement } from '../kubernetes/autoscaler-objects.js';
+import type { Requirement } from '../kubernetes/objects.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
 import { parseAmount } from '../kubernetes/quantity.js';
+import { NODE_OPERATORS } from '../kubernetes/selector-fields.js';
 import { getOrCreate, own } from '../lookup.js';
-import { chargeOf, type NodePool, NODES, type PoolNodes, survivors } from './node-pool.js';
+import { chargeOf, mayLaunchLike, type NodePool, NODES, type PoolNodes, survivors } from './node-pool.js';
 import { siblingShapes, withMarks } from './shapes.js';
 
 const POOL_LABEL = 'karpenter.sh/nodepool';
@@ -38,6 +40,8 @@ function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes)
   );
   const labels = { ...spec.template?.metadata?.labels, [POOL_LABEL]: metadata.name };
   const { taints, startupTaints } = spec.template?.spec ?? {};
+  const requirements = spec.template?.spec?.requirements?.flatMap(asRequirement) ?? [];
+  const current = members.filter((slot) => mayLaunchLike(among.nodes.at(slot)!, requirements));
   const maxNodes = own(limits, NODES);
   return {
     name: metadata.name,
@@ -49,13 +53,24 @@ function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes)
     limits: spec.limits,
     allowances: [onTheirWay, left],
     // The pool may have been edited since its nodes were made.
-    shapes: siblingShapes(members, among, startupTaints).map((shape) => withMarks(shape, labels, taints)),
+    shapes: siblingShapes(current, among, startupTaints).map((shape) => withMarks(shape, labels, taints)),
     choosesShape: spec.replicas === undefined,
     labels,
     taints: taints ?? [],
+    requirements,
+    startupTaints,
     paused: whyPaused(pool),
     notes: [],
   };
+}
+
+/** Nothing for an operator that is not known, so that it rules out no node. */
+function asRequirement({ key, operator, values = [] }: KarpenterRequirement): Requirement[] {
+  const bound = (step: number): string[] => [String(Number(values[0]) + step)];
+  if (operator === 'Gte') return [{ key, operator: 'Gt', values: bound(-1) }];
+  if (operator === 'Lte') return [{ key, operator: 'Lt', values: bound(1) }];
+  const known = NODE_OPERATORS.find((each) => each === operator);
+  return known ? [{ key, operator: known, values }] : [];
 }
 
 function whyPaused({ metadata, status }: KarpenterPool): string | undefined {

@@ -1,5 +1,6 @@
-import type { NodeInfo } from '../cluster/node-info.js';
+import { labelOf, type NodeInfo } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
+import { satisfies } from '../kubernetes/label-selector.js';
 import type { Labels, Requirement, ResourceList, Taint } from '../kubernetes/objects.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
 
@@ -26,9 +27,14 @@ export interface NodePool {
   shapes: NodeInfo[];
   /** It picks a shape to suit the pods, and may pick one that it does not run now. */
   choosesShape?: boolean;
-  // Every new node has these two, whatever its shape.
+  // Every new node has these three, whatever its shape.
   labels?: Labels;
   taints?: Taint[];
+  requirements?: Requirement[];
+  /** A node has these until it has started. */
+  startupTaints?: Taint[];
+  /** The names of the discovered pools that this declared one takes the place of. */
+  replaces?: string[];
   /** Why it adds no nodes now. */
   paused?: string;
   /** What its figures depend on, for every answer that uses them. */
@@ -50,6 +56,14 @@ export function nodesAllowed(count: number): Amounts {
 export function survivors(members: readonly number[], { nodes, lost }: PoolNodes): number[] {
   const isLost = lost && nodes.matching(lost);
   return members.filter((slot) => !isLost?.[slot]);
+}
+
+/** False for a node from before the requirements were edited. A label that it lacks, a new node would be given. */
+export function mayLaunchLike(node: NodeInfo, requirements: readonly Requirement[] = []): boolean {
+  return requirements.every((each) => {
+    const value = labelOf(node, each.key);
+    return value === undefined || satisfies(each, value);
+  });
 }
 
 export function chargeOf({ capacity }: NodeInfo, resource: string): bigint {

@@ -44,7 +44,7 @@ export class PoolSamples {
   private readonly samples = new Map<NodePool, (NewNode & { slot: number })[]>();
 
   constructor(
-    pools: readonly NodePool[],
+    private readonly pools: readonly NodePool[],
     private readonly cluster: ClusterState,
     private readonly scratch: Scratch,
   ) {
@@ -70,6 +70,8 @@ export class PoolSamples {
       ).feasible.copyOfReplicas(),
     );
     const found: Offers = { offers: [], unknown: new Map(), notes: [] };
+    const note = ({ name }: NodePool, notes: readonly string[]): void =>
+      void found.notes.push(...notes.map((each) => `node pool ${name}: ${each}`));
     for (const [pool, samples] of this.samples) {
       const suiting = samples
         .map(({ slot, ...node }) => ({ ...node, replicas: rooms.map((room) => room[slot]!) }))
@@ -90,8 +92,10 @@ export class PoolSamples {
       if (unknown) found.unknown.set(pool.name, unknown);
       if (uncounted) continue;
       found.offers.push(...bestOfEachZone(suiting));
-      found.notes.push(...notesOn(pool, suiting, requests).map((note) => `node pool ${pool.name}: ${note}`));
+      note(pool, notesOn(pool, suiting, requests));
     }
+    for (const pool of this.pools)
+      if (!this.samples.has(pool) && maySuit(pool, requests)) note(pool, pool.notes);
     return found;
   }
 }

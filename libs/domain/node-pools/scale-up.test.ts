@@ -157,6 +157,34 @@ describe('a new node', () => {
       withScaleUp: { copies: 2, pools: [{ nodes: 5 }] },
     });
   });
+
+  it.each([
+    [4, 3],
+    [5, 2],
+    [12, 1],
+    [13, 0],
+  ])('comes in one zone if a gang of %i needs that', (count, copies) => {
+    const names = ['x', 'y', 'z'];
+    const contents = reportedContents(
+      names.map((name) => member(name, { [ZONE]: name })),
+      names.map((name) => podOf('Job/old', name, { cpu: '4' })),
+      declared(15),
+    );
+    const workload = {
+      podSets: [prepared(template({ cpu: '4' }), count)],
+      together: [{ podSets: [0], within: { label: ZONE } }],
+    };
+    const { withScaleUp } = fitInContext(contents, workload, { include: ['scaleUp'] });
+    expect([withScaleUp?.copies, withScaleUp?.pools[0]?.nodes ?? 0]).toEqual([copies, copies * count]);
+  });
+
+  it('that is still starting is named, also in a pool at its limit', () => {
+    const startupTaints = [{ key: 'cni', effect: 'NoSchedule' }];
+    const pool = karpenter({ spec: { limits: { cpu: '4' }, template: { spec: { startupTaints } } } });
+    expect(
+      notes(scaled(reportedContents([member('a-1', {}, { taints: startupTaints })], [], pool))),
+    ).toContain('the room on 1 node that may still be starting is not counted');
+  });
 });
 
 describe('pending pods', () => {
@@ -169,6 +197,29 @@ describe('pending pods', () => {
       waiting: { pods: 2, requests: { cpu: '6000m' } },
       withScaleUp: { replicas: 4, pools: [{ nodes: 3 }] },
     });
+  });
+
+  it('take the new node that their volume needs', () => {
+    const nodeAffinity = {
+      required: {
+        nodeSelectorTerms: [{ matchExpressions: [{ key: ZONE, operator: 'In' as const, values: ['y'] }] }],
+      },
+    };
+    const volumes = [{ persistentVolumeClaim: { claimName: 'data' } }];
+    const contents = reportedContents(
+      [node('free', {}, { labels: { [ZONE]: 'x' } }), member('a-1', { [ZONE]: 'y' })],
+      [podOf('Job/old', 'a-1', { cpu: '4' }), ...pending(1, { volumes })],
+      {
+        ...declared(2),
+        persistentVolumes: observedList([{ metadata: { name: 'disk' }, spec: { nodeAffinity } }]),
+        persistentVolumeClaims: observedList([
+          { metadata: { namespace: 'default', name: 'data' }, spec: { volumeName: 'disk' } },
+        ]),
+      },
+    );
+    expect(
+      scaled(contents, template({ cpu: '1' }, { nodeSelector: { [ZONE]: 'y' } })).withScaleUp?.replicas,
+    ).toBe(1);
   });
 
   it.each([{ schedulingGates: [{ name: 'queue' }] }, { nodeSelector: { pool: 'other' } }])(
@@ -218,6 +269,29 @@ describe('Karpenter', () => {
     [{ spec: { limits: { cpu: '6' } }, status: { resources: { cpu: '6', nodes: '2' } } }, 'are on their way'],
   ])('names the room that %j leaves for another type', (pool, why) => {
     expect(notes(scaled(oneNode(karpenter(pool))))).toContain(why);
+  });
+
+  it.each([
+    { operator: 'In', values: ['7'] },
+    { operator: 'Gte', values: ['7'] },
+    { operator: 'NotIn', values: ['6'] },
+  ])('copies no node from before the requirement %j', (requirement) => {
+    const pool = karpenter({
+      spec: {
+        limits: { cpu: '16' },
+        template: { spec: { requirements: [{ key: 'generation', ...requirement }] } },
+      },
+    });
+    const contents = reportedContents(
+      ['6', '7'].map((generation) => member(generation, { generation })),
+      [],
+      pool,
+    );
+    const roomFor = (generation: string) =>
+      scaled(contents, template({ cpu: '4' }, { nodeSelector: { generation } })).withScaleUp;
+    expect(['6', '7'].map(roomFor)).toMatchObject(
+      [1, 3].map((replicas) => ({ replicas, unknownPools: undefined })),
+    );
   });
 
   it('adds a type for each pod set of a gang', () => {
@@ -282,6 +356,11 @@ describe('cluster-autoscaler', () => {
   it('gives way to a declaration', () => {
     const both = oneNode({ ...autoscaler({ name: 'a', maxSize: 40 }), ...karpenter({}), ...declared(2) });
     expect(poolsOf(both).map(({ source, maxNodes }) => [source, maxNodes])).toEqual([['declared', 2]]);
+  });
+
+  it('is named where a declaration of another name hides it', () => {
+    const both = oneNode({ ...autoscaler({ name: 'MachineSet/x/a', maxSize: 40 }), ...declared(1) });
+    expect(notes(scaled(both))).toContain('declared node pool a is counted in place of MachineSet/x/a');
   });
 });
 

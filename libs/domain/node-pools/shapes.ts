@@ -29,6 +29,9 @@ const ON_ITS_WAY_OUT = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupte
 const PASSING_TAINT =
   /^(node\.(cloudprovider\.)?kubernetes\.io\/|(startup|status|ignore)-taint\.cluster-autoscaler\.|DeletionCandidateOfClusterAutoscaler$|karpenter\.sh\/unregistered$)/;
 
+const STARTUP_TAINT =
+  /^(node\.cloudprovider\.kubernetes\.io\/uninitialized$|(startup|ignore)-taint\.cluster-autoscaler\.|karpenter\.sh\/unregistered$)/;
+
 export type NodeTemplate = Omit<Node, 'metadata'> & { metadata?: { labels?: Labels } };
 
 /** One for each kind of node among the members that are Ready, uncordoned and staying. A lost node is the last choice. */
@@ -55,6 +58,15 @@ export function siblingShapes(
     if (!isLost(shape, pool) && shapes.set(key, shape).size === MAX_SHAPES) break;
   }
   return [...shapes.values()];
+}
+
+export function mayBeStarting(
+  { flags, taints = [] }: NodeInfo,
+  startupTaints: readonly Taint[] = [],
+): boolean {
+  const isOfStartup = ({ key }: Taint): boolean =>
+    STARTUP_TAINT.test(key) || startupTaints.some((each) => each.key === key);
+  return !(flags & READY) || taints.some(isOfStartup);
 }
 
 /** Memory differs by a few pages between nodes of one type, so it counts in whole GiB. */

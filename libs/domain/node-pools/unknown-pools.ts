@@ -3,10 +3,10 @@ import { labelOf, READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { satisfies } from '../kubernetes/label-selector.js';
-import type { NodeSelectorTerm } from '../kubernetes/objects.js';
+import type { NodeSelectorTerm, Requirement } from '../kubernetes/objects.js';
 import { doesNotTolerate } from '../kubernetes/taints.js';
 import { own } from '../lookup.js';
-import { type NodePool, nodesWithin } from './node-pool.js';
+import { mayLaunchLike, type NodePool, nodesWithin } from './node-pool.js';
 import { HOSTNAME, ZONE } from './shapes.js';
 
 /** Labels that the kubelet or the cloud gives every node, whether or not its template has them. */
@@ -14,17 +14,23 @@ const GIVEN_LABEL = /^((topology|node)\.kubernetes\.io\/|kubernetes\.io\/(os|arc
 
 type Requests = readonly PodSetRequest[];
 
-/** False if the labels or taints that all its new nodes have keep every one of the pod sets off. */
+/** False if the labels, requirements or taints that all its new nodes have keep every one of the pod sets off. */
 export function maySuit(pool: NodePool, requests: Requests): boolean {
   const mayMatch = ({ matchExpressions = [] }: NodeSelectorTerm): boolean =>
-    matchExpressions.every(
-      (each) => own(pool.labels, each.key) === undefined || satisfies(each, pool.labels![each.key]),
-    );
+    matchExpressions.every((each) => mayMeet(pool, each));
   const taints = pool.taints ?? (pool.shapes.length === 1 ? pool.shapes[0]!.taints : undefined);
   return requests.some(
     ({ podSet: { nodeTerms, tolerations } }) =>
       (nodeTerms?.some(mayMatch) ?? true) && !taints?.some((taint) => doesNotTolerate(taint, tolerations)),
   );
+}
+
+function mayMeet({ labels, requirements = [] }: NodePool, wanted: Requirement): boolean {
+  const given = own(labels, wanted.key);
+  if (given !== undefined) return satisfies(wanted, given);
+  const all = [wanted, ...requirements.filter(({ key }) => key === wanted.key)];
+  const listed = all.find(({ operator }) => operator === 'In')?.values;
+  return listed?.some((value) => all.every((each) => satisfies(each, value))) ?? true;
 }
 
 /** Why none of the pool's nodes can be counted for these pods. `suits` is whether one of its shapes takes any. */
@@ -79,9 +85,14 @@ function labelKeysOf(requests: Requests): string[] {
 }
 
 /** Whether a live node has a value of the label that none of the shapes has. */
-function variesIn({ members, shapes, labels }: NodePool, key: string, nodes: NodeSet): boolean {
+function variesIn({ members, shapes, labels, requirements }: NodePool, key: string, nodes: NodeSet): boolean {
   if (own(labels, key) !== undefined || shapes[0]!.copyOf === undefined) return false;
   const { values, codes } = nodes.label(key);
   const known = new Set(shapes.map((shape) => labelOf(shape, key)));
-  return members.some((slot) => nodes.flags[slot] === READY && !known.has(values[codes[slot]!]));
+  return members.some(
+    (slot) =>
+      nodes.flags[slot] === READY &&
+      !known.has(values[codes[slot]!]) &&
+      mayLaunchLike(nodes.at(slot)!, requirements),
+  );
 }

@@ -1,10 +1,13 @@
 // The pending pods that compete with a new workload.
 import type { ClusterState } from '../cluster/cluster-state.js';
+import { NO_NODE } from '../cluster/pod-counts.js';
 import type { PodInfo } from '../cluster/pod-info.js';
 import { isPerNode } from '../cluster/pod-owner.js';
+import type { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { byUrgency, hasPodRules, requestOf } from '../fit/pod-request.js';
+import { claimOf, reachOf, volumeBoundTo } from '../fit/pod-volumes-request.js';
 import { suitableNodes } from '../fit/suitable-nodes.js';
 import type { ResourceList } from '../kubernetes/objects.js';
 import { addAmounts, type Amounts, formatAmounts } from '../kubernetes/pod-requests.js';
@@ -21,6 +24,8 @@ const LACKS_CLAIM = /persistentvolumeclaim/i;
 export interface WaitingPods {
   pod: PodInfo;
   count: number;
+  /** Those of one of them that are bound, where the pods have been told apart by their volumes. */
+  claims: readonly string[];
 }
 
 export interface Waiting {
@@ -35,9 +40,13 @@ const suitable = new WeakMap<PodInfo, { nodes: object; version: number; slots: I
 
 /**
  * In the order of binding. Left out are gated pods, a DaemonSet's, which want one node, and those whose room is held
- * already: by a nomination, or by a reservation.
+ * already: by a nomination, or by a reservation. With `objects`, pods differ if their bound volumes reach other nodes.
  */
-export function waitingPods(state: ClusterState, reserved: readonly ReservedPods[] = []): WaitingPods[] {
+export function waitingPods(
+  state: ClusterState,
+  reserved: readonly ReservedPods[] = [],
+  objects?: ClusterObjects,
+): WaitingPods[] {
   const unclaimed = reserved.flatMap(({ own, pending }) => (own && pending ? [{ ...own, pending }] : []));
   const byKey = new Map<string, WaitingPods>();
   for (const { pod, count } of state.pods.unbound()) {
@@ -49,7 +58,13 @@ export function waitingPods(state: ClusterState, reserved: readonly ReservedPods
       each.pending -= own;
       left -= own;
     }
-    if (left > 0) getOrCreate(byKey, keyOf(pod), () => ({ pod, count: 0 })).count += left;
+    const uses = (objects && state.pods.claims.of(pod, NO_NODE)?.claims.slice(0, left)) ?? [];
+    for (const names of uses) {
+      const { claims, reach } = boundAmong(names, pod, objects!);
+      getOrCreate(byKey, keyOf(pod) + reach, () => ({ pod, count: 0, claims })).count++;
+    }
+    if (left > uses.length)
+      getOrCreate(byKey, keyOf(pod), () => ({ pod, count: 0, claims: [] })).count += left - uses.length;
   }
   return [...byKey]
     .sort(([aKey, a], [bKey, b]) => byUrgency(a.pod, b.pod) || compareText(aKey, bKey))
@@ -75,6 +90,21 @@ export function waitingFor(
     addAmounts(requests, pod.requests, count);
   }
   return pods > 0 ? { pods, requests: formatAmounts(requests), ...(atMost && { atMost }) } : undefined;
+}
+
+function boundAmong(
+  names: readonly string[],
+  pod: PodInfo,
+  objects: ClusterObjects,
+): { claims: string[]; reach: string } {
+  const bound = names.flatMap((name) => {
+    const volume = volumeBoundTo(claimOf(pod, name, objects), objects);
+    return volume ? [{ name, volume }] : [];
+  });
+  return {
+    claims: bound.map(({ name }) => name),
+    reach: bound.map(({ volume }) => JSON.stringify(reachOf(volume))).join(),
+  };
 }
 
 function nodesFor(state: ClusterState, pod: PodInfo, scratch: Scratch): Int32Array {

@@ -156,6 +156,7 @@ export class AssumedPods {
       pending: reserved.pending,
       domain: reserved.domain,
       awaitsNodes: reserved.awaitsNodes,
+      reservation: reserved.own?.matcher,
       counts,
       assumed: sumOf(counts),
       nodes: (reserved.nodes ?? []).map(([name]) => state.nodes.named(name)),

@@ -20,6 +20,8 @@ export interface Assumption {
   pending?: number;
   domain?: Requirement[];
   awaitsNodes?: boolean;
+  /** The same for the pod sets of one reservation. */
+  reservation?: object;
   counts: NodeCounts;
   assumed: number;
 }

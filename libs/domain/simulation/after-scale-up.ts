@@ -1,4 +1,5 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
+import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import { hasPodRules } from '../fit/pod-request.js';
 import type { Requirement } from '../kubernetes/objects.js';
@@ -30,7 +31,8 @@ export function* afterScaleUp(
   scratch: Scratch,
 ): Steps<{ outcome?: ScaledOutcome; orderDependent?: boolean; notes: string[] }> {
   const stranded = displaced.filter((each) => each.missing > 0);
-  const waiting = stranded.length > 0 ? waitingPods(before) : [];
+  const objects = new ClusterObjects(contents);
+  const waiting = stranded.length > 0 ? waitingPods(before, [], objects) : [];
   const unanswerable =
     whyScaleUpIsUnknown(contents) ??
     (stranded.length > MAX_GROWN_GROUPS || waiting.length > MAX_WAITING_KINDS
@@ -40,7 +42,7 @@ export function* afterScaleUp(
 
   const samples = new PoolSamples(poolsOf(contents, lost), before, scratch);
   const growth = new Growth(state, samples, scratch);
-  for (const each of waiting) yield void bindWaiting(growth, [each]);
+  for (const each of waiting) yield void bindWaiting(growth, each, objects);
   const notes = growth.added.length > 0 ? ['pods that were pending before take new nodes first'] : [];
   let rivals = Math.sign(growth.added.length);
   const admitted = stranded.filter(({ request }) => request.resources.refusals.length === 0);

@@ -2,9 +2,9 @@
 import type { PodInfo } from '../cluster/pod-info.js';
 import { isPerNode } from '../cluster/pod-owner.js';
 import type { ClusterObjects } from '../fit/admission/cluster-objects.js';
-import { volumeClaims } from '../fit/admission/volumes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
-import { byUrgency, requestOf } from '../fit/pod-request.js';
+import { byUrgency } from '../fit/pod-request.js';
+import { claimOf, reachOf, requestWithVolumes, volumeBoundTo } from '../fit/pod-volumes-request.js';
 import { INLINE_DISK } from '../kubernetes/pod-claims.js';
 import { getOrCreate } from '../lookup.js';
 import { WorkloadTally } from '../pending/workload-tally.js';
@@ -32,14 +32,11 @@ export class Displaced {
 
   private admit(): PodSetRequest {
     const { pod, claims, objects } = this;
-    const request = requestOf(
+    return requestWithVolumes(
       pod,
       claims.flatMap((name) => volumeOf(pod, name, objects) ?? []),
+      objects,
     );
-    const { volumes, resources } = volumeClaims(request, objects);
-    // Without its name a bound claim counts as each replica's own, as it is.
-    const own = volumes?.claims.map((claim) => (claim.volume ? { ...claim, name: undefined } : claim));
-    return { ...request, resources, volumes: volumes && { ...volumes, claims: own! } };
   }
 }
 
@@ -69,7 +66,7 @@ export function* podsOfLostNodes(
       const uses = state.pods.claims.of(pod, slot)?.claims ?? [];
       for (const claims of uses) {
         const alike = getOrCreate(withClaims, pod, () => new Map<string, Displaced>());
-        getOrCreate(alike, reachOf(pod, claims, objects), () => made(pod, claims)).count++;
+        getOrCreate(alike, keyOf(pod, claims, objects), () => made(pod, claims)).count++;
       }
       if (count > uses.length) getOrCreate(plain, pod, () => made(pod, [])).count += count - uses.length;
     }
@@ -91,23 +88,22 @@ function* inOrderOfBinding(all: Displaced[]): Steps<Displaced[]> {
 }
 
 /** Equal for claims that limit their pods alike. */
-function reachOf(pod: PodInfo, claims: readonly string[], objects: ClusterObjects): string {
+function keyOf(pod: PodInfo, claims: readonly string[], objects: ClusterObjects): string {
   return JSON.stringify(
     claims.map((name) => {
-      const claim = objects.peek('persistentVolumeClaims')?.get(`${pod.namespace}/${name}`);
+      const claim = claimOf(pod, name, objects);
       if (claim?.metadata.ownerReferences) return { ...claim.spec, volumeName: undefined };
-      const volume = objects.peek('persistentVolumes')?.get(claim?.spec?.volumeName ?? '');
-      if (!volume) return claim ? name : claim;
-      return [volume.spec?.nodeAffinity, volume.metadata.labels, volume.spec?.csi?.driver];
+      const volume = volumeBoundTo(claim, objects);
+      return volume ? reachOf(volume) : claim && name;
     }),
   );
 }
 
 /** The claim of an ephemeral volume goes with its pod, and the next pod gets a new one. */
-function volumeOf({ namespace }: PodInfo, name: string, objects: ClusterObjects): TemplateVolume | undefined {
+function volumeOf(pod: PodInfo, name: string, objects: ClusterObjects): TemplateVolume | undefined {
   if (name.startsWith(INLINE_DISK))
     return void objects.notEvaluated.add('which nodes reach the disks that pods name without a claim');
-  const claim = objects.peek('persistentVolumeClaims')?.get(`${namespace}/${name}`);
+  const claim = claimOf(pod, name, objects);
   if (!claim?.metadata.ownerReferences) return { name, sources: [], claimName: name };
   return { name, sources: [], claim: { ...claim.spec, volumeName: undefined } };
 }

@@ -35,6 +35,8 @@ export function* inRounds(all: readonly Displaced[], bind: (each: Displaced) => 
 export class Rebinder {
   /** A fork of `base`, with the pods that have been bound. */
   readonly state: ClusterState;
+  /** What the filters had to assume. */
+  readonly notEvaluated = new Set<string>();
   private readonly free = new Map<string, Float64Array>();
   private readonly allowed = new Map<string, Int32Array>();
   private readonly allowedByConstraints = new Map<object | undefined, Int32Array>();
@@ -75,7 +77,9 @@ export class Rebinder {
   private *bindByFilters(displaced: Displaced): Steps {
     const { request, missing } = displaced;
     if (request.resources.refusals.length > 0) return;
-    const counts: NodeCounts = chooseNodes(runFilters(this.state, request, this.scratch), missing);
+    const cycle = runFilters(this.state, request, this.scratch);
+    for (const note of cycle.notEvaluated) this.notEvaluated.add(note);
+    const counts: NodeCounts = chooseNodes(cycle, missing);
     const pod = podInfoOf(request);
     for (const [node, count] of counts) this.assume(pod, node, count);
     displaced.missing -= sumOf(counts);

@@ -74,6 +74,9 @@ export function* simulateLoss(
     withoutController: withoutController.list().map(({ reasons, ...pods }) => pods),
     withScaleUp: scaled?.outcome,
     ...((orderDependent || scaled?.orderDependent) && { orderDependent: true }),
-    notEvaluated: [...new Set([...objects.notEvaluated, ...notes])].slice(0, MAX_NOTES),
+    notEvaluated: [...new Set([...objects.notEvaluated, ...notes, ...rebinder.notEvaluated])].slice(
+      0,
+      MAX_NOTES,
+    ),
   };
 }

@@ -115,6 +115,13 @@ it("strands the replicas whose own volume is in the zone, but not an ephemeral v
   );
 });
 
+it('says what the filters had to assume', () => {
+  const term = { topologyKey: HOST, namespaceSelector: { matchLabels: { tier: 'prod' } }, labelSelector: {} };
+  const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } };
+  const { notEvaluated } = losingA([podOf('Job/a', 'a1'), podOf('Job/b', 'b1', {}, { affinity })]);
+  expect(notEvaluated.join()).toContain('namespace label tier');
+});
+
 it('adds nodes for the stranded pods, but none in the zone that is lost', () => {
   const pods = [
     ...['a1', 'b1'].map((name) => podOf('ReplicaSet/web', name, { cpu: '3' })),
