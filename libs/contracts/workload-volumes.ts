@@ -95,28 +95,56 @@ const givenClass = (objectSchema(STORAGE_CLASS, {}) as z.ZodType as z.ZodType<St
 /** Adds a StatefulSet's claim templates, and the claims, volumes and classes that stand beside the workload. */
 export function withVolumeClaims(template: WorkloadTemplate, source: TemplateSource): WorkloadTemplate {
   const { document, parse } = source;
-  const own = (parse(claimTemplates, document.root.at('spec', 'volumeClaimTemplates'), document) ?? []).map(
-    ({ name, claim }): TemplateVolume => ({
-      name,
-      sources: ['volumeClaimTemplates'],
-      claim,
-      claimPrefix: document.name && `${name}-${document.name.slice(0, 253)}-`,
-    }),
-  );
+  const own = claimTemplatesOf(document, source);
   // A claim template takes the place of a volume with its name.
   const others = (template.spec.volumes ?? []).filter(({ name }) => !own.some((each) => each.name === name));
   const volumes = [...others, ...own];
   if (!volumes.some(hasClaim)) return { ...template, spec: { ...template.spec, volumes } };
 
   // A document without a namespace goes wherever the others are applied.
-  const claims = ofKind('PersistentVolumeClaim', source).filter(
-    ({ namespace }) => !namespace || !template.namespace || namespace === template.namespace,
-  );
+  const isBeside = ({ namespace }: ManifestDocument): boolean =>
+    !namespace || !template.namespace || namespace === template.namespace;
+  const claims = ofKind('PersistentVolumeClaim', source).filter(isBeside);
+  const sets = ofKind('StatefulSet', source).filter(isBeside);
   const completed = volumes.map((each) => {
-    const given = each.claimName && claims.findLast(({ name }) => name === each.claimName);
-    return given ? { ...each, claim: parse(claimManifest, given.root, given)?.claim } : each;
+    const { claimName } = each;
+    if (!claimName) return each;
+    const given = claims.findLast(({ name }) => name === claimName);
+    const claim = given
+      ? parse(claimManifest, given.root, given)?.claim
+      : claimOfReplica(claimName, sets, source);
+    return claim ? { ...each, claim } : each;
   });
   return { ...template, spec: { ...template.spec, volumes: completed }, givenStorage: givenStorage(source) };
+}
+
+function claimTemplatesOf(document: ManifestDocument, { parse }: TemplateSource): TemplateVolume[] {
+  return (parse(claimTemplates, document.root.at('spec', 'volumeClaimTemplates'), document) ?? []).map(
+    ({ name, claim }) => ({
+      name,
+      sources: ['volumeClaimTemplates'],
+      claim,
+      claimPrefix: document.name && `${name}-${document.name.slice(0, 253)}-`,
+    }),
+  );
+}
+
+/** Such as `data-db-0`, which the StatefulSet `db` makes from its template `data`. */
+function claimOfReplica(
+  name: string,
+  sets: ManifestDocument[],
+  source: TemplateSource,
+): WrittenClaim | undefined {
+  const prefix = /^(.+-)\d+$/.exec(name)?.[1];
+  const found = sets
+    .filter((set) => prefix?.endsWith(`-${set.name}-`))
+    .flatMap((set) => claimTemplatesOf(set, source))
+    .find(({ claimPrefix }) => claimPrefix === prefix);
+  if (found)
+    source.warn(
+      `claim ${name} is of a StatefulSet's replica. Where it does not exist yet, it is counted as one more claim, which need not be near that replica`,
+    );
+  return found?.claim;
 }
 
 function ofKind(kind: string, { documents }: TemplateSource): ManifestDocument[] {

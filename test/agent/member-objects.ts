@@ -128,6 +128,10 @@ export async function createAwkwardObjects(plane: ControlPlane) {
       podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms },
       podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms },
     },
+    resourceClaims: [
+      { name: 'gpus', resourceClaimTemplateName: 'eight-gpus' },
+      { name: 'fabric', resourceClaimName: 'shared-fabric' },
+    ],
     topologySpreadConstraints: [
       { topologyKey: 'rack', maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' },
       {

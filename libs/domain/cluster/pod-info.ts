@@ -6,6 +6,7 @@ import type {
   Pod,
   PodAffinityTerm,
   PodConstraints,
+  PodSpec,
 } from '../kubernetes/objects.js';
 import { type Amounts, isSidecar, podRequests, type ResizeRule } from '../kubernetes/pod-requests.js';
 import { schedulerReasons, unschedulableSince } from '../kubernetes/scheduler-reasons.js';
@@ -13,7 +14,7 @@ import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
 import type { PodVolumes } from '../storage/pod-volumes.js';
 
-/** What identical pods have in common. The last three are absent where the cluster's agent cannot report them. */
+/** What identical pods have in common. The last four are absent where the cluster's agent cannot report them. */
 export interface PodInfo {
   readonly namespace: string;
   readonly labels: Labels;
@@ -30,6 +31,7 @@ export interface PodInfo {
   /** Only an assumed pod has these. A real pod's claims are in `ExistingPods.claims`. */
   readonly volumes?: PodVolumes;
   readonly priority?: number;
+  readonly resourceClaims?: Readonly<PodSpec['resourceClaims']>;
   /** Its controller, or null if it has none. */
   readonly owner?: OwnerReference | null;
   readonly constraints?: PodConstraints;
@@ -50,6 +52,7 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       nodeName,
       priority = 0,
       schedulingGates,
+      resourceClaims = NONE,
       ...constraints
     } = spec;
     const hostPorts = [...initContainers.filter(isSidecar), ...containers].flatMap(({ ports = [] }) =>
@@ -67,6 +70,7 @@ export function podReader(rule: ResizeRule, capabilities: readonly Capability[] 
       nominatedNodeName: pod.status?.nominatedNodeName,
       unscheduled: (gates ?? reasons) && { gates, reasons, since: unschedulableSince(pod) },
       priority: capabilities.includes('podPriority') ? priority : undefined,
+      resourceClaims: capabilities.includes('podDevices') ? resourceClaims : undefined,
       owner: capabilities.includes('podOwner') ? (metadata.ownerReferences?.[0] ?? null) : undefined,
       constraints: capabilities.includes('podConstraints') ? shared : undefined,
     };

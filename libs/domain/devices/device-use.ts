@@ -1,6 +1,7 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeMask } from '../cluster/node-set.js';
 import type { ReadonlyPodCounts } from '../cluster/pod-counts.js';
+import type { PodInfo } from '../cluster/pod-info.js';
 import { compareText } from '../ordering.js';
 import { Allocator } from './allocator.js';
 import type { Claim, DevicePlan } from './device-plan.js';
@@ -17,7 +18,9 @@ export class DeviceUse {
   readonly reachOfClaims = new Map<string, NodeMask>();
   /** Whether assumed pods could have taken other devices, and left other room. */
   dependsOnOrder = false;
-  private readonly assumed: { plan: DevicePlan; counts: ReadonlyPodCounts }[];
+  /** The assumed pods that found their node's devices taken. */
+  readonly displaced: { pod: PodInfo; node: number; count: number }[] = [];
+  private readonly assumed: { pod: PodInfo; plan: DevicePlan; counts: ReadonlyPodCounts }[];
   private readonly bySlot: NodeDevices[];
 
   /** Assumed pods that have no bearing on the nodes in `slots` are passed over. */
@@ -32,10 +35,11 @@ export class DeviceUse {
     // The choosiest first, as the pods could then all be given their devices. The key makes every process agree.
     this.assumed = state.pods
       .withDevices()
-      .map(({ pod, counts }) => ({ plan: pod.devices!, counts }))
+      .map(({ pod, counts }) => ({ pod, plan: pod.devices!, counts }))
       .sort((a, b) => a.plan.choices - b.plan.choices || compareText(a.plan.key(), b.plan.key()));
-    const displaced = this.assumed.map((each) => this.takeForAssumed(each.plan, each.counts, slots));
-    this.assumed.forEach((each, at) => this.takeAnywhere(each.plan, displaced[at]!, slots));
+    for (const { pod, counts } of this.assumed) this.takeForAssumed(pod, counts, slots);
+    for (const { pod, count } of this.displaced) this.takeAnywhere(pod.devices!, count, slots);
+    this.dependsOnOrder ||= this.displaced.length > 0;
   }
 
   /** Without the groups that the plan has no use for. */
@@ -93,8 +97,8 @@ export class DeviceUse {
     }
   }
 
-  /** Gives how many of the pods found their node's devices taken. */
-  private takeForAssumed(plan: DevicePlan, counts: ReadonlyPodCounts, slots: Int32Array): number {
+  private takeForAssumed(pod: PodInfo, counts: ReadonlyPodCounts, slots: Int32Array): void {
+    const plan = pod.devices!;
     const { nodes } = this.state;
     const isLocal = plan.index.sharedGroups === 0 && plan.shared.length === 0;
     const occupied =
@@ -103,17 +107,16 @@ export class DeviceUse {
         : Array.from(counts, ([slot]) => slot).filter((slot) => nodes.at(slot));
     if (!isLocal) occupied.sort((a, b) => compareText(nodes.names[a]!, nodes.names[b]!));
 
-    let displaced = 0;
     for (const slot of occupied) {
       if (plan.shared.length > 0 && this.pendingClaimsOf(plan).length > 0) this.allocatePending(slot, plan);
-      displaced += counts.get(slot)! - this.take(plan, slot, counts.get(slot)!);
+      const count = counts.get(slot)! - this.take(plan, slot, counts.get(slot)!);
+      if (count > 0) this.displaced.push({ pod, node: slot, count });
     }
     if (plan.key() !== this.plan.key() && !areInterchangeable(this.plan, plan))
       this.dependsOnOrder ||= !isLocal || slots.some((slot) => counts.get(slot));
-    return displaced;
   }
 
-  /** Real claims can take the devices of assumed pods. Those pods still cost, so that no device is promised twice. */
+  /** Assumed pods can lose their devices to each other in this order. They still cost, so that none is promised twice. */
   private takeAnywhere(plan: DevicePlan, count: number, slots: Int32Array): void {
     let left = count;
     for (let at = 0; at < slots.length && left > 0; at++) {

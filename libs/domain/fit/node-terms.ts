@@ -1,9 +1,8 @@
 // Node selector terms for nodes that are known by name.
 import type { NodeSet } from '../cluster/node-set.js';
+import { HOSTNAME } from '../kubernetes/node-labels.js';
 import type { NodeSelectorTerm } from '../kubernetes/objects.js';
 import { nameIs } from '../workload/merged-affinity.js';
-
-const HOSTNAME = 'kubernetes.io/hostname';
 
 /** Undefined unless each node has a hostname of its own. */
 function hostnamesOf(slots: readonly number[], nodes: NodeSet): string[] | undefined {

@@ -4,6 +4,7 @@ import type { ClusterState } from '../cluster/cluster-state.js';
 import type { ResourceQuota } from '../kubernetes/objects.js';
 import type { Assumption } from '../reservations/displaced-pods.js';
 import type { ReservedPods } from '../reservations/reserved-pods.js';
+import { isShared, type PodClaim } from '../storage/pod-volumes.js';
 import type { PodSet } from '../workload/pod-set.js';
 import { admit } from './admission/admit.js';
 import type { Admitted } from './admission/admitted.js';
@@ -89,6 +90,8 @@ export function prepare(
     return uncounted('too many reservations have lost their nodes to work out the room that is left');
   if (overlapsNominated(state, assumptions))
     notEvaluated.add('room is reserved on the node of a nominated pod, and may have to be found on others');
+  if (podSets.some(({ admitted }) => admitted.volumes) && assumptions.some(mayHaveItsVolumes))
+    notEvaluated.add('reserved pods that are pending may have their volumes already, and then more fit');
   return { state, assumptions, podSets, notEvaluated, age, scratch };
 }
 
@@ -98,6 +101,15 @@ export function whyNoFigures({ errors }: ClusterContents): string {
     ? `${error.reason}: ${error.message}`
     : 'the cluster has not reported its nodes and pods';
   return `no figures yet: ${cause}`;
+}
+
+/** An `Immediate` class gives an ephemeral claim a free volume, and the pod is assumed to take another. */
+function mayHaveItsVolumes({ request, pending }: Assumption): boolean {
+  const takesOneEarly = (claim: PodClaim): boolean =>
+    !isShared(claim) &&
+    claim.leftOver === undefined &&
+    Boolean(claim.search?.isImmediate && claim.search.pools.length);
+  return Boolean(pending && request.volumes?.claims.some(takesOneEarly));
 }
 
 /** Whether a pod has been nominated to room that was reserved before. */

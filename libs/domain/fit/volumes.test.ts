@@ -323,6 +323,33 @@ describe("a namespace's rules for claims", () => {
     expect(fit(contents, podSetOf(own(claimSpec('standard'))), { reserved }).replicas).toBe(3);
   });
 
+  it("charge nothing for a StatefulSet's claims that are left from before", async () => {
+    const set = own(claimSpec('standard'));
+    const prefix = `${set.spec.volumeClaimTemplates[0]!.metadata.name}-${set.metadata.name}-`;
+    const left = [0, 1, 3].map((ordinal) => claim(NS, prefix + ordinal, claimSpec('standard')));
+    expect((await answer([quota('persistentvolumeclaims', '3', '3'), ...left], set)).replicas).toBe(2);
+  });
+
+  it('name a used-up count of objects, which may be of the workload itself', async () => {
+    const notesAt = async (used: string) =>
+      (await answer([quota('count/statefulsets.apps', '2', used)], own())).notEvaluated;
+    expect([await notesAt('1'), await notesAt('2')]).toEqual([
+      [],
+      [expect.stringContaining('no more statefulsets.apps')],
+    ]);
+  });
+
+  it('say that pending reserved pods may have their volumes already', async () => {
+    const early = storageClass('early', { ...STATIC, volumeBindingMode: 'Immediate' });
+    const contents = await cluster(early, volume('v', '10Gi', { storageClassName: 'early' }));
+    const podSet = podSetOf(
+      statefulSet(NS, [], { volumes: [storage.ephemeral('data', claimSpec('early'))] }),
+    );
+    const notesWith = (pending: number) =>
+      fit(contents, podSet, { reserved: [{ podSet, count: 1, pending }] }).notEvaluated;
+    expect([0, 1].map(notesWith)).toEqual([[], [expect.stringContaining('their volumes already')]]);
+  });
+
   it('refuse a size outside a LimitRange', async () => {
     const limits = [{ type: 'PersistentVolumeClaim', max: { storage: '12Gi' } }];
     const range = { kind: 'LimitRange', metadata: { name: 'sizes', namespace: NS }, spec: { limits } };

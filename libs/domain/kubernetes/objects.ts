@@ -134,6 +134,7 @@ export interface PodSpec extends PodConstraints {
   overhead?: ResourceList;
   priority?: number;
   schedulingGates?: { name: string }[];
+  resourceClaims?: { name: string; resourceClaimTemplateName?: string }[];
 }
 
 export interface Pod {

@@ -143,6 +143,12 @@ export const VOLUME = object<k8s.Volume>({
   portworxVolume: { within: VOLUME_SOURCE, number: 24, type: PRESENCE },
 });
 
+// The name of a claim that exists already is left out, since it can differ between replicas.
+const RESOURCE_CLAIM = object<NonNullable<k8s.PodSpec['resourceClaims']>[number]>({
+  name: { number: 1, type: text, required: true },
+  resourceClaimTemplateName: { number: 4, type: text },
+});
+
 const SPEC = object<k8s.PodSpec>({
   // These two have no number, since the decoder reads them together with the pod's name.
   nodeName: { type: text, keep: nothing },
@@ -157,6 +163,7 @@ const SPEC = object<k8s.PodSpec>({
     type: list(object<{ name: string }>({ name: { number: 1, type: text, required: true } })),
     forgiving: true,
   },
+  resourceClaims: { number: 39, type: list(RESOURCE_CLAIM), forgiving: true },
   nodeSelector: { number: 7, type: labels, forgiving: true },
   affinity: { number: 18, type: AFFINITY },
   tolerations: { number: 22, type: set(TOLERATION), forgiving: true, keep: unlessOnlyDefaults },

@@ -2,19 +2,19 @@
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { labelOf } from '../cluster/node-info.js';
+import { hasNewSharedClaim } from '../fit/admission/admitted.js';
 import { ClusterObjects } from '../fit/admission/cluster-objects.js';
 import { fitWorkload, type WorkloadFit } from '../fit/copies.js';
 import type { FitOptions } from '../fit/fit-options.js';
 import { requestWithVolumes } from '../fit/pod-volumes-request.js';
 import type { Prepared } from '../fit/prepare.js';
 import { plural } from '../fit/reasons.js';
+import { ZONE } from '../kubernetes/node-labels.js';
 import type { WaitingPods } from '../pending/waiting-pods.js';
-import { isShared, isUnbound } from '../storage/pod-volumes.js';
 import type { Workload } from '../workload/workload.js';
 import { type Growth, MAX_NEW_NODES } from './growth.js';
 import type { NewNode, Offer, PoolSamples } from './offers.js';
 import { serveReservations } from './promised-nodes.js';
-import { ZONE } from './shapes.js';
 
 /** Each takes a fit. No cloud's region has more zones. */
 const MAX_FIRST_ZONES = 6;
@@ -119,8 +119,7 @@ function divisionsOf(offers: readonly Offer[], { workload, prepared }: Question)
   const staysTogether =
     Boolean(workload.together?.length) ||
     prepared.podSets.some(
-      ({ admitted: { podSet, volumes } }) =>
-        podSet.affinity.length > 0 || volumes?.claims.some((claim) => isShared(claim) && isUnbound(claim)),
+      ({ admitted }) => admitted.podSet.affinity.length > 0 || hasNewSharedClaim(admitted),
     );
   const zoneOf = ({ shape }: Offer): string | undefined => labelOf(shape, ZONE);
   const spanning = offers.filter((a) => offers.some((b) => a.pool === b.pool && zoneOf(a) !== zoneOf(b)));

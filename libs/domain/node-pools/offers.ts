@@ -5,10 +5,11 @@ import type { PodInfo } from '../cluster/pod-info.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { NODE_FILTERS, runFilters } from '../fit/filters/filters.js';
+import { ZONE } from '../kubernetes/node-labels.js';
 import { getOrCreate } from '../lookup.js';
 import { daemonPodsOn } from './daemon-pods.js';
 import { isAtLimit, type NodePool, nodesWithin } from './node-pool.js';
-import { NEW_NODE, renamed, ZONE } from './shapes.js';
+import { NEW_NODE, renamed } from './shapes.js';
 import { maySuit, whyMoreMayCome, whyUncounted } from './unknown-pools.js';
 
 /** A node that a pool could add, with the pods that it starts with. */

@@ -1,10 +1,10 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { labelOf, type NodeInfo } from '../cluster/node-info.js';
+import { ZONE } from '../kubernetes/node-labels.js';
 import type { ResourceList, Taint } from '../kubernetes/objects.js';
 import { addAmounts, type Amounts, formatAmounts } from '../kubernetes/pod-requests.js';
 import { daemonPodsOn } from './daemon-pods.js';
 import { isAtLimit, type NodePool, nodesWithin } from './node-pool.js';
-import { ZONE } from './shapes.js';
 
 interface ShapeDocument {
   like?: string;

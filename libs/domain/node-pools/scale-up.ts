@@ -1,13 +1,13 @@
 // How much of a workload fits once the pools have added their nodes. docs/node-pools.md has the rules.
 import { oldestAge } from '../cluster/cluster-contents.js';
 import type { WorkloadFit } from '../fit/copies.js';
+import { HOSTNAME, ZONE } from '../kubernetes/node-labels.js';
 import { MAX_WAITING_KINDS } from '../pending/waiting-pods.js';
 import { tiersOf } from '../workload/workload.js';
 import { gapsInPools, poolsOf, whyScaleUpIsUnknown } from './cluster-pools.js';
 import { countIn, grow, type Question } from './grown-cluster.js';
 import { type AddedNodes, byPool, Growth } from './growth.js';
 import { type Offers, PoolSamples } from './offers.js';
-import { HOSTNAME, ZONE } from './shapes.js';
 
 export const CLOUD_MAY_REFUSE =
   'new nodes are not certain: the cloud may refuse them for lack of quota, stock or addresses, and they take minutes';

@@ -2,13 +2,12 @@
 import { labelOf, labelsOf, type NodeInfo, nodeInfoOf, READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { matchesLabels } from '../kubernetes/label-selector.js';
+import { HOSTNAME, ZONE } from '../kubernetes/node-labels.js';
 import type { Labels, Node, Taint } from '../kubernetes/objects.js';
 import { trimNode } from '../kubernetes/trim.js';
 import { getOrCreate } from '../lookup.js';
 import { type PoolNodes, survivors } from './node-pool.js';
 
-export const HOSTNAME = 'kubernetes.io/hostname';
-export const ZONE = 'topology.kubernetes.io/zone';
 /** No node's name has a bracket. */
 export const NEW_NODE = '(new)';
 

@@ -3,11 +3,11 @@ import { labelOf, READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { satisfies } from '../kubernetes/label-selector.js';
+import { HOSTNAME, ZONE } from '../kubernetes/node-labels.js';
 import type { NodeSelectorTerm, Requirement } from '../kubernetes/objects.js';
 import { doesNotTolerate } from '../kubernetes/taints.js';
 import { own } from '../lookup.js';
 import { mayLaunchLike, type NodePool, nodesWithin } from './node-pool.js';
-import { HOSTNAME, ZONE } from './shapes.js';
 
 /** Labels that the kubelet or the cloud gives every node, whether or not its template has them. */
 const GIVEN_LABEL = /^((topology|node)\.kubernetes\.io\/|kubernetes\.io\/(os|arch)$)/;

@@ -7,6 +7,7 @@ import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
 import { labelTestsOf } from '../fit/filters/pod-queries.js';
 import type { Requirement } from '../kubernetes/objects.js';
+import { evictForLostClaims } from './lost-claims.js';
 
 /** Finding nodes for one reservation visits every node. docs/fit.md states what this allows. */
 const MAX_NODE_VISITS = 2_000_000;
@@ -37,7 +38,12 @@ export function withDisplacedPodsMoved(
   scratch: Scratch,
 ): ClusterState | undefined {
   const evicted = evictFromFullNodes(state, assumptions);
-  const displacedOf = (each: Assumption): number => each.count - each.assumed + (evicted.get(each) ?? 0);
+  const withoutClaims = evictForLostClaims(
+    state,
+    assumptions.map(({ pod }) => pod),
+  );
+  const displacedOf = (each: Assumption): number =>
+    each.count - each.assumed + (evicted.get(each) ?? 0) + (withoutClaims.get(each.pod) ?? 0);
   const displaced = assumptions.filter((each) => displacedOf(each) > 0);
   if (!isAffordable(displaced, real)) return undefined;
   const allFit = displaced

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { node, pod } from '../../../test/builders/objects.js';
 import { stored } from '../../../test/builders/reservations.js';
-import { contentsOf, observedList, template } from '../../../test/builders/workloads.js';
+import { contentsOf, observedList, reportedContents, template } from '../../../test/builders/workloads.js';
 import type { Labels, Pod, ResourceList } from '../kubernetes/objects.js';
 import { finish } from '../steps.js';
 import { drain, drainRulesOf } from './drain.js';
@@ -22,7 +22,7 @@ const labelled = (labels: Labels = {}) => ({ [RESERVATION_LABEL]: 'r', ...labels
 
 /** Stores the progress as a worker does, and gives each reservation's `bound`. */
 function drained(reservations: StoredReservation[], ...existing: Pod[][]) {
-  const state = cluster(existing.flat()).state!.value;
+  const state = reportedContents([node('n')], existing.flat()).state!.value;
   const draining = reservations.map((each) => {
     const rules = drainRulesOf(each);
     const selected = state.pods.all().filter(({ pod }) => rules.matcher.selector.selects(pod));
@@ -58,6 +58,26 @@ describe('a pod with the label', () => {
     ],
   ])('%s', (_title, existing, bound) => {
     expect(drained([training()], existing)).toEqual([bound]);
+  });
+
+  it('is told by its DRA claims, unless its agent does not report those', () => {
+    const claiming = (name: string) => ({
+      resourceClaims: [{ name: 'gpus', resourceClaimTemplateName: name }],
+    });
+    const gang = () =>
+      stored(cluster(), {
+        launcher: [1, template(LAUNCHER)],
+        worker: [2, template(LAUNCHER, claiming('eight'))],
+      });
+    const podWith = (spec: object) => pod('n', LAUNCHER, { metadata: { labels: labelled() }, spec });
+    const after = (spec: object) => drained([gang()], [podWith(spec), podWith(spec)])[0];
+    expect([{}, claiming('one'), claiming('eight')].map(after)).toEqual([
+      [1, 0],
+      [1, 0],
+      [0, 2],
+    ]);
+    const [ofOlderAgent] = cluster([podWith({})]).state!.value.pods.all();
+    expect(drainRulesOf(gang()).matcher.matchOf(ofOlderAgent!.pod)).toBe('0,1');
   });
 
   it("is told by its template's labels before its size", () => {

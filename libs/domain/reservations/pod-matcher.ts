@@ -19,14 +19,18 @@ interface Shape {
   isConfined: boolean;
   labels: Labels;
   requests: Amounts;
+  /** With its DRA claims, for pods of which those are known. */
+  withClaims: Amounts;
 }
+
+type Size = 'requests' | 'withClaims';
 
 /**
  * Tells which of a reservation's pod sets a pod is of. Labels decide first, and then requests. Admission adds to a
  * pod's requests and takes nothing away, so a pod is of the largest pod set whose requests it covers.
  *
  * Take a launcher of 100m CPU, and workers of 4 CPUs and 8 GPUs. A pod of 200m is a launcher with a sidecar. One of
- * 4100m and 8 GPUs covers both, and is a worker. One of 50m is neither.
+ * 4100m and 8 GPUs covers both, and is a worker. One of 50m is neither. A DRA claim counts as a request for its template.
  */
 export class PodMatcher {
   /** Selects every pod that may be the reservation's. */
@@ -47,16 +51,19 @@ export class PodMatcher {
     this.hasSelector = selector !== null;
     this.podSetLabels = podSetLabelsOf(workload);
     this.shapes = templatesOf(workload).map(({ labels = {}, namespace: named }, index) => {
-      const { namespace, resources } = podSets[index]!;
+      const { namespace, resources, deviceClaims } = podSets[index]!;
       const { [RESERVATION_LABEL]: earlier, [POD_SET_LABEL]: earlierPodSet, ...others } = labels;
       const admitted = atGrant && Object.entries(atGrant.requests[index]!);
-      const requests = admitted && new Map(admitted.map(([name, text]) => [name, parseFormatted(text)]));
+      const requests = admitted
+        ? new Map(admitted.map(([name, text]) => [name, parseFormatted(text)]))
+        : resources.requests;
       return {
         index,
         namespace,
         isConfined: Boolean(team && named),
         labels: selector ? labels : others,
-        requests: requests ?? resources.requests,
+        requests,
+        withClaims: withClaims(requests, deviceClaims),
       };
     });
     this.selector = podSelectorOf(reservation);
@@ -92,11 +99,14 @@ export class PodMatcher {
     return withHighest(possible, (shape) => sharedLabels(shape, labels));
   }
 
-  private byRequests(shapes: Shape[], { requests, labels }: PodInfo): Shape[] {
-    const covered = shapes.filter((shape) => covers(requests, shape.requests));
+  private byRequests(shapes: Shape[], pod: PodInfo): Shape[] {
+    const { labels, resourceClaims } = pod;
+    const size: Size = resourceClaims ? 'withClaims' : 'requests';
+    const requests = withClaims(pod.requests, resourceClaims);
+    const covered = shapes.filter((shape) => covers(requests, shape[size]));
     // An autoscaler may have trimmed the pod a little.
-    if (covered.length === 0) return shapes.filter((shape) => covers(requests, shape.requests, 75n));
-    const largest = getOrCreate(this.largest, matchText(covered), () => largestOf(covered));
+    if (covered.length === 0) return shapes.filter((shape) => covers(requests, shape[size], 75n));
+    const largest = getOrCreate(this.largest, size + matchText(covered), () => largestOf(covered, size));
     return withHighest(largest, (shape) => sharedLabels(shape, labels) - Object.keys(shape.labels).length);
   }
 }
@@ -120,9 +130,19 @@ export function podSetsIn(match: string): number[] {
   return match === NO_MATCH ? [] : match.split(',').map(Number);
 }
 
-function largestOf(shapes: Shape[]): Shape[] {
+function withClaims(requests: Amounts, claims: PodInfo['resourceClaims'] = []): Amounts {
+  if (claims.length === 0) return requests;
+  const all = new Map(requests);
+  for (const { resourceClaimTemplateName = '' } of claims) {
+    const key = `claim of ${resourceClaimTemplateName}`;
+    all.set(key, (all.get(key) ?? 0n) + 1n);
+  }
+  return all;
+}
+
+function largestOf(shapes: Shape[], size: Size): Shape[] {
   const isSmaller = (shape: Shape, other: Shape): boolean =>
-    covers(other.requests, shape.requests) && !covers(shape.requests, other.requests);
+    covers(other[size], shape[size]) && !covers(shape[size], other[size]);
   return shapes.filter((shape) => !shapes.some((other) => isSmaller(shape, other)));
 }
 

@@ -9,5 +9,6 @@ export const CAPABILITIES = [
   'podNomination',
   'podVolumes',
   'podScheduling',
+  'podDevices',
 ] as const;
 export type Capability = (typeof CAPABILITIES)[number];

@@ -47,6 +47,8 @@ export interface PodClaim {
   size: bigint;
   /** Whether it has yet to be created, and so is charged to quota. */
   isNew: boolean;
+  /** For a StatefulSet's: how many of its next replicas find their claim there already. */
+  leftOver?: number;
   volume?: k8s.PersistentVolume;
   search?: VolumeSearch;
 }
@@ -69,6 +71,11 @@ export function isShared({ name }: PodClaim): boolean {
 
 export function isForOnePod(claim: PodClaim): boolean {
   return isShared(claim) && (claim.spec.accessModes?.includes('ReadWriteOncePod') ?? false);
+}
+
+export function isForOneNode(claim: PodClaim): boolean {
+  const modes = claim.volume?.spec?.accessModes ?? claim.spec.accessModes;
+  return isShared(claim) && String(modes) === 'ReadWriteOnce';
 }
 
 /** Of a shared claim. */

@@ -1,6 +1,7 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
 import type { NodeMask, NodeSet } from '../cluster/node-set.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
+import type { PodInfo } from '../cluster/pod-info.js';
 import type { PersistentVolume } from '../kubernetes/storage-objects.js';
 import { getOrCreate } from '../lookup.js';
 import { type FreeVolume, poolsOf, smallestFirst, suiting, type VolumePool } from './free-volumes.js';
@@ -34,6 +35,8 @@ const slotsOfPools = perVersion<NodeSet, WeakMap<VolumePool, number[]>>(() => ne
  * the claims of the state's assumed pods, so a fork needs to record nothing but those pods.
  */
 export class VolumeBinder {
+  /** The assumed pods that found no volume on their node. */
+  readonly displaced: { pod: PodInfo; node: number; count: number }[] = [];
   private readonly taken = new Set<string>();
   /** Of shared claims, by key. */
   private readonly bindings = new Map<string, Binding>();
@@ -55,6 +58,7 @@ export class VolumeBinder {
       for (const [node, count] of counts) {
         for (let left = node === NO_NODE ? 0 : count; left > 0; left--) {
           const found = this.find(this.waiting(unbound), node);
+          if (!found) this.displaced.push({ pod, node, count: left });
           if (!found || !this.bind(found)) break;
         }
       }

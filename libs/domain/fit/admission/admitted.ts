@@ -1,6 +1,6 @@
 import type { DevicePlan } from '../../devices/device-plan.js';
 import type { Amounts } from '../../kubernetes/pod-requests.js';
-import type { PodVolumes } from '../../storage/pod-volumes.js';
+import { isShared, isUnbound, type PodVolumes } from '../../storage/pod-volumes.js';
 import type { PodRequests } from '../../workload/pod-resources.js';
 import type { PodSet } from '../../workload/pod-set.js';
 import type { ClusterObjects } from './cluster-objects.js';
@@ -27,6 +27,14 @@ export interface Admitted {
 export type AdmissionStep = (admitted: Admitted, objects: ClusterObjects) => Admitted;
 
 /** No replica can run, for this reason. */
+/** Whether the node of its first pod decides where a volume or a device is for all. */
+export function hasNewSharedClaim({ volumes, devices }: Admitted): boolean {
+  return Boolean(
+    volumes?.claims.some((claim) => isShared(claim) && isUnbound(claim) && !claim.search.isImmediate) ||
+    devices?.claims.some(({ sharedAs }) => sharedAs),
+  );
+}
+
 export function refused(admitted: Admitted, reason: string): Admitted {
   const { resources } = admitted;
   return { ...admitted, resources: { ...resources, refusals: [...resources.refusals, reason] } };

@@ -10,6 +10,8 @@ import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
 const STORAGE_KEY =
   /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/;
 
+const atLeastZero = (amount: bigint): bigint => (amount > 0n ? amount : 0n);
+
 /** The end of a sentence that starts with the claim's title. */
 export function claimFault({ spec, size }: PodClaim, ranges: readonly LimitRange[] = []): string | undefined {
   const { accessModes = [] } = spec;
@@ -65,13 +67,18 @@ export function storageQuotaCaps(
       for (const claim of claims.filter(isShared)) promised.set(claimKey(claim), claim);
       return { each: chargeOf(claims.filter((claim) => !isShared(claim))), count, pending };
     });
-    const left = parseAmount(key, hard) - spent - stillToCharge(spent, charges) - chargeOf(promised.values());
+    const unspent = atLeastZero(parseAmount(key, hard) - spent);
+    const left = unspent - stillToCharge(spent, charges) - chargeOf(promised.values());
+    const ofEach = wanted.filter((claim) => !isShared(claim));
+    const paidFor = ofEach.length > 0 ? Math.min(...ofEach.map(({ leftOver = 0 }) => leftOver)) : 0;
     const shared = wanted.filter((claim) => isShared(claim) && !promised.has(claimKey(claim)));
     const charge = {
       title: `ResourceQuota ${name}: ${key}`,
       resource: key,
-      left: left < 0n ? 0n : left,
-      each: chargeOf(wanted.filter((claim) => !isShared(claim))),
+      left: atLeastZero(left),
+      each: chargeOf(ofEach),
+      // Reserved replicas that the quota has no room for were granted on these claims.
+      paid: atLeastZero(chargeOf(ofEach) * BigInt(paidFor) - atLeastZero(-left)),
       once: new Map(shared.map((claim) => [claimKey(claim), chargeOf([claim])])),
     };
     const { count, reason } = admittedBy(charge, "a replica's claims take");

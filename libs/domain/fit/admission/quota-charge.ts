@@ -9,6 +9,8 @@ export interface QuotaCharge {
   each: bigint;
   /** What the claims that all replicas share take, by claim. */
   once?: ReadonlyMap<string, bigint>;
+  /** What the first replicas would take, had their claims not been made already. */
+  paid?: bigint;
 }
 
 export interface QuotaCap {
@@ -39,14 +41,14 @@ export function stillToCharge(used: bigint, reserved: readonly ReservedCharge[])
 
 /** How many times `each` the key admits. `takes` introduces that amount in the reason. */
 export function admittedBy(
-  { title, resource, left, each, once }: QuotaCharge,
+  { title, resource, left, each, once, paid = 0n }: QuotaCharge,
   takes: string,
 ): { count: number; reason: string } {
   const has = `${title} has ${formatAmount(resource, left)} left`;
   const shared = [...(once?.values() ?? [])].reduce((sum, amount) => sum + amount, 0n);
   if (shared > left) return { count: 0, reason: `${has}, and the shared claims take ${shared}` };
   return {
-    count: each > 0n ? Number((left - shared) / each) : Infinity,
+    count: each > 0n ? Number((left - shared + paid) / each) : Infinity,
     reason: `${has}, and ${takes} ${formatAmount(resource, each)}`,
   };
 }

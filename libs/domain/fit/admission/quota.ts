@@ -14,6 +14,7 @@ export function quotaCaps(
   reserved: readonly { request: Admitted; count: number; pending?: number }[],
   notEvaluated: Set<string>,
 ): QuotaCap[] {
+  for (const quota of quotas) for (const note of usedUpCounts(quota)) notEvaluated.add(note);
   const ofClaims = quotas.flatMap((quota) => storageQuotaCaps(quota, asked, reserved, notEvaluated));
   const ofPods = quotas.flatMap((quota) => {
     const { name, namespace = 'default' } = quota.metadata;
@@ -47,6 +48,20 @@ export function quotaCaps(
     });
   });
   return [...ofPods, ...ofClaims];
+}
+
+/** Such as `count/jobs.batch`. Whether the workload needs one more of a kind depends on its controllers, and on what exists. */
+function usedUpCounts({ metadata, spec, status }: ResourceQuota): string[] {
+  return Object.entries(status?.hard ?? spec?.hard ?? {}).flatMap(([key, hard]) => {
+    const [, kind] = /^count\/(.+\..+)$/.exec(key) ?? [];
+    if (
+      !kind ||
+      kind.endsWith('.k8s.io') ||
+      parseQuantity(own(status?.used, key) ?? '0') < parseQuantity(hard)
+    )
+      return [];
+    return [`ResourceQuota ${metadata.name} admits no more ${kind}: whether the workload needs one`];
+  });
 }
 
 /** Keys that pods are not charged under, such as `services` or `limits.example.com/gpu`, name no resource. */

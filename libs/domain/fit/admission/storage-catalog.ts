@@ -125,6 +125,19 @@ export class StorageCatalog {
     });
   }
 
+  /** How many claims of the lowest free ordinals exist, and have no pod. */
+  leftOver(namespace: string, prefix: string): number {
+    const users = this.objects.contents.state?.value.pods.claims;
+    let unused = 0;
+    for (
+      let ordinal = 0;
+      users?.areReported && this.storage.claims?.get(`${namespace}/${prefix}${ordinal}`);
+      ordinal++
+    )
+      if (users.using(namespace, prefix + ordinal).length === 0) unused++;
+    return unused;
+  }
+
   provisioning(storageClass: k8s.StorageClass, size: bigint): Provisioning | undefined {
     const { metadata, provisioner, allowedTopologies } = storageClass;
     if (!provisioner || provisioner === NO_PROVISIONER) return undefined;

@@ -59,7 +59,16 @@ function resolve(volume: TemplateVolume, podSet: PodSet, catalog: StorageCatalog
 
   if (written) {
     const spec = { ...written, storageClassName: written.storageClassName ?? catalog.defaultClass() };
-    const claim = { title, namespace, name, spec, size: bytesOf(spec.resources?.requests), isNew: true };
+    const leftOver = volume.claimPrefix ? catalog.leftOver(namespace, volume.claimPrefix) : undefined;
+    const claim = {
+      title,
+      namespace,
+      name,
+      spec,
+      size: bytesOf(spec.resources?.requests),
+      isNew: true,
+      leftOver,
+    };
     const fault = claimFault(
       claim,
       namespaceGiven ? catalog.objects.peek('limitRanges')?.inNamespace(namespace) : [],

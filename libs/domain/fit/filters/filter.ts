@@ -16,6 +16,8 @@ export interface NodeScope {
 /** A pod set that is looking for nodes. */
 export interface PodSetRequest extends Admitted {
   scope?: NodeScope;
+  /** Leaves open where its new shared claims go. Each node then gets the most that it could hold if they went there. */
+  leavesClaimsOpen?: boolean;
 }
 
 /** One pod set's way through the filters, like kube-scheduler's scheduling cycle but for all replicas at once. */

@@ -55,6 +55,8 @@ function allocateForFirstReplica(
     return errors;
   }
 
+  if (cycle.leavesClaimsOpen) return errors;
+
   const hasOnlyShared = plan.claims.every(({ sharedAs }) => sharedAs) && plan.extended.length === 0;
   const isLikeFirst = (node: number): boolean =>
     feasible.replicas[node] === feasible.replicas[first] &&

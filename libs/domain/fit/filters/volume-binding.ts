@@ -59,7 +59,7 @@ export const firstConsumer: Filter = (cycle) => {
   const binder = binders.get(cycle);
   if (binder) {
     const waiting = binder.waiting(cycle.volumes.claims.filter(isUnbound));
-    if (waiting.some(isShared) && !cycle.volumes.claims.some(isForOnePod))
+    if (waiting.some(isShared) && !cycle.leavesClaimsOpen && !cycle.volumes.claims.some(isForOnePod))
       bindSharedClaims(cycle, binder, waiting);
     limitToFreeVolumes(
       cycle,

@@ -3,11 +3,20 @@ import { ZONE_LABELS } from '../../kubernetes/storage-names.js';
 import { driverOf, driverOn } from '../../storage/attachments.js';
 import { nodesUsing } from '../../storage/claims-in-use.js';
 import type { FreeVolume } from '../../storage/free-volumes.js';
-import { isShared, isUnbound, type PodClaim, type UnboundClaim } from '../../storage/pod-volumes.js';
+import {
+  isForOneNode,
+  isShared,
+  isUnbound,
+  type PodClaim,
+  type UnboundClaim,
+} from '../../storage/pod-volumes.js';
 import type { VolumeBinder } from '../../storage/volume-binder.js';
 import { slotsMatching } from '../../storage/volume-nodes.js';
 import { plural } from '../reasons.js';
 import type { Cycle } from './filter.js';
+
+export const ON_ONE_NODE =
+  'it is ReadWriteOnce, so of the replicas that the scheduler binds, only those on one node can start';
 
 export function noteVolumeDoubts(cycle: Cycle, binder: VolumeBinder | undefined): void {
   const open = cycle.feasible.open();
@@ -24,10 +33,9 @@ export function noteVolumeDoubts(cycle: Cycle, binder: VolumeBinder | undefined)
 }
 
 function sharedAcrossNodes({ state }: Cycle, claim: PodClaim, open: Int32Array): string | undefined {
-  const modes = claim.volume?.spec?.accessModes ?? claim.spec.accessModes ?? [];
-  if (!isShared(claim) || open.length === 0 || String(modes) !== 'ReadWriteOnce') return undefined;
+  if (!isForOneNode(claim) || open.length === 0) return undefined;
   if (open.length === 1 && nodesUsing(state, claim).now.every((node) => node === open[0])) return undefined;
-  return 'it is ReadWriteOnce, so of the replicas that the scheduler binds, only those on one node can start';
+  return ON_ONE_NODE;
 }
 
 /** A provisioner that no node lists is no CSI driver, and needs no part on the node. */

@@ -9,7 +9,7 @@ import { fitWorkload } from '../copies.js';
 const { claimSpec, ephemeral, using, ZONE } = storage;
 
 /** Of a Deployment of one replica for each pod spec, on three nodes of 10 pods that attach 4 volumes each. */
-async function copiesOf(specs: object[], objects: object[] = [], beside: object[] = []) {
+async function answerFor(specs: object[], objects: object[] = [], beside: object[] = []) {
   const nodes = ['a1', 'a2', 'b1'].flatMap((name) => [
     { kind: 'Node', ...node(name, { pods: '10' }, { labels: { [ZONE]: name[0]! } }) },
     storage.csiNode(name, 4),
@@ -26,8 +26,10 @@ async function copiesOf(specs: object[], objects: object[] = [], beside: object[
     metadata: { name: `part-${index}`, namespace: 'default' },
     spec: { template: template({}, spec) },
   }));
-  return fitWorkload(contents, workloadIn([...deployments, ...beside])).copies;
+  return fitWorkload(contents, workloadIn([...deployments, ...beside]));
 }
+
+const copiesOf = async (...given: Parameters<typeof answerFor>) => (await answerFor(...given)).copies;
 
 describe('pod sets with volumes', () => {
   const ownDisk = { volumes: [ephemeral('data', claimSpec('standard', '1Gi'))] };
@@ -54,6 +56,30 @@ describe('pod sets with volumes', () => {
     expect(await copiesOf([inZone('a'), inZone('b')], [], [claim])).toBe(0);
   });
 
+  it('take a new shared volume to the zone that holds the most, whichever has the emptiest node', async () => {
+    const more = ['c1', 'c2', 'c3'].flatMap((name) => [
+      { kind: 'Node', ...node(name, { pods: '10' }, { labels: { [ZONE]: 'c' } }) },
+      storage.csiNode(name, 4),
+    ]);
+    expect(await copiesOf([sharing, sharing], more, [claim])).toBe(15);
+    expect(await copiesOf([sharing, { ...sharing, nodeSelector: { [ZONE]: 'b' } }], more, [claim])).toBe(5);
+  });
+
+  it('are told when they take a ReadWriteOnce claim to different nodes', async () => {
+    const on = (name: string) => ({ ...sharing, nodeSelector: { [storage.HOST]: name } });
+    const pair = storage.boundPair('default', 'x', 'ReadWriteOnce', storage.ofDriver('x'));
+    const isTold = async (other: string) =>
+      (await answerFor([on('a1'), on(other)], pair)).notEvaluated.join().includes('ReadWriteOnce');
+    expect([await isTold('a1'), await isTold('a2')]).toEqual([false, true]);
+  });
+
+  it("may mount the claim of a StatefulSet's replica", async () => {
+    const database = storage.statefulSet('default', [claimSpec('standard')]);
+    const name = `${database.spec.volumeClaimTemplates[0]!.metadata.name}-${database.metadata.name}-0`;
+    expect(await copiesOf([{ volumes: [using(name)] }], [], [database])).toBeGreaterThan(0);
+    expect(await copiesOf([{ volumes: [using(`other-${name}`)] }], [], [database])).toBe(0);
+  });
+
   it('add up under a quota, which a claim that they share is charged to once', async () => {
     const status = { hard: { 'requests.storage': '7Gi' } };
     const quota = { kind: 'ResourceQuota', metadata: { name: 'q', namespace: 'default' }, status };
@@ -69,6 +95,15 @@ describe('pod sets with devices', () => {
   );
   const asking = (count: number) => ({
     resourceClaims: [{ name: 'gpus', resourceClaimTemplateName: `gpus-${count}` }],
+  });
+
+  it('take a new shared claim to the node that both can use', async () => {
+    const sharing = { resourceClaims: [{ name: 'gpus', resourceClaimName: 'x' }] };
+    const objects = [dra.deviceClass(dra.GPU), ...['a1', 'b1'].map((name) => dra.slice(name, gpus(1)))];
+    const claim = dra.claim('x', dra.claimSpec([dra.exactly({ count: 1 })]));
+    expect(await copiesOf([sharing, { ...sharing, nodeSelector: { [ZONE]: 'b' } }], objects, [claim])).toBe(
+      5,
+    );
   });
 
   it.each([

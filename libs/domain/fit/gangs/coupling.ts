@@ -1,7 +1,7 @@
 // Which of a gang's pod sets bear on each other through more than the resources that they take.
 import type { PodSet } from '../../workload/pod-set.js';
 import type { TermSelector } from '../../workload/pod-terms.js';
-import type { Admitted } from '../admission/admitted.js';
+import { type Admitted, hasNewSharedClaim } from '../admission/admitted.js';
 import { sharesHostPort } from '../filters/host-ports.js';
 
 export function selects(rules: readonly { selector: TermSelector }[], podSet: PodSet): boolean {
@@ -23,6 +23,7 @@ function dependsOn(one: Admitted, other: Admitted): boolean {
 export function isCoupled(one: Admitted, all: readonly Admitted[]): boolean {
   return (
     selects(one.podSet.affinity, one.podSet) ||
+    hasNewSharedClaim(one) ||
     all.some((other) => other !== one && (dependsOn(one, other) || dependsOn(other, one)))
   );
 }

@@ -1,6 +1,9 @@
 import type { ClusterContents } from '../../cluster/cluster-contents.js';
+import { getOrCreate } from '../../lookup.js';
 import { compareText } from '../../ordering.js';
+import { claimKey, isForOneNode } from '../../storage/pod-volumes.js';
 import type { Workload } from '../../workload/workload.js';
+import { ON_ONE_NODE } from '../filters/volume-doubts.js';
 import type { FitOptions } from '../fit-options.js';
 import type { Fit } from '../fit.js';
 import { heldRoom } from '../prepare.js';
@@ -49,6 +52,7 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
 
   if (copies < ceiling)
     notEvaluated.add(`another packing of the pod sets may hold more copies, ${ceiling} at most`);
+  for (const note of claimsAcrossNodes(packed)) notEvaluated.add(note);
   const assignment = copies > 0 && options.include?.includes('assignment') ? assign(problem) : undefined;
   if (typeof assignment === 'string') notEvaluated.add(assignment);
   const orderDependent = dependsOnOrder(problem, copies);
@@ -76,6 +80,17 @@ export function fitGang(contents: ClusterContents, workload: Workload, options: 
 function dependsOnOrder({ gang, rules }: Problem, copies: number): boolean {
   if (gang.members.some(({ firstReplicaChose }) => firstReplicaChose)) return true;
   return copies > 0 && ((rules.length > 0 && gang.members.length > 1) || !bindsUnaided(gang, copies));
+}
+
+/** The filters see one pod set at a time, and so miss a claim for one node that two of them take to different ones. */
+function* claimsAcrossNodes({ packing }: Packed): Iterable<string> {
+  const nodeOf = new Map<string, number>();
+  for (const member of packing.gang.members) {
+    for (const claim of member.request.volumes?.claims.filter(isForOneNode) ?? []) {
+      for (const node of packing.countsOf(member).keys())
+        if (getOrCreate(nodeOf, claimKey(claim), () => node) !== node) yield `${claim.title}: ${ON_ONE_NODE}`;
+    }
+  }
 }
 
 function topologyOf({ members, domains }: Together, { packing }: Packed): TopologyFit {

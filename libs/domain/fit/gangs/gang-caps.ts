@@ -16,8 +16,14 @@ export function gangCaps(prepared: Prepared): GangCap[] {
     for (const { replicas, reason, charge } of capsOn(each, prepared)) {
       if (!charge) caps.push({ copies: Math.floor(replicas / count), reason: `pod set ${name}: ${reason}` });
       else {
-        const sum = getOrCreate(sums, `${namespace}/${charge.title}`, () => ({ ...charge, each: 0n }));
-        sum.each += charge.each * BigInt(count);
+        const sum = getOrCreate(sums, `${namespace}/${charge.title}`, () => ({
+          ...charge,
+          each: 0n,
+          paid: 0n,
+        }));
+        const [inCopy, { paid = 0n }] = [charge.each * BigInt(count), charge];
+        sum.each += inCopy;
+        sum.paid! += paid < inCopy ? paid : inCopy;
         if (charge.once) sum.once = new Map([...(sum.once ?? []), ...charge.once]);
       }
     }

@@ -1,4 +1,5 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
+import { hasNewSharedClaim } from '../admission/admitted.js';
 import { countUnderLimit, type DomainLimit, foldLimits } from '../counting/domain-limits.js';
 import type { Scratch } from '../feasible-nodes.js';
 import type { PodSetRequest } from '../filters/filter.js';
@@ -21,7 +22,7 @@ export interface Member {
   isCoupled: boolean;
   /** It has an affinity to another member, which has to be placed first. */
   follows: boolean;
-  /** `alone` is for one of several topology domains that the first replica could choose. */
+  /** Its room depends on which of several topology domains the first replica chooses. */
   firstReplicaChose: boolean;
 }
 
@@ -41,14 +42,14 @@ export function gangOf(
   const members = requests.map((request, index): Member => {
     const { podSet } = request;
     const coupled = isCoupled(request, requests);
-    const cycle = runFilters(
-      state,
-      coupled ? { ...request, podSet: relaxed(podSet, podSets) } : request,
-      scratch,
-    );
-    const { feasible, firstReplicaChose } = cycle;
-    const limits = foldLimits(feasible, cycle.limits);
+    const loose = coupled ? { ...request, podSet: relaxed(podSet, podSets) } : request;
+    let cycle = runFilters(state, loose, scratch);
+    const { firstReplicaChose } = cycle;
     for (const note of cycle.notEvaluated) notEvaluated.add(note);
+    // Another pod set may come first, and take the claims elsewhere.
+    if (hasNewSharedClaim(request)) cycle = runFilters(state, { ...loose, leavesClaimsOpen: true }, scratch);
+    const { feasible } = cycle;
+    const limits = foldLimits(feasible, cycle.limits);
     return {
       index,
       request,

@@ -1,6 +1,9 @@
 // Looks for a packing of as many copies as possible. docs/gangs.md has a worked example.
+import { ZONE } from '../../kubernetes/node-labels.js';
 import { getOrCreate } from '../../lookup.js';
+import { hasNewSharedClaim } from '../admission/admitted.js';
 import { ceilingOf } from './ceiling.js';
+import { domainsByLabel } from './domains.js';
 import { ExactSearch } from './exact-search.js';
 import type { Demand } from './fills.js';
 import { type Gang, isPlain, type Member } from './members.js';
@@ -49,8 +52,23 @@ class Packer {
     const ceiling = Math.min(limit, ceilingOf(packing, parts, region));
     if (ceiling === 0) return { packing, copies: 0, ceiling };
     this.ranks = members.map((member) => rankNodes(packing, member));
-    const copies = this.placeMost(parts, region, ceiling, ceiling);
+    let copies = this.placeMost(parts, region, ceiling, ceiling);
+    if (members.some(({ request }) => hasNewSharedClaim(request)))
+      copies = this.tryEachZone(parts, region, copies, ceiling);
     return { packing, copies, ceiling: this.isBest && !packing.isSpent ? copies : ceiling };
+  }
+
+  /** The emptiest node draws a new shared claim to its zone, and another may have room for more than is placed. */
+  private tryEachZone(parts: readonly Part[], region: Region, placed: number, ceiling: number): number {
+    const { packing } = this;
+    let best = { copies: placed, steps: packing.undo(0) };
+    for (const zone of region.dividedBy(domainsByLabel(packing.gang.state.nodes, ZONE))) {
+      if (best.copies === ceiling || packing.isSpent || zone.slots.length === region.slots.length) break;
+      const found = { copies: this.placeMost(parts, zone, ceiling), steps: packing.undo(0) };
+      if (found.copies > best.copies) best = found;
+    }
+    packing.redo(best.steps);
+    return best.copies;
   }
 
   /** Places as many copies of the parts as it can, up to the limit, and gives their number. */
