@@ -46,7 +46,7 @@ export function grow(
   { samples, offers, notes }: { samples: PoolSamples; offers: readonly Offer[]; notes: string[] },
   wanted = Infinity,
 ): GrownCluster | undefined {
-  const { contents, workload, options, prepared } = question;
+  const { contents, workload, options } = question;
   const growth = afterEarlierClaims(question, samples, notes);
   if (!growth) return undefined;
   const fitIn = (state: ClusterState): WorkloadFit =>
