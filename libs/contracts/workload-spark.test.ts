@@ -126,3 +126,9 @@ it.each([
 ])('refuses bad application %#', (input, message) => {
   expect(errorOf(input)).toContain(message);
 });
+
+it('names a resource that has an amount and no vendor', () => {
+  expect(String(notesOf(spark({}, conf({ 'executor.resource.gpu.amount': '8' }))))).toContain(
+    'which has no vendor',
+  );
+});

@@ -34,6 +34,14 @@ it.each([
   ],
   [deployment('idle', 0), 'api 2', 'Deployment idle has no pods, and is left out'],
   [deployment('api', 5), 'api 5', 'Deployment api is given more than once, and only the last counts'],
+  [
+    manifest('postgresql.example.com/v1 Cluster', 'db', {
+      instances: 3,
+      resources: { requests: { cpu: '16' } },
+    }),
+    'api 2',
+    'Cluster db states requests for pods that cannot be read',
+  ],
   [manifest('v1 ResourceQuota', 'team', {}), 'api 2', 'ResourceQuota team is not used'],
   [manifest('v1 LimitRange', 'team', {}), 'api 2', 'LimitRange team is not used'],
   [
@@ -44,6 +52,45 @@ it.each([
 ])('says what it does with neighbour %#', (neighbour, counts, warning) => {
   const input = [api, neighbour];
   expect([countsOf(input), read(input).warnings]).toEqual([counts, [expect.stringContaining(warning)]]);
+});
+
+it.each(['yes', 'On', 'y'])('reads a switch that says %s as kubectl does', (suspend) => {
+  const workerGroupSpecs = [{ groupName: 'gpu', replicas: 4, suspend, template: pod }];
+  expect(
+    countsOf(manifest('ray.io/v1 RayCluster', 'r', { headGroupSpec: { template: pod }, workerGroupSpecs })),
+  ).not.toContain('4');
+});
+
+const rayJob = (spec: object) =>
+  manifest('ray.io/v1 RayJob', 'r', { rayClusterSpec: { headGroupSpec: { template: pod } }, ...spec });
+const wrapping = (component: object) =>
+  manifest('workload.codeflare.dev/v1beta2 AppWrapper', 'w', { components: [{ template: api }, component] });
+it.each([
+  [
+    'does not scale Deployment api down',
+    [
+      api,
+      manifest('argoproj.io/v1alpha1 Rollout', 'r', { workloadRef: { kind: 'Deployment', name: 'api' } }),
+    ],
+  ],
+  ['submissionMode is not known', rayJob({ submissionMode: 'K8SJobMode' })],
+  ['is for K8sJobMode', rayJob({ submissionMode: 'SidecarMode', submitterPodTemplate: pod })],
+  [
+    'holds containers outside its pod template',
+    wrapping({
+      podSets: [{ path: 'template.spec.a' }],
+      template: manifest('example.com/v1 Pair', 'p', { a: pod, b: { ...pod } }),
+    }),
+  ],
+  [
+    'states requests',
+    wrapping({
+      template: manifest('example.com/v1 Cache', 'c', { resources: { limits: { memory: '1Gi' } } }),
+    }),
+  ],
+  ['replicas is not a count', manifest('apps/v1 Deployment', 'api', { replicas: '010', template: pod })],
+])('warns: %s', (warning, input) => {
+  expect(read(input).warnings).toEqual([expect.stringContaining(warning)]);
 });
 
 it('counts the pods of a listing once', () => {

@@ -15,8 +15,9 @@ export interface Count {
 
 export const ONE_POD: Count = { pods: 1, source: 'implied' };
 
+/** Not `010`, which kubectl reads as 8. */
 export function wholeNumberAt(field: Field): number | undefined {
-  return /^\+?\d{1,10}$/.test(field.text ?? '') ? Number(field.text) : undefined;
+  return /^\+?(0\d?|[1-9]\d{0,9})$/.test(field.text ?? '') ? Number(field.text) : undefined;
 }
 
 /** A count that is not a number, such as `${REPLICAS}`, is no reason to refuse a fit, which does not depend on it. */

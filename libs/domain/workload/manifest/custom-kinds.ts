@@ -36,9 +36,20 @@ export const ARGO_ROLLOUT: Reader = {
     if (!reference.isSet) return { podSets: [{ ...podSet, template: spec.at('template') }] };
     const [kind = '', name = ''] = [reference.at('kind').text, reference.at('name').text];
     const part = find(kind, name, document.namespace);
-    const template = part && BUILT_IN_KINDS.get(kind)?.read(part, find)?.podSets[0]?.template;
-    if (!template) throw missingPart(document, kind, name);
-    return { podSets: [{ ...podSet, template }], parts: [part], alsoCheck: [{ document: part }] };
+    const referred = part && BUILT_IN_KINDS.get(kind)?.read(part, find)?.podSets[0];
+    if (!referred) throw missingPart(document, kind, name);
+    const goesOn =
+      referred.count.source === 'stated' &&
+      referred.count.pods > 0 &&
+      (reference.at('scaleDown').text ?? 'never') === 'never';
+    return {
+      podSets: [{ ...podSet, template: referred.template }],
+      parts: [part],
+      alsoCheck: [{ document: part }],
+      warnings: [
+        goesOn && `${document.title} does not scale ${part.title} down, whose own replicas are not counted`,
+      ],
+    };
   },
 };
 

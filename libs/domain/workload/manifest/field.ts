@@ -32,8 +32,9 @@ export class Field {
     return (isScalar && String(value)) || undefined;
   }
 
+  /** kubectl reads YAML 1.1, which has more words for it. */
   get isTrue(): boolean {
-    return this.text?.toLowerCase() === 'true';
+    return /^(true|yes|y|on)$/i.test(this.text ?? '');
   }
 
   /** 0 for anything but a list. */

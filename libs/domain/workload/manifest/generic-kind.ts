@@ -1,4 +1,6 @@
 import { countAt, jobCount } from './counts.js';
+import type { ManifestDocument } from './documents.js';
+import type { Field } from './field.js';
 import { holdsContainers } from './holds-containers.js';
 import type { Reader } from './reader.js';
 import { METADATA, objectWith, POD_TEMPLATE, shape } from './shapes.js';
@@ -25,7 +27,8 @@ const spec = shape({
 /** For a kind that has no reader of its own. */
 export const GENERIC_KIND: Reader = {
   shape: objectWith({ spec, template: POD_TEMPLATE }, true),
-  read({ root, title }) {
+  read(document) {
+    const { root } = document;
     const owner = OWNER_PATHS.map((path) => root.at(...path)).find(
       (each) => each.at('template', 'spec', 'containers').value !== undefined,
     );
@@ -33,9 +36,14 @@ export const GENERIC_KIND: Reader = {
     const [template, replicas] = [owner.at('template'), root.at('spec', 'replicas')];
     return {
       podSets: [{ count: replicas.isSet ? countAt(replicas) : jobCount(owner), template }],
-      warnings: holdsContainers(root, template)
-        ? [`${title} holds containers outside its pod template, which are not counted`]
-        : [],
+      warnings: [containersOutside(document, [template])],
     };
   },
 };
+
+export function containersOutside({ root, title }: ManifestDocument, templates: Field[]): string | false {
+  return (
+    holdsContainers(root, ...templates) &&
+    `${title} holds containers outside its pod template, which are not counted`
+  );
+}

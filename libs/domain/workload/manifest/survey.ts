@@ -1,5 +1,5 @@
 import { InvalidInput } from '../../invalid-input.js';
-import { holdsContainers } from './holds-containers.js';
+import { holdsContainers, holdsRequests } from './holds-containers.js';
 import type { ManifestDocument } from './documents.js';
 import type { FindDocument, Reading } from './reader.js';
 import { isOperatorKind, lacksGroup, readerOf } from './readers.js';
@@ -12,7 +12,7 @@ export interface FoundWorkload extends Reading {
 /** A document that could change the answer, and cannot be used. */
 export interface UnreadDocument {
   document: ManifestDocument;
-  /** `containers` is any other document that holds some. It may start no pod at all. */
+  /** `containers` is any other document that holds some, or their requests. It may start no pod at all. */
   holds: 'workload' | 'policy' | 'containers';
   /** A sentence that names the document. */
   cause: string;
@@ -58,7 +58,10 @@ function whyUnread(document: ManifestDocument): UnreadDocument[] {
   if (isPlacementPolicy(document)) return unread('policy', 'is a placement policy');
   if (document.kind?.endsWith('TrainingRuntime'))
     return unread('containers', 'has no TrainJob that names it');
-  return holdsContainers(document.root) ? unread('containers', 'holds containers that cannot be read') : [];
+  if (holdsContainers(document.root)) return unread('containers', 'holds containers that cannot be read');
+  return !document.isBuiltIn && holdsRequests(document.root)
+    ? unread('containers', 'states requests for pods that cannot be read')
+    : [];
 }
 
 /** A document without a namespace goes wherever the others are applied, so it is in reach of them all. */

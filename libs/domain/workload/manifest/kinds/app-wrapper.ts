@@ -3,8 +3,8 @@ import { InvalidInput } from '../../../invalid-input.js';
 import { countAt } from '../counts.js';
 import { ManifestDocument } from '../documents.js';
 import type { Field, Path } from '../field.js';
-import { GENERIC_KIND } from '../generic-kind.js';
-import { holdsContainers } from '../holds-containers.js';
+import { containersOutside, GENERIC_KIND } from '../generic-kind.js';
+import { holdsContainers, holdsRequests } from '../holds-containers.js';
 import { boundedItems, MAX_POD_SETS, type Reader, type Reading, tooMany } from '../reader.js';
 import { objectWith, POD_TEMPLATE, shape } from '../shapes.js';
 import { isUnreadWorkload } from '../unread-kinds.js';
@@ -23,6 +23,7 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
       const components = boundedItems(wrapper, spec.at('components'), 'components');
       const embedded = components.map((component) => new ManifestDocument(component.at('template')));
       let podSetCount = 0;
+      const unread: string[] = [];
       const readings = embedded.flatMap((owner, index) => {
         const reader = readerOf(owner);
         if (reader === self) throw new InvalidInput(`${wrapper.title} holds another AppWrapper`);
@@ -35,6 +36,8 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
         }
         podSetCount += reading?.podSets.length ?? 0;
         if (podSetCount > MAX_POD_SETS) throw tooMany(wrapper);
+        if (!reading && !owner.isBuiltIn && holdsRequests(owner.root))
+          unread.push(`${owner.title} states requests for pods that cannot be read, and is left out`);
         return reading ? [{ alsoCheck: [], ...reading, owner, isDeclared: declared !== undefined }] : [];
       });
       return {
@@ -57,6 +60,7 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
         cohesion: 'gang',
         warnings: [
           suspended(wrapper, spec.at('suspend')),
+          ...unread,
           ...readings.flatMap(({ warnings = [] }) => warnings),
         ],
         notEvaluated: [
@@ -86,7 +90,17 @@ function declaredIn(
     field: template,
     shape: POD_TEMPLATE,
   }));
-  return podSets.length > 0 ? { podSets, alsoCheck } : undefined;
+  if (podSets.length === 0) return undefined;
+  return {
+    podSets,
+    alsoCheck,
+    warnings: [
+      containersOutside(
+        owner,
+        podSets.map(({ template }) => template),
+      ),
+    ],
+  };
 }
 
 /** Of a path such as `template.spec.workers[0].template`. */

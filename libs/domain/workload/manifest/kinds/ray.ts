@@ -15,6 +15,8 @@ const SUBMITTER = {
   resources: { requests: { cpu: '500m', memory: '200Mi' }, limits: { cpu: '1', memory: '1Gi' } },
 };
 
+const OTHER_MODES = ['HTTPMode', 'InteractiveMode', 'SidecarMode'];
+
 const WAIT_FOR_HEAD = { name: 'wait-gcs-ready', requests: { cpu: '200m', memory: '256Mi' } };
 
 // A group's own `resources` are Ray's logical ones, which no pod requests.
@@ -125,7 +127,13 @@ function readJob(document: ManifestDocument, spec: Field): Reading {
     template,
     complete: template.isSet ? undefined : (pod) => pod.set(CONTAINERS, [SUBMITTER]),
   };
-  return mode === 'K8sJobMode' ? { ...cluster, podSets: [...cluster.podSets, submitter] } : cluster;
+  if (mode === 'K8sJobMode') return { ...cluster, podSets: [...cluster.podSets, submitter] };
+  const warnings = [
+    !OTHER_MODES.includes(mode) &&
+      `${document.titleOf(spec.at('submissionMode'))} is not known, and no submitter is counted`,
+    template.isSet && `${document.titleOf(template)} is for K8sJobMode, and is not counted`,
+  ];
+  return { ...cluster, warnings: [...(cluster.warnings ?? []), ...warnings] };
 }
 
 /** For a kind that holds a cluster's or a job's spec at the path, and can be suspended itself. */

@@ -79,6 +79,15 @@ function readApplication(document: ManifestDocument, spec: Field, appName?: stri
         `the ${role}'s podTemplateFile in sparkConf`,
       settings.confUnder(`kubernetes.${role}.volumes.persistentVolumeClaim`).length > 0 &&
         `the ${role}'s volumes in sparkConf: their topology, capacity and attach limits`,
+      ...settings.confUnder(`${role}.resource`).map(([key]) => {
+        const name = /^([^.]+)\.amount$/.exec(key)?.[1];
+        const isCounted =
+          settings.conf(`${role}.resource.${name}.vendor`).isSet ||
+          (name === 'gpu' && spec.at(role, 'gpu').isSet);
+        return (
+          name && !isCounted && `the ${role}'s ${name.slice(0, 64)} amount in sparkConf, which has no vendor`
+        );
+      }),
     ],
   });
   const [mode, { dynamicAllocation }] = [spec.at('mode'), settings];
