@@ -163,6 +163,45 @@ describeHub(
       expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 0]);
     });
 
+    it('holds it too while the other is starting, and lets other pools go on adding', async () => {
+      const other = node('x', {}, { labels: { pool: 'other' } });
+      const nodePools = [pool(4), { name: 'other', nodeSelector: { pool: 'other' }, maxNodes: 2 }];
+      const busy = full('a1', 'b1', 'x');
+      const cluster = await clusterOf([other, member('a1'), member('b1')], busy, { nodePools });
+      const topologySpreadConstraints = [{ ...ofWeb, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
+      await box.admin.reserve({
+        cluster,
+        workload: template('1', { topologySpreadConstraints }),
+        replicas: 8,
+        include,
+      });
+      const starting = node('b2', {}, { labels: member('b2').metadata.labels, ready: false });
+      await push(cluster, [other, starting, ...['a1', 'a2', 'b1'].map(member)], busy);
+      expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 4]);
+    });
+
+    it('keeps a large new node for the large pod, although an older small one fits there', async () => {
+      const large = (name: string) => node(name, { cpu: '6' }, { labels: { [ZONE]: 'b' } });
+      const busy = full('a1', 'b1');
+      const cluster = await clusterOf([member('a1'), large('b1')], busy, {
+        nodePools: zonePools({ a: 2, b: 2 }),
+      });
+      for (const cpu of ['3', '6'])
+        await box.admin.reserve({ cluster, workload: template(cpu), replicas: 1, include });
+      await push(cluster, [member('a1'), large('b1'), large('b2')], busy);
+      expect(await roomIn(cluster, template('3'))).toEqual([0, 0]);
+    });
+
+    it("does not take a nominated pod's node for a new one", async () => {
+      const nominated = {
+        ...podOf('Job/urgent', undefined, { cpu: '4' }, { priority: 100 }),
+        status: { nominatedNodeName: 'a1' },
+      };
+      const cluster = await clusterOf([member('a1')], [nominated], { nodePools: [pool(3)] });
+      await box.admin.reserve({ cluster, workload: template('4'), replicas: 2, include });
+      expect(await roomIn(cluster, template('4'))).toEqual([0, 0]);
+    });
+
     it("holds the workers' new node until their leader's has come", async () => {
       const region = (name: string) => node(name, {}, { labels: { [ZONE]: name[0]!, region: 'r' } });
       const cluster = await clusterOf(['a1', 'b1'].map(region), full('a1', 'b1'), {

@@ -68,6 +68,19 @@ describeHub(
       });
     });
 
+    it('takes no room for an assumed pod that fits on no node', async () => {
+      await join('oversized');
+      const asked: Parameters<typeof message> = [
+        [1, 'oversized'],
+        [2, message(...quantities(2, { cpu: '1' }))],
+      ];
+      const huge = message([2, message([1, 'w'], [2, message(...quantities(2, { cpu: '100' }))], [3, 1])]);
+      const alone = await estimator.call('MaxAvailableReplicas', message(...asked));
+      expect([alone > 0, await estimator.call('MaxAvailableReplicas', message(...asked, [3, huge]))]).toEqual(
+        [true, alone],
+      );
+    });
+
     it('reads the old form of each field, the new one, and both at once without adding them', async () => {
       await join('forms');
       const requirement = message([1, 'kubernetes.io/hostname'], [2, 'In'], [3, 'gpu-1'], [3, 'gpu-2']);

@@ -50,7 +50,7 @@ export class PodSets {
         yield;
       }
     }
-    return { pods: Array.from(counts, ([podSet, count]) => ({ podSet, count })), unread };
+    return { pods: Array.from(counts, ([podSet, count]) => ({ podSet, count, mayNotFit: true })), unread };
   }
 }
 

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { usageQuery } from '#contracts/usage.js';
 import { quoted } from '#domain/invalid-input.js';
 import type { Steps } from '#domain/steps.js';
+import { timeSlicedIn } from '#domain/summary/node-findings.js';
 import { clusterUsage } from '#domain/usage/cluster-usage.js';
 import { FleetUsage } from '#domain/usage/fleet-usage.js';
 import { type Grouping, NO_KEY, OTHER_KEYS, UNKNOWN_KEY } from '#domain/usage/usage-key.js';
@@ -20,7 +21,7 @@ const WHOLE_NODES = "The nodes' figures count all their pods. Only the caller's 
 
 /** The names of the clusters that an answer has to say something about. */
 type Gaps = Record<
-  'unobserved' | 'stale' | 'withoutPriorities' | 'withoutQuotas' | 'withoutReserved',
+  'unobserved' | 'stale' | 'withoutPriorities' | 'withoutQuotas' | 'withoutReserved' | 'timeSliced',
   string[]
 >;
 
@@ -67,6 +68,7 @@ export class UsageService {
       withoutPriorities: [],
       withoutQuotas: [],
       withoutReserved: [],
+      timeSliced: [],
     };
     let observationTime: string | undefined;
     for (const cluster of clusters) {
@@ -84,6 +86,7 @@ export class UsageService {
       if (usage.has(UNKNOWN_KEY)) gaps.withoutPriorities.push(cluster.name);
       if (by.of === 'namespace' && errors.resourceQuotas) gaps.withoutQuotas.push(cluster.name);
       if (by.of === 'node-label' && !reserved) gaps.withoutReserved.push(cluster.name);
+      if (timeSlicedIn(state.value.nodes)) gaps.timeSliced.push(cluster.name);
       if (!observationTime || state.observationTime < observationTime)
         observationTime = state.observationTime;
       yield;
@@ -93,7 +96,7 @@ export class UsageService {
 }
 
 function warningsOn(
-  { unobserved, stale, withoutPriorities, withoutQuotas, withoutReserved }: Gaps,
+  { unobserved, stale, withoutPriorities, withoutQuotas, withoutReserved, timeSliced }: Gaps,
   sums: FleetUsage,
   by: Grouping,
 ): string[] {
@@ -114,6 +117,7 @@ function warningsOn(
       withoutReserved,
       'What is reserved in these is left out, since too many reserved pods have lost their nodes',
     ),
+    ...about(timeSliced, 'Some of the GPUs in these are time-sliced shares, and each is counted as one'),
     ...(isUnused ? [`No ${by.of === 'label' ? 'pod' : 'node'} has the label ${quoted(by.label)}.`] : []),
     ...(sums.has(OTHER_KEYS)
       ? [`There are more keys than are listed, and the rest are added up as ${OTHER_KEYS}.`]

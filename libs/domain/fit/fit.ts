@@ -21,7 +21,8 @@ import type { FitOptions } from './fit-options.js';
 import { roomByPreemption } from './preemption/room.js';
 import { SchedulerRun } from './preemption/scheduler-run.js';
 import type { Victims } from './preemption/victims.js';
-import { capsOn, heldRoom, prepare, stateFor, totalOf } from './prepare.js';
+import { stateFor } from './nominated-pods.js';
+import { capsOn, heldRoom, prepare, totalOf } from './prepare.js';
 import { MAX_REASONS, nodeReasons } from './reasons.js';
 import { withReserved } from './reserved-state.js';
 

@@ -2,6 +2,7 @@
 import type { ClusterState } from '../cluster/cluster-state.js';
 import { isBelow } from '../cluster/pod-priorities.js';
 import type { PodInfo } from '../cluster/pod-info.js';
+import type { Admitted } from './admission/admitted.js';
 
 export interface Nomination {
   pod: PodInfo;
@@ -34,4 +35,9 @@ export function withNominatedPods(state: ClusterState, priority: number | undefi
   for (const { pod, node, count } of nominations)
     fork.charge(node, new Map(Array.from(pod.requests, ([name, each]) => [name, each * BigInt(count)])));
   return fork;
+}
+
+/** The state as the scheduler sees it for these pods. The kubelet knows nothing of nominated pods. */
+export function stateFor(state: ClusterState, { podSet, priority }: Admitted): ClusterState {
+  return podSet.bypassesScheduler ? state : withNominatedPods(state, priority);
 }

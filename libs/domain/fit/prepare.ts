@@ -20,8 +20,6 @@ import { nominationsAgainst, withNominatedPods } from './nominated-pods.js';
 import { plural } from './reasons.js';
 import { withReserved } from './reserved-state.js';
 
-export { withNominatedPods };
-
 interface Age {
   stale: boolean;
   observationTime: string;
@@ -122,11 +120,6 @@ function overlapsNominated(state: ClusterState, assumptions: readonly Assumption
   return shared.some(({ pod, node }) =>
     [...pod.requests.keys()].some((name) => held.freeOn(node, name) < 0n),
   );
-}
-
-/** The state as the scheduler sees it for these pods. The kubelet knows nothing of nominated pods. */
-export function stateFor(state: ClusterState, { podSet, priority }: Admitted): ClusterState {
-  return podSet.bypassesScheduler ? state : withNominatedPods(state, priority);
 }
 
 /** What limits a pod set whatever the nodes hold: the API server's refusals, and each quota key by itself. */

@@ -7,7 +7,7 @@ import { autoscalerPools } from './cluster-autoscaler.js';
 import { declaredPools } from './declared.js';
 import { karpenterPools } from './karpenter.js';
 import { type NodePool, type PoolNodes, survivors } from './node-pool.js';
-import { mayBeStarting } from './shapes.js';
+import { startingNodes } from './starting-nodes.js';
 
 const MAX_DISCOVERED = 500;
 /** Its time is rounded down to 5 minutes, and it is written every 10 s. */
@@ -83,8 +83,8 @@ function resolve(contents: ClusterContents, among: PoolNodes): NodePool[] {
 }
 
 function withSurvivors(pool: NodePool, among: PoolNodes): NodePool {
-  const members = survivors(pool.members, among);
-  const { length } = members.filter((slot) => mayBeStarting(among.nodes.at(slot)!, pool.startupTaints));
-  const note = `the room on ${plural(length, 'node')} that may still be starting is not counted`;
-  return { ...pool, members, notes: length > 0 ? [...pool.notes, note] : pool.notes };
+  const left = { ...pool, members: survivors(pool.members, among) };
+  const starting = startingNodes(left, among.nodes);
+  const note = `the room on ${plural(starting.length, 'node')} that may still be starting is not counted`;
+  return { ...left, starting, notes: starting.length > 0 ? [...pool.notes, note] : pool.notes };
 }

@@ -1,5 +1,5 @@
 import { ClusterState } from '../cluster/cluster-state.js';
-import type { NodeInfo } from '../cluster/node-info.js';
+import { labelOf, type NodeInfo } from '../cluster/node-info.js';
 import { NO_NODE } from '../cluster/pod-counts.js';
 import type { PodInfo } from '../cluster/pod-info.js';
 import { Scratch } from '../fit/feasible-nodes.js';
@@ -21,9 +21,18 @@ export function daemonPodsOn(shape: NodeInfo, cluster: ClusterState): PodInfo[] 
     shape,
     daemons.flatMap(({ pod, counts }) => (counts.get(NO_NODE) && pod.unscheduled ? [pod] : [])),
   );
+  // The pool's labels may have been edited since the sibling was made.
+  const isNew = ([key, value]: [string, string]): boolean =>
+    labelOf(shape, key) === value && labelOf(cluster.nodes.at(sibling)!, key) !== value;
+  const drawn = attractedBy(
+    shape,
+    daemons.flatMap(({ pod }) =>
+      Object.entries(pod.constraints?.nodeSelector ?? {}).some(isNew) ? [pod] : [],
+    ),
+  );
   return [
     ...there.filter(({ owner }) => owner!.kind === 'Node'),
-    ...oneOfEachDaemonSet([...there, ...waiting]),
+    ...oneOfEachDaemonSet([...there, ...waiting, ...drawn]),
   ];
 }
 

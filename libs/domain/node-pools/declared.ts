@@ -24,7 +24,8 @@ export function declaredPools(declared: readonly DeclaredPool[], among: PoolNode
     const members = membersOf(pool, nodes);
     const size = survivors(members, among).length;
     const siblings = siblingShapes(members, among);
-    const fromTemplate = siblings.length === 0 && template && shapeOf(pool, nodes);
+    const declaredShape = template && shapeOf(pool, nodes);
+    const fromTemplate = siblings.length === 0 && declaredShape;
     // A template that does not say where its nodes are may well be for the very place that is lost.
     const unsaid = fromTemplate && among.lost?.find(({ key }) => labelOf(fromTemplate, key) === undefined);
     const isUsable = fromTemplate && !isLost(fromTemplate, among) && !(unsaid && size < members.length);
@@ -37,6 +38,7 @@ export function declaredPools(declared: readonly DeclaredPool[], among: PoolNode
       maxNodes,
       allowances: [nodesAllowed(maxNodes - size)],
       shapes: isUsable ? [fromTemplate] : siblings,
+      template: declaredShape,
       labels: pool.nodeSelector,
       paused: overlaps.get(name) ?? (size > maxNodes ? aboveMax(size, maxNodes) : undefined),
       notes: unsaid

@@ -13,6 +13,7 @@ import { ZONE } from '../kubernetes/node-labels.js';
 import type { WaitingPods } from '../pending/waiting-pods.js';
 import type { Workload } from '../workload/workload.js';
 import { type Growth, MAX_NEW_NODES } from './growth.js';
+import type { NodePool } from './node-pool.js';
 import type { NewNode, Offer, PoolSamples } from './offers.js';
 import { serveReservations } from './promised-nodes.js';
 
@@ -40,19 +41,19 @@ export function countIn({ replicas, copies = 0, topology }: WorkloadFit): number
   return topology ? copies : (replicas ?? copies);
 }
 
-/** With nodes for as much as fits, or for `wanted`. Undefined if earlier promises of new nodes cannot be kept. */
+/** With nodes for as much as fits, or for `wanted`. */
 export function grow(
   question: Question,
   { samples, offers, notes }: { samples: PoolSamples; offers: readonly Offer[]; notes: string[] },
   wanted = Infinity,
-): GrownCluster | undefined {
+): GrownCluster {
   const { contents, workload, options } = question;
-  const growth = afterEarlierClaims(question, samples, notes);
-  if (!growth) return undefined;
+  const { growth, owing } = afterEarlierClaims(question, samples, notes);
+  const open = offers.filter(({ pool }) => !owing.has(pool));
   const fitIn = (state: ClusterState): WorkloadFit =>
     fitWorkload(contents, workload, { ...options, include: [], state });
 
-  const tries = divisionsOf(offers, question).map((turns) => {
+  const tries = divisionsOf(open, question).map((turns) => {
     const possible = growth.possible(turns);
     return { possible, fit: fitIn(growth.tryOut(possible, possible.length)) };
   });
@@ -87,19 +88,17 @@ export function bindWaiting(
   return count - growth.bind(requestWithVolumes(pod, volumes, objects), count);
 }
 
-/** Reserved pods that have no node yet go first, and then pending pods. Undefined if a promise of new nodes cannot be kept. */
+/** Reserved pods that have no node yet go first, and then pending pods. `owing` are the pools of which reserved pods need more. */
 function afterEarlierClaims(
   { contents, prepared, waiting }: Question,
   samples: PoolSamples,
   notes: string[],
-): Growth | undefined {
-  const { growth, isKept } = serveReservations(
-    prepared.state,
-    prepared.assumptions,
-    samples,
-    prepared.scratch,
+): { growth: Growth; owing: Set<NodePool> } {
+  const { growth, unserved } = serveReservations(prepared, samples, prepared.scratch);
+  const owing = new Set(
+    unserved.flatMap(({ request }) => samples.offersFor([request]).offers.map(({ pool }) => pool)),
   );
-  if (!isKept) return void notes.push('reservations hold more room on new nodes than the pools can add');
+  if (unserved.length > 0) notes.push('reservations hold more room on new nodes than their pools can add');
   if (growth.added.length > 0)
     notes.push(`reservations take ${plural(growth.added.length, 'new node')} first`);
   const objects = new ClusterObjects(contents);
@@ -108,7 +107,7 @@ function afterEarlierClaims(
     notes.push(
       `${plural(bound, 'pending pod')} would take room first, and where they are bound may change the count`,
     );
-  return growth;
+  return { growth, owing };
 }
 
 /**

@@ -4,6 +4,7 @@ import { assumeOn, chooseNodes, type NodeCounts, podInfoOf, sumOf } from '../fit
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
+import { stateFor } from '../fit/nominated-pods.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
 import { getOrCreate } from '../lookup.js';
 import { chargeOf, type NodePool, nodesWithin } from './node-pool.js';
@@ -108,7 +109,7 @@ export class Growth {
   }
 
   private fill(request: PodSetRequest, pod: PodInfo, count: number): NodeCounts {
-    const counts = chooseNodes(runFilters(this.state, request, this.scratch), count);
+    const counts = chooseNodes(runFilters(stateFor(this.state, request), request, this.scratch), count);
     assumeOn(this.state, pod, counts);
     return counts;
   }

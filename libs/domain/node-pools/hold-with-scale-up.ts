@@ -10,7 +10,11 @@ import type { Workload } from '../workload/workload.js';
 import { poolsOf } from './cluster-pools.js';
 import { grow } from './grown-cluster.js';
 import { PoolSamples } from './offers.js';
+import { unplacedIn } from './promised-nodes.js';
 import { NEW_NODE } from './shapes.js';
+
+/** An answer about the cluster may have to find nodes for every pod set that waits, and cannot pause meanwhile. */
+const MAX_NODE_VISITS = 200_000;
 
 /**
  * Chooses nodes for copies that have room only with scale-up. The nodes that exist are held by name, and the others by
@@ -39,7 +43,9 @@ export function holdWithScaleUp(
     { samples, offers, notes: [] },
     byPods ? copies * workload.podSets[0]!.count : copies,
   );
-  if (!grown) return 'other reservations hold the room on new nodes';
+  const waitingSets = prepared.assumptions.filter((each) => unplacedIn(prepared.state, each) > 0).length;
+  if (waitingSets * grown.state.nodes.size > MAX_NODE_VISITS)
+    return `${waitingSets} reserved pod sets wait for new nodes already, which is the most for a cluster of this size`;
 
   const { nodes } = nodesForCopies(contents, workload, copies, { ...options, state: grown.state });
   const domains = workload.together && domainsOf(grown.state.nodes, workload, nodes);

@@ -25,6 +25,10 @@ export interface NodePool {
   allowances: Amounts[];
   /** What a new node may be like. A copy of a live node has `copyOf`. */
   shapes: NodeInfo[];
+  /** What its declaration says a new node is like. */
+  template?: NodeInfo;
+  /** Its nodes that may still be starting, as they will be. */
+  starting?: NodeInfo[];
   /** It picks a shape to suit the pods, and may pick one that it does not run now. */
   choosesShape?: boolean;
   // Every new node has these three, whatever its shape.

@@ -1,11 +1,14 @@
 // Reserved pods that have no node yet, and the new nodes that they are to get.
 import type { ClusterContents } from '../cluster/cluster-contents.js';
 import type { ClusterState } from '../cluster/cluster-state.js';
+import type { NodeInfo } from '../cluster/node-info.js';
+import type { PodInfo } from '../cluster/pod-info.js';
 import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { byUrgency } from '../fit/pod-request.js';
 import { getOrCreate } from '../lookup.js';
 import type { Assumption } from '../reservations/displaced-pods.js';
+import { total } from '../reservations/reservation.js';
 import { intersectTerms } from '../workload/merged-affinity.js';
 import { poolsOf } from './cluster-pools.js';
 import { Growth } from './growth.js';
@@ -17,31 +20,43 @@ const MAX_ROUNDS = 4;
 
 export interface Served {
   growth: Growth;
-  /** Whether every pod that was promised a new node has one. */
-  isKept: boolean;
+  /** Those that were promised new nodes, and have not found enough. */
+  unserved: Assumption[];
 }
 
 const held = new WeakMap<ClusterState, { pools: NodePool[]; state: ClusterState }>();
 
-/** Each reservation was granted after the ones before it, so that order holds them all unless the cluster has changed. */
+/**
+ * Each reservation was granted after the ones before it, so that order holds them all unless the cluster has changed.
+ * The nodes in `starting` are the last resort, since they may be broken.
+ */
 export function serveReservations(
-  state: ClusterState,
-  assumptions: readonly Assumption[],
+  { state, assumptions }: { state: ClusterState; assumptions: readonly Assumption[] },
   samples: PoolSamples,
   scratch: Scratch,
+  starting: readonly NodeInfo[] = [],
 ): Served {
   const homeless = assumptions.filter((each) => !each.request.scope && unplacedIn(state, each) > 0);
   const byReservation = new Map<object, Assumption[]>();
   for (const each of homeless) getOrCreate(byReservation, each.reservation ?? each, () => []).push(each);
   const largestFirst = (some: Assumption[]): Assumption[] => some.toSorted((a, b) => byUrgency(a.pod, b.pod));
-  const serve = (order: Assumption[]): Served => serveInOrder(new Growth(state, samples, scratch), order);
+  const serve = (order: Assumption[]): Served => {
+    const growth = new Growth(state, samples, scratch);
+    const unserved = bindInRounds(growth, order).filter(({ awaitsNodes }) => awaitsNodes);
+    if (unserved.length === 0 || starting.length === 0) return { growth, unserved };
+    for (const node of starting) growth.state.addNode(node);
+    return { growth, unserved: bindInRounds(growth, unserved) };
+  };
   const asGranted = serve([...byReservation.values()].flatMap(largestFirst));
-  return asGranted.isKept || byReservation.size === 1 ? asGranted : serve(largestFirst(homeless));
+  if (asGranted.unserved.length === 0 || byReservation.size === 1) return asGranted;
+  const bySize = serve(largestFirst(homeless));
+  return bySize.unserved.length < asGranted.unserved.length ? bySize : asGranted;
 }
 
 /**
- * New nodes come one by one. A spread or an affinity can keep reserved pods off the first until the others are there,
- * and its room is theirs all the same. This gives the state with those pods assumed too.
+ * New nodes come one by one. The first may be for pods that cannot bind until the others are there, or it may draw a
+ * small pod although it came for a large one. So this serves the reservations as if all had come, and gives the state
+ * with their pods on those nodes that have.
  */
 export function withArrivedNodesHeld(
   contents: ClusterContents,
@@ -49,41 +64,57 @@ export function withArrivedNodesHeld(
   assumptions: readonly Assumption[],
   scratch: Scratch,
 ): ClusterState {
-  const waitsForOthers = (each: Assumption): boolean => {
-    const { affinity, spread } = each.request.podSet;
-    return each.awaitsNodes === true && affinity.length + spread.length > 0 && unplacedIn(state, each) > 0;
-  };
-  if (!assumptions.some(waitsForOthers)) return state;
+  const promised = assumptions.filter(({ awaitsNodes, request }) => awaitsNodes && !request.scope);
+  const waiting = promised.filter((each) => unplacedIn(state, each) > 0);
+  if (waiting.length === 0) return state;
   const pools = poolsOf(contents);
   const known = held.get(state);
   if (known?.pools === pools) return known.state;
 
-  const samples = new PoolSamples(pools, contents.state!.value, scratch);
-  const { growth } = serveReservations(state, assumptions, samples, scratch);
+  const starting = pools.flatMap((pool) => pool.starting ?? []);
+  const moved = promised.flatMap(({ pod, counts }) => podsBeyond(counts, pod, state));
+  const hasRules = waiting.some(
+    ({ request: { podSet } }) => podSet.affinity.length + podSet.spread.length > 0,
+  );
+  if (!hasRules && moved.length + starting.length === 0) return state;
+
   const fork = state.fork();
-  for (const { pod } of assumptions) {
-    for (const [slot, count] of growth.state.pods.countsOf(pod) ?? []) {
-      const more = count - (state.pods.countsOf(pod)?.get(slot) ?? 0);
-      if (more > 0 && state.nodes.at(slot)) fork.assume(pod, slot, more);
-    }
-  }
+  for (const [pod, slot, count] of moved) fork.removePod(pod, slot, count);
+  const samples = new PoolSamples(pools, contents.state!.value, scratch);
+  const { growth } = serveReservations({ state: fork, assumptions: promised }, samples, scratch, starting);
+  const bound = promised.flatMap(({ pod }) => podsBeyond(fork.pods.countsOf(pod), pod, growth.state));
+  for (const [pod, slot, count] of bound) if (state.nodes.at(slot)) fork.assume(pod, slot, count);
   held.set(state, { pools, state: fork });
   return fork;
 }
 
-function serveInOrder(growth: Growth, order: readonly Assumption[]): Served {
+export function unplacedIn(state: ClusterState, { pod, count }: Assumption): number {
+  return count - (state.pods.countsOf(pod)?.total ?? 0);
+}
+
+/** Where the state has more of the pod than `before` says. */
+function podsBeyond(
+  before: { get(slot: number): number | undefined } | undefined,
+  pod: PodInfo,
+  state: ClusterState,
+): [PodInfo, slot: number, count: number][] {
+  return Array.from(state.pods.countsOf(pod) ?? [], ([slot, count]): [PodInfo, number, number] => [
+    pod,
+    slot,
+    count - (before?.get(slot) ?? 0),
+  ]).filter(([, , more]) => more > 0);
+}
+
+/** Gives those that are left with pods to bind. */
+function bindInRounds(growth: Growth, order: Assumption[]): Assumption[] {
   const unplaced = (each: Assumption): number => unplacedIn(growth.state, each);
   let waiting = order;
   for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round++) {
-    const before = waiting.reduce((sum, each) => sum + unplaced(each), 0);
+    const before = total(waiting.map(unplaced));
     waiting = waiting.filter((each) => growth.bind(withinDomain(each), unplaced(each), each.pod) > 0);
-    if (waiting.reduce((sum, each) => sum + unplaced(each), 0) === before) break;
+    if (total(waiting.map(unplaced)) === before) break;
   }
-  return { growth, isKept: !waiting.some(({ awaitsNodes }) => awaitsNodes) };
-}
-
-function unplacedIn(state: ClusterState, { pod, count }: Assumption): number {
-  return count - (state.pods.countsOf(pod)?.total ?? 0);
+  return waiting;
 }
 
 function withinDomain({ request, domain = [] }: Assumption): PodSetRequest {

@@ -13,6 +13,7 @@ import type { AutoscalerGroup, KarpenterPool } from '../kubernetes/autoscaler-ob
 import type { Labels, Pod } from '../kubernetes/objects.js';
 import { poolsOf } from './cluster-pools.js';
 import { fitInContext } from './fit-in-context.js';
+import { holdWithScaleUp } from './hold-with-scale-up.js';
 
 const member = (name: string, labels: Labels = {}, options = {}) =>
   node(name, {}, { labels: { pool: 'a', 'karpenter.sh/nodepool': 'a', ...labels }, ...options });
@@ -178,6 +179,25 @@ describe('a new node', () => {
     expect([withScaleUp?.copies, withScaleUp?.pools[0]?.nodes ?? 0]).toEqual([copies, copies * count]);
   });
 
+  it('is unknown while the live one does not list the devices of the template', () => {
+    const pool = declared(4, { status: { allocatable: { cpu: '4', 'nvidia.com/gpu': '8' } } });
+    const answer = scaled(reportedContents([member('a-1')], [], pool), template({ 'nvidia.com/gpu': '8' }));
+    expect([answer.withScaleUp?.unknownPools, notes(answer)]).toEqual([
+      ['a'],
+      expect.stringContaining('do not list nvidia.com/gpu yet'),
+    ]);
+  });
+
+  it("gets the DaemonSet that its pool's new label attracts", () => {
+    const nodeSelector = { team: 'new' };
+    const contents = reportedContents(
+      [member('a-1', { team: 'old' }), node('x', {}, { labels: nodeSelector })],
+      [podOf('DaemonSet/logs', 'x', { cpu: '3' }, { nodeSelector })],
+      karpenter({ spec: { limits: { cpu: '8' }, template: { metadata: { labels: nodeSelector } } } }),
+    );
+    expect(scaled(contents, template({ cpu: '1' }, { nodeSelector })).withScaleUp?.replicas).toBe(2);
+  });
+
   it('that is still starting is named, also in a pool at its limit', () => {
     const startupTaints = [{ key: 'cni', effect: 'NoSchedule' }];
     const pool = karpenter({ spec: { limits: { cpu: '4' }, template: { spec: { startupTaints } } } });
@@ -196,6 +216,14 @@ describe('pending pods', () => {
       replicas: 1,
       waiting: { pods: 2, requests: { cpu: '6000m' } },
       withScaleUp: { replicas: 4, pools: [{ nodes: 3 }] },
+    });
+  });
+
+  it('do so too if the node that they were nominated to has gone', () => {
+    const nominated = pending(1).map((pod) => ({ ...pod, status: { nominatedNodeName: 'gone' } }));
+    expect(scaled(oneNode(declared(2), nominated))).toMatchObject({
+      waiting: { pods: 1 },
+      withScaleUp: { replicas: 1 },
     });
   });
 
@@ -370,6 +398,18 @@ it('has no answer, and says why, without the autoscalers or the owners of pods',
   expect([silent!.withScaleUp, older!.withScaleUp]).toEqual([undefined, undefined]);
   expect(notes(silent!)).toContain('has not reported its autoscalers');
   expect(notes(older!)).toContain('does not report which pods');
+});
+
+it('bounds the reservations that wait for new nodes', () => {
+  const podSet = prepared(template({ cpu: '3' }));
+  const beside = (waiting: number) => {
+    const reserved = Array.from({ length: waiting }, () => ({ podSet, count: 10, awaitsNodes: true }));
+    return holdWithScaleUp(oneNode(declared(4000)), { podSets: [podSet] }, 1, { reserved });
+  };
+  expect([beside(1), beside(150)]).toEqual([
+    expect.any(Object),
+    expect.stringContaining('150 reserved pod sets wait'),
+  ]);
 });
 
 it('tells a plain fit of a pool only if that has room for its pods', () => {

@@ -2,7 +2,7 @@
 import { labelOf, labelsOf, type NodeInfo, nodeInfoOf, READY } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { matchesLabels } from '../kubernetes/label-selector.js';
-import { HOSTNAME, ZONE } from '../kubernetes/node-labels.js';
+import { HOSTNAME, INSTANCE_TYPE, ZONE } from '../kubernetes/node-labels.js';
 import type { Labels, Node, Taint } from '../kubernetes/objects.js';
 import { trimNode } from '../kubernetes/trim.js';
 import { getOrCreate } from '../lookup.js';
@@ -15,21 +15,13 @@ const MAX_SHAPES = 64;
 const DEFAULT_POD_SLOTS = '110';
 const PLATFORM_LABELS = ['kubernetes.io/os', 'kubernetes.io/arch'];
 /** Nodes that agree in these, and in their size and taints, have one shape. */
-const SHAPE_LABELS = [
-  ZONE,
-  ...PLATFORM_LABELS,
-  'node.kubernetes.io/instance-type',
-  'karpenter.sh/capacity-type',
-];
+const SHAPE_LABELS = [ZONE, ...PLATFORM_LABELS, INSTANCE_TYPE, 'karpenter.sh/capacity-type'];
 /** Storage drivers copy a node's name into such labels, to tie local volumes to it. */
 const NAME_LABEL = /(node|host)[-_]?(name|id)?$/i;
 const ON_ITS_WAY_OUT = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted'];
 /** Taints that tell of one node's state, and that a new node has only while it starts. */
 const PASSING_TAINT =
   /^(node\.(cloudprovider\.)?kubernetes\.io\/|(startup|status|ignore)-taint\.cluster-autoscaler\.|DeletionCandidateOfClusterAutoscaler$|karpenter\.sh\/unregistered$)/;
-
-const STARTUP_TAINT =
-  /^(node\.cloudprovider\.kubernetes\.io\/uninitialized$|(startup|ignore)-taint\.cluster-autoscaler\.|karpenter\.sh\/unregistered$)/;
 
 export type NodeTemplate = Omit<Node, 'metadata'> & { metadata?: { labels?: Labels } };
 
@@ -39,15 +31,13 @@ export function siblingShapes(
   pool: PoolNodes,
   startupTaints: readonly Taint[] = [],
 ): NodeInfo[] {
-  const isLasting = ({ key }: Taint): boolean =>
-    !PASSING_TAINT.test(key) && !startupTaints.some((each) => each.key === key);
   const shapes = new Map<string, NodeInfo>();
   const sizes = new Map<object, string>();
   for (const slot of new Set([...survivors(members, pool), ...members])) {
     const node = pool.nodes.at(slot)!;
     if (node.flags !== READY || node.taints?.some(({ key }) => ON_ITS_WAY_OUT.includes(key))) continue;
     const size = getOrCreate(sizes, node.allocatable, () => roughSize(node));
-    const taints = node.taints?.filter(isLasting) ?? [];
+    const taints = lastingTaints(node, startupTaints);
     const key = JSON.stringify([size, taints, SHAPE_LABELS.map((each) => labelOf(node, each))]);
     if (shapes.has(key)) continue;
     const shape = renamed(
@@ -59,13 +49,10 @@ export function siblingShapes(
   return [...shapes.values()];
 }
 
-export function mayBeStarting(
-  { flags, taints = [] }: NodeInfo,
-  startupTaints: readonly Taint[] = [],
-): boolean {
-  const isOfStartup = ({ key }: Taint): boolean =>
-    STARTUP_TAINT.test(key) || startupTaints.some((each) => each.key === key);
-  return !(flags & READY) || taints.some(isOfStartup);
+export function lastingTaints({ taints = [] }: NodeInfo, startupTaints: readonly Taint[] = []): Taint[] {
+  return taints.filter(
+    ({ key }) => !PASSING_TAINT.test(key) && !startupTaints.some((each) => each.key === key),
+  );
 }
 
 /** Memory differs by a few pages between nodes of one type, so it counts in whole GiB. */

@@ -7,6 +7,7 @@ import { HOSTNAME, ZONE } from '../kubernetes/node-labels.js';
 import type { NodeSelectorTerm, Requirement } from '../kubernetes/objects.js';
 import { doesNotTolerate } from '../kubernetes/taints.js';
 import { own } from '../lookup.js';
+import { isExtended } from '../workload/resource-faults.js';
 import { mayLaunchLike, type NodePool, nodesWithin } from './node-pool.js';
 
 /** Labels that the kubelet or the cloud gives every node, whether or not its template has them. */
@@ -53,7 +54,14 @@ export function whyUncounted(
     return 'none of the node types that it runs now suits the pods, and others are not known';
 
   const [shape] = pool.shapes;
-  if (shape!.copyOf !== undefined) return undefined;
+  if (shape!.copyOf !== undefined) {
+    const unlisted = requests
+      .flatMap(({ resources }) => [...resources.requests.keys()])
+      .find(
+        (name) => isExtended(name) && pool.template?.allocatable.get(name) && !shape!.allocatable.get(name),
+      );
+    return unlisted && `its nodes do not list ${unlisted} yet, as its template does`;
+  }
   const resource = ['memory', 'ephemeral-storage'].find(
     (name) => !shape!.allocatable.has(name) && requests.some(({ resources }) => resources.requests.has(name)),
   );

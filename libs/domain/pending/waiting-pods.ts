@@ -50,7 +50,8 @@ export function waitingPods(
   const unclaimed = reserved.flatMap(({ own, pending }) => (own && pending ? [{ ...own, pending }] : []));
   const byKey = new Map<string, WaitingPods>();
   for (const { pod, count } of state.pods.unbound()) {
-    if (pod.unscheduled?.gates || pod.nominatedNodeName || isPerNode(pod)) continue;
+    const isNominated = state.nodes.named(pod.nominatedNodeName ?? '') !== undefined;
+    if (pod.unscheduled?.gates || isNominated || isPerNode(pod)) continue;
     if (pod.unscheduled?.reasons?.some((reason) => LACKS_CLAIM.test(reason))) continue;
     let left = count;
     for (const each of unclaimed) {

@@ -156,6 +156,7 @@ export class AssumedPods {
       pending: reserved.pending,
       domain: reserved.domain,
       awaitsNodes: reserved.awaitsNodes,
+      mayNotFit: reserved.mayNotFit,
       reservation: reserved.own?.matcher,
       counts,
       assumed: sumOf(counts),

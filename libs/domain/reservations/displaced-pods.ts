@@ -6,6 +6,7 @@ import type { Scratch } from '../fit/feasible-nodes.js';
 import type { PodSetRequest } from '../fit/filters/filter.js';
 import { runFilters } from '../fit/filters/filters.js';
 import { labelTestsOf } from '../fit/filters/pod-queries.js';
+import { stateFor } from '../fit/nominated-pods.js';
 import type { Requirement } from '../kubernetes/objects.js';
 import { evictForLostClaims } from './lost-claims.js';
 
@@ -21,6 +22,7 @@ export interface Assumption {
   pending?: number;
   domain?: Requirement[];
   awaitsNodes?: boolean;
+  mayNotFit?: boolean;
   /** The same for the pod sets of one reservation. */
   reservation?: object;
   counts: NodeCounts;
@@ -104,18 +106,18 @@ function evictFromFullNodes(
 }
 
 /**
- * Tells whether all found a node, or are to get new ones. The others still cost: their requests are taken from their
+ * Tells whether all found a node, are to get new ones, or were promised none. The others still cost: their requests are taken from their
  * nodes together.
  */
 function assumeAnywhere(state: ClusterState, each: Assumption, count: number, scratch: Scratch): boolean {
   const { request, pod } = each;
   const left = count - assumeInDomain(state, each, count, scratch);
   if (left === 0 || (each.awaitsNodes && each.domain?.length)) return true;
-  const cycle = runFilters(state, request, scratch);
+  const cycle = runFilters(stateFor(state, request), request, scratch);
   const counts = chooseNodes(cycle, left);
   assumeOn(state, pod, counts);
   const unplaced = left - sumOf(counts);
-  if (unplaced === 0 || each.awaitsNodes) return true;
+  if (unplaced === 0 || each.awaitsNodes || each.mayNotFit) return true;
 
   for (const [resource, amount] of pod.requests) {
     const free = state.free(resource).slice();
@@ -142,7 +144,7 @@ function assumeInDomain(
   if (domain.length === 0) return 0;
   const isInside = state.nodes.matching(domain);
   const slots = state.nodes.order.filter((slot) => isInside[slot]);
-  const counts = chooseNodes(runFilters(state, request, scratch, slots), count);
+  const counts = chooseNodes(runFilters(stateFor(state, request), request, scratch, slots), count);
   assumeOn(state, pod, counts);
   return sumOf(counts);
 }

@@ -16,6 +16,8 @@ export interface ReservedPods {
   nodeGroup?: string;
   /** Those that find no node are to get new ones. */
   awaitsNodes?: boolean;
+  /** Another scheduler has sent them, unchecked. Those that find no node will stay pending, and take no room. */
+  mayNotFit?: boolean;
   /** Chosen when the room was granted. Absent for a reservation of stored format 1. */
   nodes?: AssumedNodes;
   /** For a pod set of a gang: what the nodes of its topology domains meet. */

@@ -1,6 +1,7 @@
 // What a real loss of nodes would do that the simulation does not.
 import type { Scratch } from '../fit/feasible-nodes.js';
 import { runFilters } from '../fit/filters/filters.js';
+import { nominationsAgainst } from '../fit/nominated-pods.js';
 import { requestOf } from '../fit/pod-request.js';
 import { canPreempt, gainsByPreemption } from '../fit/preemption/preemption.js';
 import { totalOf } from '../fit/prepare.js';
@@ -54,8 +55,7 @@ function* preemption({ displaced, rebinder: { state }, scratch }: Run): Steps<st
 }
 
 function* earlierPending({ cluster, rebinder: { base }, scratch }: Run): Steps<string | undefined> {
-  const nominated = [...cluster.state.priorities.nominated].map(([pod, count]) => ({ pod, count }));
-  const rivals = [...nominated];
+  const rivals: { count: number }[] = [...nominationsAgainst(cluster.state)];
   for (const [index, each] of waitingPods(cluster.state).entries()) {
     if (
       index >= MAX_WAITING_KINDS ||
