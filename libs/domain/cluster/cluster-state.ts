@@ -122,20 +122,15 @@ export class ClusterState {
     return amounts;
   }
 
-  /** As `requestsOn` for many nodes, and quicker: by resource, the amount on each node that has any. */
-  requestsAcross(nodes: readonly number[]): Map<string, bigint[]> {
-    const byResource = new Map<string, bigint[]>();
+  /** By resource, some of the nodes, among which are all where it is requested. */
+  nodesRequesting(nodes: readonly number[]): Map<string, readonly number[]> {
     const common = new Set(this.requested.flatMap(({ dense }) => [...dense.keys()]));
-    for (const resource of common) {
-      const amounts = nodes.map((node) => this.requestedOn(node, resource)).filter((amount) => amount > 0n);
-      if (amounts.length > 0) byResource.set(resource, amounts);
+    const rare = new Map<string, number[]>();
+    for (const node of this.requested.some(({ sparse }) => sparse.size > 0) ? nodes : []) {
+      for (const resource of this.requestsOn(node).keys())
+        if (!common.has(resource)) getOrCreate(rare, resource, () => []).push(node);
     }
-    if (this.requested.every(({ sparse }) => sparse.size === 0)) return byResource;
-    for (const node of nodes) {
-      for (const [resource, amount] of this.requestsOn(node))
-        if (!common.has(resource)) getOrCreate(byResource, resource, () => []).push(amount);
-    }
-    return byResource;
+    return new Map([...Array.from(common, (resource) => [resource, nodes] as const), ...rare]);
   }
 
   /** Allocatable less requested, and never below zero. */

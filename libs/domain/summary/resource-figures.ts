@@ -3,7 +3,7 @@ import type { Amounts } from '../kubernetes/pod-requests.js';
 import { formatAmount, type Quantity } from '../kubernetes/quantity.js';
 import { getOrCreate } from '../lookup.js';
 import { compareText } from '../ordering.js';
-import { type AlikeNodes, groupAlike } from './alike-nodes.js';
+import { byOpenness, type Openness } from './openness.js';
 
 const FIRST_FIGURES = ['total', 'allocatable', 'requested', 'available', 'schedulable'] as const;
 /** Those that snapshots give of any set of nodes. */
@@ -51,6 +51,14 @@ function noSums(): Sums {
   };
 }
 
+const noOffers = (): { amount: bigint; offers: number } => ({ amount: 0n, offers: 0 });
+
+function addAvailable(sums: Sums, openness: Openness, amount: bigint): void {
+  sums.available += amount;
+  if (openness !== 'closed') sums.schedulable += amount;
+  if (openness === 'open') sums.untainted += amount;
+}
+
 /** The figures of some nodes, to which a node can be added and from which it can be taken away again. */
 export class FigureSums {
   private readonly sums = new Map<string, Sums>();
@@ -58,7 +66,10 @@ export class FigureSums {
   private readonly offered = new Set<string>();
 
   addNodes(state: ClusterState, slots: Iterable<number>, sign: 1 | -1): void {
-    for (const alike of groupAlike(state, slots)) this.addAlike(state, alike, sign);
+    for (const [openness, some] of byOpenness(state, slots)) {
+      this.addSizes(state, some, openness, sign);
+      this.addRequested(state, some, openness, BigInt(sign));
+    }
   }
 
   addPending(requests: Amounts, count: number): void {
@@ -93,31 +104,50 @@ export class FigureSums {
     return this.byRank().slice(MAX_LISTED_RESOURCES);
   }
 
-  private addAlike(state: ClusterState, { node, openness, slots }: AlikeNodes, sign: number): void {
-    const offers = sign * slots.length;
-    const [times, signed] = [BigInt(offers), BigInt(sign)];
-    const addAvailable = (sums: Sums, amount: bigint): void => {
-      sums.available += amount;
-      if (openness !== 'closed') sums.schedulable += amount;
-      if (openness === 'open') sums.untainted += amount;
-    };
-    for (const [resource, amount] of node.capacity) this.offer(resource, offers).total += amount * times;
-    for (const [resource, amount] of node.allocatable) {
-      const sums = this.offer(resource, offers);
-      sums.allocatable += amount * times;
-      if (amount > 0n) addAvailable(sums, amount * times);
+  /** Nodes of one size share their lists of amounts, so each list is read once. */
+  private addSizes(state: ClusterState, slots: readonly number[], openness: Openness, sign: number): void {
+    for (const kind of ['capacity', 'allocatable'] as const) {
+      const sizes = new Map<Amounts, number>();
+      for (const slot of slots) {
+        const list = state.nodes.at(slot)![kind];
+        sizes.set(list, (sizes.get(list) ?? 0) + sign);
+      }
+      const all = new Map<string, { amount: bigint; offers: number }>();
+      for (const [list, nodes] of sizes) {
+        const times = BigInt(nodes);
+        for (const [resource, amount] of list) {
+          const sum = getOrCreate(all, resource, noOffers);
+          sum.amount += amount * times;
+          sum.offers += nodes;
+        }
+      }
+      for (const [resource, { amount, offers }] of all) {
+        const sums = this.offer(resource, offers);
+        sums[kind === 'capacity' ? 'total' : kind] += amount;
+        if (kind === 'allocatable') addAvailable(sums, openness, amount);
+      }
     }
-    for (const [resource, amounts] of state.requestsAcross(slots)) {
-      const allocatable = node.allocatable.get(resource) ?? 0n;
+  }
+
+  private addRequested(
+    state: ClusterState,
+    slots: readonly number[],
+    openness: Openness,
+    sign: bigint,
+  ): void {
+    for (const [resource, some] of state.nodesRequesting(slots)) {
       let [requested, excess] = [0n, 0n];
-      for (const amount of amounts) {
+      for (const slot of some) {
+        const amount = state.requestedOn(slot, resource);
+        const allocatable = state.nodes.at(slot)!.allocatable.get(resource) ?? 0n;
         requested += amount;
         if (amount > allocatable) excess += amount - allocatable;
       }
+      if (requested === 0n) continue;
       const sums = this.sumsOf(resource);
-      sums.requested += requested * signed;
+      sums.requested += requested * sign;
       // What a node is overcommitted by takes nothing from the others.
-      if (allocatable > 0n) addAvailable(sums, (excess - requested) * signed);
+      addAvailable(sums, openness, (excess - requested) * sign);
     }
   }
 
