@@ -150,15 +150,18 @@ describeHub(
       Object.entries(sizes).map(([name, maxNodes]) => ({ name, nodeSelector: { [ZONE]: name }, maxNodes }));
     const ofWeb = { topologyKey: ZONE, labelSelector: { matchLabels: { app: 'web' } } };
 
-    it("holds the first new node of a spread until the other zone's has come", async () => {
-      const cluster = await clusterOf(['a1', 'b1'].map(member), full('a1', 'b1'), { nodePools: [pool(4)] });
-      const topologySpreadConstraints = [{ ...ofWeb, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
-      await box.admin.reserve({
+    const topologySpreadConstraints = [{ ...ofWeb, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
+    const reserveSpread = (cluster: string) =>
+      box.admin.reserve({
         cluster,
         workload: template('1', { topologySpreadConstraints }),
         replicas: 8,
         include,
       });
+
+    it("holds the first new node of a spread until the other zone's has come", async () => {
+      const cluster = await clusterOf(['a1', 'b1'].map(member), full('a1', 'b1'), { nodePools: [pool(4)] });
+      await reserveSpread(cluster);
       await push(cluster, ['a1', 'a2', 'b1'].map(member), full('a1', 'b1'));
       expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 0]);
     });
@@ -168,13 +171,7 @@ describeHub(
       const nodePools = [pool(4), { name: 'other', nodeSelector: { pool: 'other' }, maxNodes: 2 }];
       const busy = full('a1', 'b1', 'x');
       const cluster = await clusterOf([other, member('a1'), member('b1')], busy, { nodePools });
-      const topologySpreadConstraints = [{ ...ofWeb, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
-      await box.admin.reserve({
-        cluster,
-        workload: template('1', { topologySpreadConstraints }),
-        replicas: 8,
-        include,
-      });
+      await reserveSpread(cluster);
       const starting = node('b2', {}, { labels: member('b2').metadata.labels, ready: false });
       await push(cluster, [other, starting, ...['a1', 'a2', 'b1'].map(member)], busy);
       expect(await roomIn(cluster, template('1', {}, { app: 'other' }))).toEqual([0, 4]);

@@ -17,7 +17,7 @@ import type { NodePool } from './node-pool.js';
 import type { NewNode, Offer, PoolSamples } from './offers.js';
 import { serveReservations } from './promised-nodes.js';
 
-/** Each takes a fit. No cloud's region has more zones. */
+/** Each takes a fit. */
 const MAX_FIRST_ZONES = 6;
 
 /** One workload in one cluster. */

@@ -106,8 +106,8 @@ function evictFromFullNodes(
 }
 
 /**
- * Tells whether all found a node, are to get new ones, or were promised none. The others still cost: their requests are taken from their
- * nodes together.
+ * Tells whether all found a node, are to get new ones, or were promised none. The others still cost: their requests
+ * are taken from their nodes together.
  */
 function assumeAnywhere(state: ClusterState, each: Assumption, count: number, scratch: Scratch): boolean {
   const { request, pod } = each;
