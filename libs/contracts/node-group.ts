@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { HyperNodeMember } from '#domain/kubernetes/objects.js';
-import { REPORTED_FIGURES } from '#domain/summary/resource-figures.js';
-import { age } from './cluster.js';
+import { age, clusterResourcesSchema } from './cluster.js';
 import { objectName } from './kubernetes.js';
 import { clusterName, integer, labelKey, maybe } from './scalars.js';
 import { strictLabelSelector } from './workload-selectors.js';
@@ -46,6 +45,8 @@ export const nodeGroupQuery = z.object({
     .describe('One group for each value of this node label, in place of the defined ones.'),
 });
 
+const groupFigures = clusterResourcesSchema.valueType.omit({ pending: true }).required({ untainted: true });
+
 export const countedGroupSchema = z.object({
   name: z.string(),
   tier: z.int().optional(),
@@ -55,18 +56,7 @@ export const countedGroupSchema = z.object({
     .describe("Defined in the hub, or the cluster's own HyperNode."),
   nodeCount: z.int().optional(),
   readyNodeCount: z.int().optional(),
-  resources: z
-    .record(
-      z.string(),
-      z.object({
-        ...(Object.fromEntries(REPORTED_FIGURES.map((name) => [name, z.string()])) as Record<
-          (typeof REPORTED_FIGURES)[number],
-          z.ZodString
-        >),
-        reserved: z.string().optional().describe('What reservations hold on these nodes.'),
-      }),
-    )
-    .optional(),
+  resources: z.record(z.string(), groupFigures).optional(),
   error: z.string().optional().describe('Why the group cannot be counted.'),
 });
 

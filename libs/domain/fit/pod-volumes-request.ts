@@ -1,6 +1,7 @@
 // What a pod of the cluster asks of the scheduler, with its claims.
 import type { PodInfo } from '../cluster/pod-info.js';
 import type { PersistentVolume, PersistentVolumeClaim } from '../kubernetes/storage-objects.js';
+import { claimKey } from '../storage/pod-volumes.js';
 import type { TemplateVolume } from '../workload/volumes.js';
 import type { ClusterObjects } from './admission/cluster-objects.js';
 import { volumeClaims } from './admission/volumes.js';
@@ -25,7 +26,7 @@ export function claimOf(
   name: string,
   objects: ClusterObjects,
 ): PersistentVolumeClaim | undefined {
-  return objects.peek('persistentVolumeClaims')?.get(`${namespace}/${name}`);
+  return objects.peek('persistentVolumeClaims')?.get(claimKey({ namespace, name }));
 }
 
 export function volumeBoundTo(

@@ -120,11 +120,10 @@ function divisionsOf(offers: readonly Offer[], { workload, prepared }: Question)
     prepared.podSets.some(
       ({ admitted }) => admitted.podSet.affinity.length > 0 || hasNewSharedClaim(admitted),
     );
+  const inTurn = [[...offers]];
+  if (!staysTogether) return [inTurn];
   const zoneOf = ({ shape }: Offer): string | undefined => labelOf(shape, ZONE);
   const spanning = offers.filter((a) => offers.some((b) => a.pool === b.pool && zoneOf(a) !== zoneOf(b)));
-  const zones = staysTogether ? [...new Set(spanning.map(zoneOf))].slice(0, MAX_FIRST_ZONES) : [];
-  return [
-    ...zones.map((zone) => [offers.filter((offer) => zoneOf(offer) === zone), [...offers]]),
-    [[...offers]],
-  ];
+  const zones = [...new Set(spanning.map(zoneOf))].slice(0, MAX_FIRST_ZONES);
+  return [...zones.map((zone) => [offers.filter((offer) => zoneOf(offer) === zone), [...offers]]), inTurn];
 }

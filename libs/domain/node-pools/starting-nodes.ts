@@ -1,5 +1,5 @@
 // A new node registers, becomes Ready, loses its startup taints and lists its devices, and each step takes a while.
-import { labelOf, type NodeInfo, READY } from '../cluster/node-info.js';
+import { CORDONED, labelOf, type NodeInfo, READY, UNREACHABLE, VIRTUAL } from '../cluster/node-info.js';
 import type { NodeSet } from '../cluster/node-set.js';
 import { INSTANCE_TYPE } from '../kubernetes/node-labels.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
@@ -31,7 +31,8 @@ export function startingNodes(
     const hasStartupTaint = node.taints?.some(
       ({ key }) => STARTUP_TAINT.test(key) || startupTaints.some((each) => each.key === key),
     );
-    if (node.flags !== 0 && !(node.flags === READY && (hasStartupTaint || devices.length > 0))) return [];
+    const isDone = node.flags & READY && !hasStartupTaint && devices.length === 0;
+    if (isDone || node.flags & (CORDONED | UNREACHABLE | VIRTUAL)) return [];
     const taints = lastingTaints(node, startupTaints);
     return {
       ...node,

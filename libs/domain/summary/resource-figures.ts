@@ -7,7 +7,7 @@ import { byOpenness, type Openness } from './openness.js';
 
 const FIRST_FIGURES = ['total', 'allocatable', 'requested', 'available', 'schedulable'] as const;
 /** Those that snapshots give of any set of nodes. */
-export const REPORTED_FIGURES = [...FIRST_FIGURES, 'untainted'] as const;
+const REPORTED_FIGURES = [...FIRST_FIGURES, 'untainted'] as const;
 export const NODE_FIGURES = [...REPORTED_FIGURES, 'reserved'] as const;
 /** Those that a worker stores. History keeps them by position, so a new one goes at the end. */
 export const STORED_FIGURES = [...FIRST_FIGURES, 'pending', 'untainted'] as const;

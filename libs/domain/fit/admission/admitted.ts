@@ -26,7 +26,6 @@ export interface Admitted {
 /** Completes the pods from a cluster's objects. Gives its argument back if it has nothing to add. */
 export type AdmissionStep = (admitted: Admitted, objects: ClusterObjects) => Admitted;
 
-/** No replica can run, for this reason. */
 /** Whether the node of its first pod decides where a volume or a device is for all. */
 export function hasNewSharedClaim({ volumes, devices }: Admitted): boolean {
   return Boolean(
@@ -35,6 +34,7 @@ export function hasNewSharedClaim({ volumes, devices }: Admitted): boolean {
   );
 }
 
+/** No replica can run, for this reason. */
 export function refused(admitted: Admitted, reason: string): Admitted {
   const { resources } = admitted;
   return { ...admitted, resources: { ...resources, refusals: [...resources.refusals, reason] } };

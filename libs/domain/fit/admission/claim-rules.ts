@@ -5,12 +5,10 @@ import { own } from '../../lookup.js';
 import { bytesOf } from '../../storage/free-volumes.js';
 import { claimKey, isShared, type PodClaim } from '../../storage/pod-volumes.js';
 import type { Admitted } from './admitted.js';
-import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
+import { admittedBy, atLeastZero, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 const STORAGE_KEY =
   /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/;
-
-const atLeastZero = (amount: bigint): bigint => (amount > 0n ? amount : 0n);
 
 /** The end of a sentence that starts with the claim's title. */
 export function claimFault({ spec, size }: PodClaim, ranges: readonly LimitRange[] = []): string | undefined {

@@ -5,7 +5,7 @@ import { parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
 import { storageQuotaCaps } from './claim-rules.js';
-import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
+import { admittedBy, atLeastZero, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 /** For each quota key that the pods are charged under, how many more replicas it admits. */
 export function quotaCaps(
@@ -40,8 +40,7 @@ export function quotaCaps(
         count,
         pending,
       }));
-      let left = parseAmount(resource, hard) - spent - stillToCharge(spent, charges);
-      if (left < 0n) left = 0n;
+      const left = atLeastZero(parseAmount(resource, hard) - spent - stillToCharge(spent, charges));
       const charge = { title: `ResourceQuota ${name}: ${key}`, resource, left, each };
       const { count, reason } = admittedBy(charge, 'a replica takes');
       return [{ replicas: count, reason, charge }];

@@ -17,7 +17,12 @@ import {
   type VolumePool,
 } from '../../storage/free-volumes.js';
 import { perVersion } from '../../storage/per-version.js';
-import type { ClusterStorage, Provisioning, VolumeSearch } from '../../storage/pod-volumes.js';
+import {
+  claimKey,
+  type ClusterStorage,
+  type Provisioning,
+  type VolumeSearch,
+} from '../../storage/pod-volumes.js';
 import type { GivenStorage } from '../../workload/volumes.js';
 import type { ClusterObjects } from './cluster-objects.js';
 
@@ -105,8 +110,8 @@ export class StorageCatalog {
     return this.indexes.flatMap(({ poolsByClass }) => poolsByClass.get(className) ?? []);
   }
 
-  setAsideFor(claimKey: string): k8s.PersistentVolume | undefined {
-    return this.indexes.map(({ setAside }) => setAside.get(claimKey)).find(Boolean);
+  setAsideFor(key: string): k8s.PersistentVolume | undefined {
+    return this.indexes.map(({ setAside }) => setAside.get(key)).find(Boolean);
   }
 
   /** The volumes of the claims, existing or awaited, whose name is the prefix and an ordinal. */
@@ -128,12 +133,10 @@ export class StorageCatalog {
   /** How many claims of the lowest free ordinals exist, and have no pod. */
   leftOver(namespace: string, prefix: string): number {
     const users = this.objects.contents.state?.value.pods.claims;
+    if (!users?.areReported) return 0;
+    const exists = (name: string): boolean => !!this.storage.claims?.get(claimKey({ namespace, name }));
     let unused = 0;
-    for (
-      let ordinal = 0;
-      users?.areReported && this.storage.claims?.get(`${namespace}/${prefix}${ordinal}`);
-      ordinal++
-    )
+    for (let ordinal = 0; exists(prefix + ordinal); ordinal++)
       if (users.using(namespace, prefix + ordinal).length === 0) unused++;
     return unused;
   }

@@ -53,7 +53,7 @@ class Packer {
     if (ceiling === 0) return { packing, copies: 0, ceiling };
     this.ranks = members.map((member) => rankNodes(packing, member));
     let copies = this.placeMost(parts, region, ceiling, ceiling);
-    if (members.some(({ request }) => hasNewSharedClaim(request)))
+    if (copies < ceiling && members.some(({ request }) => hasNewSharedClaim(request)))
       copies = this.tryEachZone(parts, region, copies, ceiling);
     return { packing, copies, ceiling: this.isBest && !packing.isSpent ? copies : ceiling };
   }

@@ -1,3 +1,4 @@
+import type { ManifestDocument } from './documents.js';
 import { type Field, isComposite } from './field.js';
 
 /** Whether there are containers at any depth, other than in `except`. */
@@ -6,8 +7,8 @@ export function holdsContainers(field: Field, ...except: Field[]): boolean {
 }
 
 /** An operator's kind, such as a database cluster, often states no more of its pods than this. */
-export function holdsRequests(field: Field): boolean {
-  return holds(statesRequests, field, []);
+export function holdsRequests({ isBuiltIn, root }: ManifestDocument): boolean {
+  return !isBuiltIn && holds(statesRequests, root, []);
 }
 
 function holds(

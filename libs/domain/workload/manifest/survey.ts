@@ -59,9 +59,7 @@ function whyUnread(document: ManifestDocument): UnreadDocument[] {
   if (document.kind?.endsWith('TrainingRuntime'))
     return unread('containers', 'has no TrainJob that names it');
   if (holdsContainers(document.root)) return unread('containers', 'holds containers that cannot be read');
-  return !document.isBuiltIn && holdsRequests(document.root)
-    ? unread('containers', 'states requests for pods that cannot be read')
-    : [];
+  return holdsRequests(document) ? unread('containers', 'states requests for pods that cannot be read') : [];
 }
 
 /** A document without a namespace goes wherever the others are applied, so it is in reach of them all. */

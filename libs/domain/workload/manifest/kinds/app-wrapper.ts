@@ -36,7 +36,7 @@ export function appWrapper(readerOf: (document: ManifestDocument) => Reader): Re
         }
         podSetCount += reading?.podSets.length ?? 0;
         if (podSetCount > MAX_POD_SETS) throw tooMany(wrapper);
-        if (!reading && !owner.isBuiltIn && holdsRequests(owner.root))
+        if (!reading && holdsRequests(owner))
           unread.push(`${owner.title} states requests for pods that cannot be read, and is left out`);
         return reading ? [{ alsoCheck: [], ...reading, owner, isDeclared: declared !== undefined }] : [];
       });
