@@ -11,7 +11,7 @@ import { timeSlicedGpus } from '#domain/summary/node-findings.js';
 import { podsOnNode } from '#domain/usage/node-pods.js';
 import type { ResourceList } from '#domain/kubernetes/objects.js';
 import { CORDONED, labelsOf, type NodeInfo, READY, VIRTUAL } from '#domain/cluster/node-info.js';
-import { formatAmount } from '#domain/kubernetes/quantity.js';
+import { atLeastZero, formatAmount } from '#domain/kubernetes/quantity.js';
 import { type Amounts, formatAmounts } from '#domain/kubernetes/pod-requests.js';
 import { labelsMatcher } from '#domain/selection/cluster-filter.js';
 import { sortedEntries } from '#domain/ordering.js';
@@ -129,7 +129,7 @@ function describeNode(node: NodeInfo, requested: Amounts, reserved?: Amounts): C
     capacity: list(capacity),
     allocatable: list(allocatable),
     requested: { ...list(offered.map(({ resource }) => [resource, 0n])), ...list(sortedEntries(requested)) },
-    available: list(offered.map(({ resource, free }) => [resource, free > 0n ? free : 0n])),
+    available: list(offered.map(({ resource, free }) => [resource, atLeastZero(free)])),
     reserved: reserved && formatAmounts(reserved),
     timeSliced: timeSlicedGpus([node]),
   };

@@ -1,4 +1,5 @@
 import type { Amounts } from '../kubernetes/pod-requests.js';
+import { atLeastZero } from '../kubernetes/quantity.js';
 import { getOrCreate } from '../lookup.js';
 import type { Capability } from '../snapshot/capabilities.js';
 import { ExistingPods } from './existing-pods.js';
@@ -135,8 +136,7 @@ export class ClusterState {
 
   /** Allocatable less requested, and never below zero. */
   availableOn(node: number, resource: string): bigint {
-    const free = this.freeOn(node, resource);
-    return free > 0n ? free : 0n;
+    return atLeastZero(this.freeOn(node, resource));
   }
 
   /**

@@ -72,6 +72,10 @@ export function parseFormatted(text: Quantity): bigint {
   return BigInt(text.replace('m', ''));
 }
 
+export function atLeastZero(amount: bigint): bigint {
+  return amount > 0n ? amount : 0n;
+}
+
 /** An API server takes any exponent, and one tenant's absurd pod must not get its cluster's snapshots refused. */
 export function withinBounds(text: Quantity): Quantity {
   return isQuantity(text) ? text : `1e${MAX_EXPONENT}`;

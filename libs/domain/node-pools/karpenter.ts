@@ -1,7 +1,7 @@
 import type { KarpenterPool, KarpenterRequirement } from '../kubernetes/autoscaler-objects.js';
 import type { Requirement } from '../kubernetes/objects.js';
 import type { Amounts } from '../kubernetes/pod-requests.js';
-import { parseAmount } from '../kubernetes/quantity.js';
+import { atLeastZero, parseAmount } from '../kubernetes/quantity.js';
 import { NODE_OPERATORS } from '../kubernetes/selector-fields.js';
 import { getOrCreate, own } from '../lookup.js';
 import { chargeOf, mayLaunchLike, type NodePool, NODES, type PoolNodes, survivors } from './node-pool.js';
@@ -24,11 +24,10 @@ function karpenterPool(pool: KarpenterPool, members: number[], among: PoolNodes)
   const capacityOf = (slots: number[], resource: string): bigint =>
     slots.reduce((sum, slot) => sum + chargeOf(among.nodes.at(slot)!, resource), 0n);
   // The status counts the nodes that are being launched, so they are what it has beyond the registered ones.
-  const launching = (resource: string): bigint => {
-    const beyond =
-      parseAmount(resource, own(status.resources, resource) ?? '0') - capacityOf(members, resource);
-    return beyond > 0n ? beyond : 0n;
-  };
+  const launching = (resource: string): bigint =>
+    atLeastZero(
+      parseAmount(resource, own(status.resources, resource) ?? '0') - capacityOf(members, resource),
+    );
   const onTheirWay: Amounts = new Map(
     [NODES, ...Object.keys(limits)].map((resource) => [resource, launching(resource)]),
   );

@@ -3,6 +3,7 @@ import { labelOf, type NodeInfo } from '../cluster/node-info.js';
 import { ZONE } from '../kubernetes/node-labels.js';
 import type { ResourceList, Taint } from '../kubernetes/objects.js';
 import { addAmounts, type Amounts, formatAmounts } from '../kubernetes/pod-requests.js';
+import { atLeastZero } from '../kubernetes/quantity.js';
 import { daemonPodsOn } from './daemon-pods.js';
 import { isAtLimit, type NodePool, nodesWithin } from './node-pool.js';
 
@@ -66,7 +67,7 @@ function shapeDocument(
   for (const { requests } of daemonPodsOn(shape, state)) addAmounts(free, requests, -1);
   const available = [...shape.allocatable.keys()].map((name): [string, bigint] => [
     name,
-    free.get(name)! > 0n ? free.get(name)! : 0n,
+    atLeastZero(free.get(name)!),
   ]);
   const nodes = paused ? 0 : allowances.reduce((sum, allowance) => sum + nodesWithin(allowance, shape), 0);
   return {

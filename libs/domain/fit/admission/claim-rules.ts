@@ -1,11 +1,11 @@
 // What the API server asks of a new claim: valid fields, a size within the LimitRanges, and room in the quotas.
 import type { LimitRange, ResourceQuota } from '../../kubernetes/objects.js';
-import { parseAmount } from '../../kubernetes/quantity.js';
+import { atLeastZero, parseAmount } from '../../kubernetes/quantity.js';
 import { own } from '../../lookup.js';
 import { bytesOf } from '../../storage/free-volumes.js';
 import { claimKey, isShared, type PodClaim } from '../../storage/pod-volumes.js';
 import type { Admitted } from './admitted.js';
-import { admittedBy, atLeastZero, type QuotaCap, stillToCharge } from './quota-charge.js';
+import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 const STORAGE_KEY =
   /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/;

@@ -20,8 +20,6 @@ export interface QuotaCap {
   charge?: QuotaCharge;
 }
 
-export const atLeastZero = (amount: bigint): bigint => (amount > 0n ? amount : 0n);
-
 /** So many reserved pods, of which `pending` exist already, and what a quota key charges each. */
 export interface ReservedCharge {
   each: bigint;

@@ -1,11 +1,11 @@
 import type { ResourceQuota } from '../../kubernetes/objects.js';
 import { satisfies } from '../../kubernetes/label-selector.js';
 import { own } from '../../lookup.js';
-import { parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
+import { atLeastZero, parseAmount, parseQuantity } from '../../kubernetes/quantity.js';
 import { allContainers, type PodRequests } from '../../workload/pod-resources.js';
 import type { Admitted } from './admitted.js';
 import { storageQuotaCaps } from './claim-rules.js';
-import { admittedBy, atLeastZero, type QuotaCap, stillToCharge } from './quota-charge.js';
+import { admittedBy, type QuotaCap, stillToCharge } from './quota-charge.js';
 
 /** For each quota key that the pods are charged under, how many more replicas it admits. */
 export function quotaCaps(
